@@ -1,0 +1,1 @@
+"""The model folder, and what can be asked of it. No Spark."""

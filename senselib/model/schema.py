@@ -1,0 +1,84 @@
+"""The tables of a model folder. Readers ignore columns and tables that they do not know."""
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+WORK = "_work"
+
+NETWORK, TOPICS = "network", "topics"
+VECTOR = pa.list_(pa.float32())
+
+TABLES: dict[str, pa.Schema] = {
+    "words": pa.schema(
+        {
+            "word": pa.string(),
+            "count": pa.int64(),  # null for given vectors
+            "vector": VECTOR,
+            "word_id": pa.int32(),  # 0, 1, ...: by falling count, or in the order of the given vectors
+        }
+    ),
+    "senses": pa.schema(
+        {
+            "sense_id": pa.string(),
+            "lemma": pa.string(),
+            "source": pa.string(),
+            "pos": pa.string(),
+            "concept_id": pa.string(),
+            "gloss": pa.string(),
+            "weight": pa.float64(),
+            "vector": VECTOR,
+            "written": pa.string(),  # the lemma as the network spells it
+            "count": pa.int64(),  # the lexicon's tag count, or an induced sense's uses in its topics
+            "topics": pa.list_(pa.int32()),  # of an induced sense, most used first
+        }
+    ),
+    "topics": pa.schema(
+        {
+            "topic": pa.int32(),
+            "name": pa.string(),
+            "top_words": pa.list_(pa.string()),
+            "tokens": pa.int64(),
+        }
+    ),
+    "topic_vectors": pa.schema(
+        {
+            "word": pa.string(),
+            "topic": pa.int32(),
+            "count": pa.int64(),
+            "sense_id": pa.string(),
+            "vector": VECTOR,
+        }
+    ),
+    "topic_mixes": pa.schema(
+        {
+            "sense_id": pa.string(),
+            "topic": pa.int32(),
+            "weight": pa.float64(),
+            "count": pa.float64(),  # expected uses of the sense in the topic
+        }
+    ),
+    # The tables below are outside the promise made to other readers.
+    "profiles": pa.schema(
+        {
+            "sense_id": pa.string(),
+            "key": pa.string(),  # what the analyzer looks the lemma up by
+            "pos": pa.string(),
+            "capitalised": pa.bool_(),
+            "prior": pa.float64(),
+            "profile": VECTOR,  # what a context is compared with
+        }
+    ),
+    "edges": pa.schema(
+        {"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}
+    ),
+    "topic_model": pa.schema({"word": pa.string(), "weights": VECTOR}),  # p(word | topic), in the order of `topics`
+    "alignments": pa.schema(
+        {
+            "topic": pa.int32(),
+            "anchors": pa.list_(pa.string()),  # most stable first
+            "rotation": VECTOR,  # d x d by rows: aligned = unaligned @ rotation
+            "error": pa.float64(),  # mean squared distance of the aligned anchors from their global vectors
+        }
+    ),
+}

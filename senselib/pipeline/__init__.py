@@ -1,0 +1,1 @@
+"""Spark stages: Parquet in, Parquet out."""

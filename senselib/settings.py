@@ -1,0 +1,178 @@
+"""Every setting of a build, declared once."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, ValidationError, field_validator
+from pydantic.fields import FieldInfo
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from senselib.errors import InputError
+from senselib.storage import Location
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class TextSettings(_Section):
+    language: str = Field("auto", description="Language of base forms; `auto` is the network's, else `en`; or `none`.")
+    lemmatise: bool = Field(True, description="Train on base forms, except for forms that the network lists.")
+    multiwords: bool = Field(True, description="Train on the network's multiwords as single words.")
+
+    @field_validator("language")
+    @classmethod
+    def _check_language(cls, language: str) -> str:
+        if language not in (known := ["auto", "none", *sorted(SUPPORTED_LANGUAGES)]):
+            raise ValueError(f"use one of {', '.join(known)}")
+        return language
+
+
+class Word2VecSettings(_Section):
+    trainer: Literal["kernel", "gensim"] = Field("kernel", description="The compiled kernel, or gensim in one task.")
+    algorithm: Literal["skipgram", "cbow"] = Field("skipgram", description="The word2vec objective.")
+    dimensions: int = Field(300, ge=2, le=4096, description="Vector length. Given vectors set it themselves.")
+    window: int = Field(5, ge=1, le=50, description="Words of context on each side.")
+    negatives: int = Field(5, ge=1, le=50, description="Negative samples for each word.")
+    sample: float = Field(1e-4, ge=0, description="Words more frequent than this share are thinned out; 0 keeps all.")
+    epochs: int = Field(5, ge=1, description="Passes over the corpus.")
+    learning_rate: float = Field(0.05, gt=0, le=1, description="The first learning rate, which falls to nothing.")
+    min_count: int = Field(5, ge=1, description="Rarer words get no vector.")
+    max_words: int = Field(1_000_000, ge=1, description="The most frequent words to keep. This bounds memory.")
+    shards: int = Field(0, ge=0, description="Tasks that train the global model; 0 chooses from the corpus size.")
+
+
+class TopicSettings(_Section):
+    count: int = Field(20, ge=2, le=1000, description="K, the number of LDA topics.")
+    threshold: float = Field(0.1, gt=0, lt=1, description="A sentence joins every topic with a higher posterior.")
+    sample_tokens: int = Field(10_000_000, ge=1000, description="LDA is fitted on a seeded sample of this size.")
+    min_tokens: int = Field(500, ge=1, description="A smaller topic is dropped, with a warning.")
+    max_size_ratio: float = Field(3, ge=0, description="Sample a topic down to this many times the mean; 0 never does.")
+    min_count: int = Field(20, ge=1, description="A word needs this many uses in a topic to get a vector there.")
+    warm_start: bool = Field(True, description="Start each topic from the global model, its output layer frozen.")
+    anchors: int = Field(5000, ge=2, description="Anchors for each topic; at most half of its words.")
+    anchor_choice: Literal["stable", "random"] = Field("stable", description="`random` is for comparison.")
+
+
+class GmmSettings(_Section):
+    max_components: int = Field(5, ge=1, le=50, description="The most senses that a word can get.")
+    noise: float = Field(1.0, gt=0, description="A sense's least spread, as a multiple of a typical word's.")
+
+
+class NetworkSettings(_Section):
+    mix: Literal["soft", "exact"] = Field("soft", description="`exact` is the paper's optimum, nearly always one sense.")
+    use_counts: bool = Field(True, description="Use the lexicon's tag counts and sense order as the prior.")
+    gloss_weight: float = Field(1.0, ge=0, description="Weight of a sense's gloss vector as a neighbour.")
+    normalise: bool = Field(True, description="Scale given vectors to unit length, and damp senses with many edges.")
+    relation_weights: dict[str, NonNegativeFloat] = Field(
+        {}, description="A factor for each relation, as in `network.relation_weights.hypernym=2`; 1 if not named."
+    )
+    max_sweeps: int = Field(30, ge=1, description="Stop after this many sweeps, settled or not.")
+    tolerance: float = Field(1e-3, ge=0, description="Settled once a sweep moves the vectors by less than this share.")
+
+
+class Settings(_Section):
+    seed: int = Field(0, ge=0, lt=2**31, description="Seeds every random choice.")
+    partitions: int = Field(0, ge=0, description="Buckets of lemmas; 0 chooses from the size. Changes no result.")
+    text: TextSettings = TextSettings()
+    word2vec: Word2VecSettings = Word2VecSettings()
+    topics: TopicSettings = TopicSettings()
+    gmm: GmmSettings = GmmSettings()
+    network: NetworkSettings = NetworkSettings()
+
+
+# Every key that bears on the result is spelt out, so that a better default cannot change the preset.
+_PAPER: dict[str, Any] = {
+    "text": {"lemmatise": False, "multiwords": False},
+    "word2vec": {
+        "trainer": "gensim",
+        "algorithm": "cbow",
+        "dimensions": 300,
+        "window": 5,
+        "negatives": 5,
+        "sample": 1e-3,
+        "epochs": 5,
+        "learning_rate": 0.025,
+        "min_count": 5,
+    },
+    "topics": {
+        "count": 50,
+        "threshold": 0.1,
+        "max_size_ratio": 0,
+        "min_count": 5,
+        "warm_start": False,
+        "anchors": 5000,
+        "anchor_choice": "stable",
+    },
+    "gmm": {"max_components": 5, "noise": 1.0},
+    "network": {
+        "mix": "exact",
+        "use_counts": False,
+        "gloss_weight": 0,
+        "normalise": False,
+        "relation_weights": {},
+        "max_sweeps": 60,
+        "tolerance": 1e-4,
+    },
+}
+PRESETS: dict[str, dict[str, Any]] = {"default": {}, "paper": _PAPER}
+
+
+def declared_settings() -> Iterator[tuple[str, FieldInfo]]:
+    """Each dotted key with its declaration."""
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.default, _Section):
+            yield from ((f"{name}.{key}", inner) for key, inner in type(field.default).model_fields.items())
+        else:
+            yield name, field
+
+
+def resolve_settings(preset: str = "default", *layers: Mapping[str, Any]) -> Settings:
+    """The preset with each layer laid over it. Keys are dotted or nested. All errors are reported at once."""
+    if preset not in PRESETS:
+        raise InputError(f"Unknown preset {preset!r}. Use one of: {', '.join(PRESETS)}.")
+    known = dict(declared_settings())
+    nested: dict[str, Any] = {}
+    problems = []
+    for key, value in (item for layer in (PRESETS[preset], *layers) for item in _flatten(layer)):
+        if key not in known and not key.startswith("network.relation_weights."):
+            problems.append(f"Unknown setting {key!r}. Did you mean {_nearest(key, list(known))!r}?")
+            continue
+        *sections, name = key.split(".", 2)
+        inner = nested
+        for section in sections:
+            if not isinstance(inner.get(section), dict):
+                inner[section] = {}
+            inner = inner[section]
+        inner[name] = value
+    try:
+        settings = Settings.model_validate(nested)
+    except ValidationError as error:
+        problems += [f"Setting {'.'.join(map(str, e['loc']))} = {e['input']!r}: {e['msg']}." for e in error.errors()]
+    if problems:
+        raise InputError("\n".join(problems))
+    if settings.topics.warm_start and settings.word2vec.trainer == "gensim":
+        raise InputError("Setting topics.warm_start needs word2vec.trainer=kernel. Change one of the two.")
+    return settings
+
+
+def read_config(file: Location) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_bytes().decode("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{file}: {error}. --config takes a UTF-8 TOML file.") from error
+
+
+def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _nearest(key: str, known: list[str]) -> str:
+    same_name = [candidate for candidate in known if candidate.endswith(f".{key}")]
+    return (same_name or difflib.get_close_matches(key, known, n=1, cutoff=0))[0]

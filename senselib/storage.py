@@ -1,0 +1,160 @@
+"""Files and folders on a local disk or in a data lake, reached without a JVM."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import pyarrow as pa
+from pyarrow import fs as arrow_fs
+
+from senselib.errors import InputError
+
+S3_SCHEMES = ("s3", "s3a", "s3n")
+
+Options = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Location:
+    """An absolute local path or a URI. It pickles, so executors can open it too."""
+
+    uri: str
+    s3_options: Options = ()
+
+    @classmethod
+    def of(cls, place: "str | os.PathLike[str] | Location", s3_options: Options = ()) -> "Location":
+        if isinstance(place, Location):
+            return replace(place, s3_options=s3_options or place.s3_options)
+        text = os.fspath(place)
+        if text.startswith("file:/"):
+            text = unquote(urlsplit(text).path)
+        if "://" in text:
+            return cls(text.rstrip("/"), s3_options)
+        return cls(os.path.abspath(os.path.expanduser(text)), s3_options)
+
+    def __str__(self) -> str:
+        return self.uri
+
+    def __repr__(self) -> str:
+        return f"Location({self.uri!r})"
+
+    def __truediv__(self, name: str) -> "Location":
+        return replace(self, uri=f"{self.uri.rstrip('/')}/{name}")
+
+    @property
+    def scheme(self) -> str:
+        """The URI's scheme, or "" for a local path."""
+        return "" if self.uri.startswith("/") else self.uri.partition("://")[0]
+
+    @property
+    def name(self) -> str:
+        return self.uri.rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Location":
+        return replace(self, uri=self.uri.rpartition("/")[0] or "/")
+
+    @property
+    def fs(self) -> arrow_fs.FileSystem:
+        root = f"{self.scheme}://{urlsplit(self.uri).netloc}/" if self.scheme else ""
+        return _file_system(root, self.s3_options)
+
+    @property
+    def path(self) -> str:
+        """The path as `fs` names it."""
+        if not self.scheme:
+            return self.uri
+        authority, _, rest = self.uri.partition("://")[2].partition("/")
+        if self.scheme in ("hdfs", "viewfs"):
+            return f"/{rest}"
+        return f"{authority.partition('@')[0]}/{rest}".rstrip("/")
+
+    def info(self) -> arrow_fs.FileInfo:
+        return self.fs.get_file_info(self.path)
+
+    def exists(self) -> bool:
+        return self.info().type != arrow_fs.FileType.NotFound
+
+    def is_folder(self) -> bool:
+        return self.info().type == arrow_fs.FileType.Directory
+
+    def contains(self, other: "Location") -> bool:
+        """Whether `other` is this place or lies below it."""
+        outer, inner = (place.path if place.scheme else os.path.realpath(place.uri) for place in (self, other))
+        return f"{inner}/".startswith(f"{outer.rstrip('/')}/")
+
+    def children(self) -> list["Location"]:
+        return [self / name for name in self._list(recursive=False)]
+
+    def files(self) -> dict[str, arrow_fs.FileInfo]:
+        """Every file below this folder, by relative path, in order."""
+        return {name: info for name, info in self._list(recursive=True).items() if info.is_file}
+
+    def _list(self, recursive: bool) -> dict[str, arrow_fs.FileInfo]:
+        infos = self.fs.get_file_info(arrow_fs.FileSelector(self.path, allow_not_found=True, recursive=recursive))
+        prefix = len(self.path.rstrip("/")) + 1
+        return {info.path[prefix:]: info for info in sorted(infos, key=lambda info: info.path)}
+
+    def open(self) -> pa.NativeFile:
+        """The file's bytes as stored, seekable."""
+        return self.fs.open_input_file(self.path)
+
+    def read_bytes(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+    @contextmanager
+    def create(self) -> Iterator[pa.NativeFile]:
+        """Write a file that appears whole or not at all."""
+        self.parent.make_folder()
+        draft = self.parent / f".{self.name}.{uuid.uuid4().hex}.tmp"
+        try:
+            with self.fs.open_output_stream(draft.path, compression=None) as file:
+                yield file
+            draft.move_to(self)
+        finally:
+            draft.delete()
+
+    def write_bytes(self, content: bytes) -> None:
+        with self.create() as file:
+            file.write(content)
+
+    def make_folder(self) -> None:
+        # S3 has no folders: a key can be written under any prefix.
+        if self.scheme not in S3_SCHEMES:
+            self.fs.create_dir(self.path)
+
+    def move_to(self, target: "Location") -> None:
+        """Move one file, replacing the target."""
+        target.parent.make_folder()
+        self.fs.move(self.path, target.path)
+
+    def delete(self) -> None:
+        """Remove the file or the whole folder, if there is one."""
+        kind = self.info().type
+        if kind == arrow_fs.FileType.Directory:
+            self.fs.delete_dir(self.path)
+        elif kind == arrow_fs.FileType.File:
+            self.fs.delete_file(self.path)
+
+
+@cache
+def _file_system(root: str, s3_options: Options) -> arrow_fs.FileSystem:
+    scheme = root.partition("://")[0]
+    if not scheme:
+        return arrow_fs.LocalFileSystem()
+    if scheme in S3_SCHEMES:
+        from_environment = {
+            "endpoint_override": os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
+            "region": os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"),
+        }
+        return arrow_fs.S3FileSystem(**from_environment | dict(s3_options))
+    try:
+        return arrow_fs.FileSystem.from_uri(root)[0]
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{root}: cannot open this storage ({error}). Use a local path or an s3a:// URI.") from error

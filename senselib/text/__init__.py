@@ -1,0 +1,1 @@
+"""Turning text into words: the analyzer, and matching lemmas to vectors."""

@@ -1,0 +1,31 @@
+"""Cutting text into tokens, and the key that a token or a lemma is looked up by."""
+
+import unicodedata
+
+import regex
+
+_LETTER = r"[\p{L}\p{M}\p{N}]"
+_WORD = rf"{_LETTER}++(?:['’][tT]\b|[+#]++(?!{_LETTER}))?"  # also "don't", "C++" and "C#"
+_CLITIC = rf"['’](?<={_LETTER}.)(?:s|re|ve|ll|d|m)\b"
+_FULL_STOP = r"[.](?<!\b(?:\p{L}|Mrs?|Dr|St|vs)[.])(?=[\s\"”’')\]]|$)"
+_SENTENCE_END = rf"{_FULL_STOP}|[!?。]|\n(?!\p{{Ll}})"  # a line that goes on in lower case was only wrapped
+_PAUSE = r"[,;:()\[\]\"“”«»—]"
+
+# Hyphens, slashes and underscores only separate, so "ice-cream", "ice_cream" and "ice cream" are the same two tokens.
+TOKEN = regex.compile(f"{_WORD}|{_PAUSE}|{_SENTENCE_END}|{_CLITIC}")
+_LEMMA_TOKEN = regex.compile(f"{_WORD}|{_CLITIC}")
+
+SENTENCE_ENDS = frozenset(".!?。\n")
+PUNCTUATION = SENTENCE_ENDS | frozenset(',;:()[]"“”«»—')
+
+
+def fold(token: str) -> str:
+    """A token in lower case, with composed accents and a plain apostrophe."""
+    return unicodedata.normalize("NFC", token.lower()).replace("’", "'")
+
+
+def key_of(lemma: str) -> str:
+    """The folded tokens joined by underscores: "Ice cream" gives "ice_cream". A lemma of symbols is its own key."""
+    if lemma.isascii() and lemma.isalnum():
+        return lemma.lower()
+    return fold("_".join(_LEMMA_TOKEN.findall(lemma)) or lemma)
