@@ -1,14 +1,26 @@
-"""The one analyzer that serves building and tagging: tokens, base forms, multiwords and sentences."""
+"""The one analyzer that serves building and tagging: tokens, base forms, multiwords and sentences.
 
+Python sees each distinct whitespace-separated chunk once; the work for each token is done on arrays.
+"""
+
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain, count
 
+import numpy as np
+import pyarrow as pa
 import simplemma
 
+from senselib.maths.vectors import offsets_of, spans
+from senselib.text.multiwords import Multiwords
 from senselib.text.tokens import PUNCTUATION, SENTENCE_ENDS, TOKEN, fold
 
 MAX_SENTENCE_WORDS = 1_000  # a longer sentence is cut up, because gensim ignores words past its own limit
-_CACHED_TOKENS = 500_000
+_CACHED = 400_000
+_WORD, _PAUSE, _STOP = range(3)
+_IS_SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # no higher code point is a space
 
 # WordNet lists these as nouns ("a" the vitamin, "in" the inch), which running text hardly ever means.
 _ENGLISH_FUNCTION_WORDS = """
@@ -20,27 +32,58 @@ _ENGLISH_FUNCTION_WORDS = """
 """
 
 
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of several texts, end to end and without punctuation. Arrays have one entry for each token."""
+
+    forms: list[str]  # the distinct folded tokens and multiword lemmas
+    form: np.ndarray  # index into `forms`
+    multiword: np.ndarray  # index into `forms` of the multiword that the token is part of, or -1
+    length: np.ndarray  # tokens in the word that starts here: 1, more for a multiword, 0 inside one
+    start: np.ndarray  # code points into the token's own text
+    end: np.ndarray
+    capital: np.ndarray  # starts with a capital letter
+    after_stop: np.ndarray  # first in its text, or after a full stop
+    after_line: np.ndarray  # first on a line that is not merely a wrapped one
+    offsets: np.ndarray  # text i has tokens offsets[i]:offsets[i + 1]
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of several texts, as training sees them."""
+
+    words: np.ndarray  # strings
+    sentences: np.ndarray  # sentence i has words sentences[i]:sentences[i + 1]
+    texts: np.ndarray  # text i has sentences texts[i]:texts[i + 1]
+
+
 class Analyzer:
     """Turns text into the words of a model.
 
     `lemmas` are the keys of the network's lemmas. With `lemmatise`, a form that is not itself a lemma becomes its base
-    form; with `multiwords`, a run of tokens that spells a lemma becomes one word.
+    form; with `multiwords`, a run of tokens that spells a lemma becomes one word. `names` are the lemmas that are always
+    capitalised: the surname Banks must not stop "banks" from counting as "bank".
     """
 
     def __init__(
-        self, language: str, lemmas: Iterable[str] = (), lemmatise: bool = True, multiwords: bool = True
+        self,
+        language: str,
+        lemmas: Iterable[str] = (),
+        lemmatise: bool = True,
+        multiwords: bool = True,
+        names: Iterable[str] = (),
     ) -> None:
         self.language = language
         self.lemmas = frozenset(lemmas)
+        self.names = frozenset(names)
         self.lemmatise = lemmatise
         self.multiwords = multiwords
         self.function_words = frozenset(_ENGLISH_FUNCTION_WORDS.split() if language == "en" else ())
-        self.fold = lru_cache(_CACHED_TOKENS)(fold)
-        self.base = lru_cache(_CACHED_TOKENS)(self._base)
-        self.word = lru_cache(_CACHED_TOKENS)(self._word)
+        self.base = lru_cache(_CACHED)(self._base)
+        self.word = lru_cache(_CACHED)(self._word)
 
     def __reduce__(self) -> tuple:
-        return Analyzer, (self.language, self.lemmas, self.lemmatise, self.multiwords)
+        return Analyzer, (self.language, self.lemmas, self.lemmatise, self.multiwords, self.names)
 
     def _base(self, form: str) -> str:
         if self.language == "none" or not form.isalpha():
@@ -49,50 +92,95 @@ class Analyzer:
         return base if base.isalpha() else form
 
     def _word(self, form: str) -> str:
-        return self.base(form) if self.lemmatise and form not in self.lemmas else form
-
-    def forms(self, text: str) -> list[str]:
-        """The folded tokens of a text, punctuation included."""
-        return list(map(self.fold, TOKEN.findall(text)))
+        listed = form in self.lemmas and form not in self.names
+        return self.base(form) if self.lemmatise and not listed else form
 
     @cached_property
-    def _longest(self) -> dict[tuple[str, str], int]:
-        """The length of the longest multiword that opens with each pair of base forms."""
-        longest: dict[tuple[str, str], int] = {}
-        for lemma in self.lemmas:
-            parts = lemma.split("_")
-            if len(parts) > 1 and not self.function_words.issuperset(parts):
-                opening = self.base(parts[0]), self.base(parts[1])
-                longest[opening] = max(longest.get(opening, 0), len(parts))
-        return longest
+    def _multiwords(self) -> Multiwords:
+        phrases = (lemma.split("_") for lemma in self.lemmas if "_" in lemma)
+        return Multiwords([parts for parts in phrases if not self.function_words.issuperset(parts)], self.base)
 
-    def find_multiwords(self, forms: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-        """(start, end, lemma) of each multiword, leftmost and longest first. Its first or last token may inflect."""
-        if not (longest := self._longest):
-            return
-        bases = list(map(self.base, forms))
-        free = 0
-        for start in [at for at, opening in enumerate(zip(bases, bases[1:], strict=False)) if opening in longest]:
-            if start < free:
-                continue
-            for end in range(min(start + longest[bases[start], bases[start + 1]], len(forms)), start + 1, -1):
-                first, *middle, last = forms[start:end]
-                spellings = ((first, last), (first, bases[end - 1]), (bases[start], last))
-                keys = ("_".join((head, *middle, tail)) for head, tail in spellings)
-                if lemma := next((key for key in keys if key in self.lemmas), None):
-                    yield start, end, lemma
-                    free = end
-                    break
+    def tokens(self, texts: Sequence[str], find_multiwords: bool = True) -> Tokens:
+        joined = " ".join(texts)
+        points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+        chunks, chunk, chunk_starts = _split(joined, points)
+        cuts = list(map(_cut, chunks))
+        sizes = np.fromiter(map(len, (cut[0] for cut in cuts)), np.int64, len(cuts))
+        forms, form = _factorise(list(chain.from_iterable(cut[0] for cut in cuts)))
+        facts = np.frombuffer(b"".join(cut[1] for cut in cuts), np.int32).reshape(-1, 4)
+
+        piece = spans(offsets_of(sizes)[chunk], sizes[chunk])
+        origin = np.repeat(chunk_starts, sizes[chunk])
+        kept = np.flatnonzero(facts[piece, 3] == _WORD)
+        stops = np.cumsum(facts[piece, 3] == _STOP)[kept]
+        piece, origin = piece[kept], origin[kept]
+        form, start, end, capital = form[piece], origin + facts[piece, 0], origin + facts[piece, 1], facts[piece, 2] > 0
+
+        text_starts = offsets_of([len(text) + 1 for text in texts])
+        offsets = np.searchsorted(start, text_starts)
+        shift = np.repeat(text_starts[:-1], np.diff(offsets))
+        opens_text = np.diff(shift, prepend=-1) > 0
+        after_stop = opens_text | (np.diff(stops, prepend=0) > 0)
+        after_line = capital & (np.diff(np.searchsorted(np.flatnonzero(points == 10), start), prepend=0) > 0)
+
+        multiword, length = np.full(len(form), -1), np.ones(len(form), np.int64)
+        if find_multiwords:
+            joins = ~opens_text & (np.diff(kept, prepend=0) == 1)
+            firsts, lengths, found = self._multiwords.find(forms, form, joins)
+            lemmas, lemma = _factorise(found)
+            inside = spans(firsts, lengths)
+            multiword[inside], length[inside] = np.repeat(len(forms) + lemma, lengths), 0
+            length[firsts] = lengths
+            forms += lemmas
+        return Tokens(
+            forms, form, multiword, length, start - shift, end - shift, capital, after_stop, after_line, offsets
+        )
+
+    def words(self, texts: Sequence[str]) -> Words:
+        tokens = self.tokens(texts, self.multiwords)
+        kept = np.flatnonzero(tokens.length)
+        form = np.where(tokens.multiword < 0, tokens.form, tokens.multiword)[kept]
+        opens = (tokens.after_stop | tokens.after_line)[kept]
+        place = np.arange(len(kept))
+        in_sentence = place - np.maximum.accumulate(np.where(opens, place, 0))
+        starts = np.flatnonzero(in_sentence % MAX_SENTENCE_WORDS == 0)
+        words = np.array(list(map(self.word, tokens.forms)), object)[form]
+        return Words(words, np.append(starts, len(kept)), np.searchsorted(kept[starts], tokens.offsets))
 
     def sentences(self, text: str | Sequence[str]) -> Iterator[list[str]]:
-        """The words of each sentence of a text, or of a ready-made list of tokens."""
-        forms = self.forms(text if isinstance(text, str) else " ".join(filter(None, text)))
-        words = list(map(self.word, forms))
-        for start, end, lemma in self.find_multiwords(forms) if self.multiwords else ():
-            words[start:end] = [lemma] + [","] * (end - start - 1)  # placeholders keep later positions right
-        start = 0
-        for end in [*(at for at, word in enumerate(words) if word in SENTENCE_ENDS), len(words)]:
-            sentence = [word for word in words[start:end] if word not in PUNCTUATION]
-            for cut in range(0, len(sentence), MAX_SENTENCE_WORDS):
-                yield sentence[cut : cut + MAX_SENTENCE_WORDS]
-            start = end
+        """The words of each sentence of one text. `words` is faster on many."""
+        found = self.words([as_text(text)])
+        return (sentence.tolist() for sentence in np.split(found.words, found.sentences[1:])[:-1])
+
+
+def as_text(text: str | Sequence[str] | None) -> str:
+    """A text as it is, or ready-made tokens joined by single spaces."""
+    return text if isinstance(text, str) else " ".join(token or "" for token in (() if text is None else text))
+
+
+@lru_cache(_CACHED)
+def _cut(chunk: str) -> tuple[tuple[str, ...], bytes]:
+    """A chunk's folded tokens, and for each its start, end, capital and kind as int32."""
+    forms, facts = [], array("i")
+    for match in TOKEN.finditer(chunk):
+        token = match[0]
+        forms.append(fold(token))
+        facts.extend((*match.span(), token[0].isupper(), (token in PUNCTUATION) + (token in SENTENCE_ENDS)))
+    return tuple(forms), facts.tobytes()
+
+
+def _split(text: str, points: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct chunks between spaces, then which one each chunk is and where it starts."""
+    solid = ~_IS_SPACE.take(points, mode="clip")
+    starts, ends = np.flatnonzero(np.diff(solid, prepend=False, append=False)).reshape(-1, 2).T
+    buffers = [None, pa.py_buffer(4 * offsets_of(ends - starts)), pa.py_buffer(points[solid])]
+    encoded = pa.Array.from_buffers(pa.large_binary(), len(starts), buffers).dictionary_encode()
+    chunk = encoded.indices.to_numpy()
+    example = np.empty(len(encoded.dictionary), np.int64)
+    example[chunk] = np.arange(len(chunk))
+    return list(map(text.__getitem__, map(slice, starts[example].tolist(), ends[example].tolist()))), chunk, starts
+
+
+def _factorise(items: list[str]) -> tuple[list[str], np.ndarray]:
+    numbers = dict(zip(dict.fromkeys(items), count()))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))

@@ -7,15 +7,14 @@ import regex
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _WORD = rf"{_LETTER}++(?:['’][tT]\b|[+#]++(?!{_LETTER}))?"  # also "don't", "C++" and "C#"
 _CLITIC = rf"['’](?<={_LETTER}.)(?:s|re|ve|ll|d|m)\b"
-_FULL_STOP = r"[.](?<!\b(?:\p{L}|Mrs?|Dr|St|vs)[.])(?=[\s\"”’')\]]|$)"
-_SENTENCE_END = rf"{_FULL_STOP}|[!?。]|\n(?!\p{{Ll}})"  # a line that goes on in lower case was only wrapped
+_FULL_STOP = r"[.](?<!\b(?:\p{L}|Mrs?|Dr|St|vs)[.])(?=[\"”’')\]]|$)"
 _PAUSE = r"[,;:()\[\]\"“”«»—]"
 
 # Hyphens, slashes and underscores only separate, so "ice-cream", "ice_cream" and "ice cream" are the same two tokens.
-TOKEN = regex.compile(f"{_WORD}|{_PAUSE}|{_SENTENCE_END}|{_CLITIC}")
+TOKEN = regex.compile(f"{_WORD}|{_PAUSE}|{_FULL_STOP}|[!?。]|{_CLITIC}")
 _LEMMA_TOKEN = regex.compile(f"{_WORD}|{_CLITIC}")
 
-SENTENCE_ENDS = frozenset(".!?。\n")
+SENTENCE_ENDS = frozenset(".!?。")
 PUNCTUATION = SENTENCE_ENDS | frozenset(',;:()[]"“”«»—')
 
 
