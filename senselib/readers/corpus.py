@@ -29,9 +29,13 @@ class Corpus:
     schema: pa.Schema  # id, text, topic, skipped
     _whole_files: list[Piece]
 
-    def pieces(self) -> list[Piece]:
-        """Units of work, in order. A big file whose ids are made from line numbers is scanned once here."""
-        return [piece for whole in self._whole_files for piece in _divide(whole)]
+    def pieces(self, numbered: bool = True) -> list[Piece]:
+        """Units of work, in order.
+
+        A big file whose ids are made from line numbers is scanned once here. A caller with no use for the ids saves
+        that with `numbered=False`; line numbers in errors are exact either way.
+        """
+        return [piece for whole in self._whole_files for piece in _divide(whole, numbered and whole.makes_ids)]
 
 
 @dataclass(frozen=True)
@@ -148,7 +152,7 @@ def _schema(paths: Sequence[Location], probes: list[_Probe]) -> pa.Schema:
     return pa.schema({"id": id_types.pop(), "text": text_types.pop(), "topic": pa.string(), "skipped": pa.bool_()})
 
 
-def _divide(whole: Piece) -> Iterator[Piece]:
+def _divide(whole: Piece, numbered: bool) -> Iterator[Piece]:
     file = whole.file.location
     if whole.size <= PIECE_BYTES or is_compressed(file):
         yield whole
@@ -157,8 +161,8 @@ def _divide(whole: Piece) -> Iterator[Piece]:
     elif whole.kind in ("line", "json") and "a\n".encode(whole.options.encoding).endswith(b"a\n"):
         before = 0
         for start, end in pairwise(_line_starts(file, whole.size)):
-            yield replace(whole, size=end - start, span=(start, end), before=before if whole.makes_ids else None)
-            if whole.makes_ids and end < whole.size:
+            yield replace(whole, size=end - start, span=(start, end), before=before if numbered else None)
+            if numbered and end < whole.size:
                 before += count_lines(file, (start, end))
     else:
         yield whole

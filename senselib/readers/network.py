@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from senselib.storage import Location
 from senselib.text.tokens import key_of
@@ -35,13 +34,14 @@ class Network:
     edges: Callable[[], Iterator[pa.RecordBatch]]  # each call reads them anew
 
     @cached_property
+    def lemma_keys(self) -> dict[str, str]:
+        """The key of each lemma as written."""
+        return {lemma: key_of(lemma) for lemma in self.senses["lemma"].unique().to_pylist()}
+
+    @cached_property
     def lemma_sizes(self) -> Counter[str]:
         """The number of senses under each lemma's key."""
-        counts = pc.value_counts(self.senses["lemma"])
-        sizes: Counter[str] = Counter()
-        for lemma, count in zip(counts.field(0).to_pylist(), counts.field(1).to_pylist(), strict=True):
-            sizes[key_of(lemma)] += count
-        return sizes
+        return Counter(map(self.lemma_keys.__getitem__, self.senses["lemma"].to_pylist()))
 
 
 def network_warnings(network: Network) -> list[str]:

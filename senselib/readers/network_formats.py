@@ -1,5 +1,8 @@
 """Recognising a network's format, by its suffix and structure."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from senselib.errors import InputError
@@ -28,12 +31,11 @@ _FORMATS = (
 def read_network(path: Location, options: ReadOptions) -> Network:
     warnings: list[str] = []
     files = list_files(path, warnings)
-    if folder := find_database(path):
-        network = read_wordnet(folder, options)
-    else:
-        network = _read_files(path, files, options)
-        # A lexicon comes with its licence and citation, which are no news.
-        network.warnings += warnings if len(files) > 1 else []
+    with _no_garbage_collection():
+        folder = find_database(path)
+        network = read_wordnet(folder, options) if folder else _read_files(path, files, options)
+    # A lexicon comes with its licence and citation, which are no news.
+    network.warnings += warnings if len(files) > 1 and not folder else []
     lemma, size = network.lemma_sizes.most_common(1)[0]
     if size > MAX_LEMMA_SENSES:
         raise InputError(
@@ -43,18 +45,34 @@ def read_network(path: Location, options: ReadOptions) -> Network:
     return network
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A lexicon is millions of small objects with no cycles, which the collector would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> Network:
     tables: dict[str, dict[str, list[DataFile]]] = {"senses": {}, "edges": {}}
+    others: dict[str, list[DataFile]] = {}
     for file in files:
         top = file.location.uri.removeprefix(file.root.uri).strip("/").partition("/")[0]
-        tables.get(top.lower().partition(".")[0], {}).setdefault(top, []).append(file)
+        tables.get(top.lower().partition(".")[0], others).setdefault(top, []).append(file)
     if any(tables.values()):
         for name, found in tables.items():
             if len(found) != 1:
                 problem = f"has {some(found)}" if found else f"has no table named {name}"
                 raise InputError(f"{path}: {problem}. Give a folder with one table of senses and one of edges.")
         senses, edges = (next(iter(found.values())) for found in tables.values())
-        return read_tables(senses, edges, options)
+        network = read_tables(senses, edges, options)
+        if others:
+            network.warnings.append(f"{path}: only senses and edges are read, not {some(others)}.")
+        return network
     if all(is_parquet(file.location) for file in files):
         return read_taxonomy(files, options)
     if len(files) > 1:
