@@ -12,6 +12,8 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 from senselib.errors import InputError
 from senselib.storage import Location
 
+MOST_TOPICS = 1000
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -38,14 +40,15 @@ class Word2VecSettings(_Section):
     negatives: int = Field(5, ge=1, le=50, description="Negative samples for each word.")
     sample: float = Field(1e-4, ge=0, description="Words more frequent than this share are thinned out; 0 keeps all.")
     epochs: int = Field(5, ge=1, description="Passes over the corpus.")
-    learning_rate: float = Field(0.05, gt=0, le=1, description="The first learning rate, which falls to nothing.")
+    learning_rate: float = Field(0.04, gt=0, le=1, description="The first learning rate, which falls to nothing.")
     min_count: int = Field(5, ge=1, description="Rarer words get no vector.")
     max_words: int = Field(1_000_000, ge=1, description="The most frequent words to keep. This bounds memory.")
+    centre: bool = Field(True, description="Take the mean vector out of the trained vectors.")
     shards: int = Field(0, ge=0, description="Tasks that train the global model; 0 chooses from the corpus size.")
 
 
 class TopicSettings(_Section):
-    count: int = Field(20, ge=2, le=1000, description="K, the number of LDA topics.")
+    count: int = Field(20, ge=2, le=MOST_TOPICS, description="K, the number of LDA topics.")
     threshold: float = Field(0.1, gt=0, lt=1, description="A sentence joins every topic with a higher posterior.")
     sample_tokens: int = Field(10_000_000, ge=1000, description="LDA is fitted on a seeded sample of this size.")
     min_tokens: int = Field(500, ge=1, description="A smaller topic is dropped, with a warning.")
@@ -64,8 +67,8 @@ class GmmSettings(_Section):
 class NetworkSettings(_Section):
     mix: Literal["soft", "exact"] = Field("soft", description="`exact` is the paper's optimum, nearly always one sense.")
     use_counts: bool = Field(True, description="Use the lexicon's tag counts and sense order as the prior.")
-    gloss_weight: float = Field(1.0, ge=0, description="Weight of a sense's gloss vector as a neighbour.")
-    normalise: bool = Field(True, description="Scale given vectors to unit length, and damp senses with many edges.")
+    gloss_weight: float = Field(3.0, ge=0, description="Weight of a sense's gloss vector as a neighbour.")
+    normalise: bool = Field(True, description="Scale given vectors to unit length.")
     relation_weights: dict[str, NonNegativeFloat] = Field(
         {}, description="A factor for each relation, as in `network.relation_weights.hypernym=2`; 1 if not named."
     )
@@ -96,6 +99,7 @@ _PAPER: dict[str, Any] = {
         "epochs": 5,
         "learning_rate": 0.025,
         "min_count": 5,
+        "centre": False,
     },
     "topics": {
         "count": 50,

@@ -16,11 +16,10 @@ _BATCH_DOCUMENTS = 256
 
 @kernel
 def _exp_digamma(x: float) -> np.float32:
-    shift = 0.0
+    shift, y = 0.0, x - 0.5
     if x < 3:
         shift = (3 * x * (x + 2) + 2) / (x * (x + 1) * (x + 2))  # 1/x + 1/(x+1) + 1/(x+2)
-        x += 3
-    y = x - 0.5
+        y += 3
     series = y + 1 / (24 * y) - 37 / (5760 * y * y * y)
     return np.float32(series * np.exp(-shift) if shift else series)
 
@@ -42,11 +41,13 @@ def _infer(
         for i in range(n):
             for t in range(k):
                 local[t, i] = topics[words[first + i], t]
-        gamma[:], theta[:] = alpha, 1
+        gamma[:] = alpha
+        theta[:] = 1
         for _ in range(_MAX_STEPS if n else 0):
             ratios[:n] = 1e-30
             for t in range(k):
-                if (share := theta[t]) > 0:
+                share = theta[t]
+                if share > 0:
                     for i in range(n):
                         ratios[i] += share * local[t, i]
             for i in range(n):
@@ -61,7 +62,7 @@ def _infer(
                     change += abs(expected - gamma[t])
                     gamma[t] = expected
                     # A topic that has lost its last trace of a word never returns, so it is left out from here on.
-                    theta[t] = _exp_digamma(expected) if expected - alpha > 1e-4 else 0
+                    theta[t] = _exp_digamma(expected) * (expected - alpha > 1e-4)
             if change < _TOLERANCE * k:
                 break
         for i in range(n if len(statistics) else 0):
@@ -119,3 +120,10 @@ def _seed_topics(
     labels = KMeans(k, n_init=3, random_state=seed).fit_predict(unit(reduced))
     clusters = matrix.T @ np.eye(k, dtype=np.float32)[labels]
     return np.ascontiguousarray(clusters + random.gamma(100, 0.01, clusters.shape), np.float32)
+
+
+def from_labels(documents: csr_matrix, labels: np.ndarray, k: int) -> np.ndarray:
+    """p(word | topic), shape (V, K), when each document's topic is known. Smoothed toward the words' overall shares."""
+    counts = documents.T @ np.eye(k, dtype=np.float32)[labels]
+    counts += 0.1 * counts.mean(axis=1, keepdims=True) + 1e-3
+    return counts / counts.sum(axis=0)

@@ -97,10 +97,3 @@ def _descend(a: np.ndarray, q: np.ndarray) -> float:
         if before - top / bottom <= 1e-13 * abs(before):
             break
     return top / bottom
-
-
-@ordered_kernel
-def soft_mix(closeness: np.ndarray, prior: np.ndarray, sharpness: float) -> np.ndarray:
-    """The p (m,) that maximises sharpness * sum_j p_j closeness_j - KL(p, prior)."""
-    p = prior * np.exp(sharpness * (closeness - closeness.max()))
-    return p / p.sum()

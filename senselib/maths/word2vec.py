@@ -8,6 +8,7 @@ from senselib.maths.compiled import kernel
 from senselib.maths.lanes import LANES, load, multiply_add, padded_zeros, prefetch, spread, store, total
 
 _NOISE_TABLE_SIZE = 1 << 21
+_CURVATURE_WORDS = 30_000
 _GROUP = 6  # targets trained together: a word and five negatives
 _SIGMOID_RANGE, _SIGMOID_STEPS = 8, 64
 _SIGMOID = (1 / (1 + np.exp(-np.linspace(-8, 8, 2 * _SIGMOID_RANGE * _SIGMOID_STEPS + 1)))).astype(np.float32)
@@ -63,14 +64,26 @@ def train(
     )  # fmt: skip
 
 
-def merge_changes(summed: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """One change for each vector, from the sum (n, d) of the shards' changes and the sum (n,) of their squared lengths.
+def curvatures(weights: np.ndarray, uses: np.ndarray) -> np.ndarray:
+    """(2, d, d): how steeply the loss bends around an input vector and around an output vector.
 
-    Shards that agree have learnt the same thing and are averaged; shards at right angles have learnt different things
-    and are added. Scaling the sum by sum |change|^2 / |sum|^2 does both.
+    Each is the second moment of the other layer's vectors, weighted as negatives are drawn from `uses` (V,).
     """
-    length = np.einsum("nd,nd->n", summed, summed)
-    return summed * np.minimum(1, squares / np.maximum(length, 1e-30))[:, None]
+    shares = (uses**0.75 / np.sum(uses**0.75))[:_CURVATURE_WORDS, None].astype(np.float32)
+    return np.stack([(layer[: len(shares)] * shares).T @ layer[: len(shares)] for layer in weights[::-1]])
+
+
+def merge_changes(summed: np.ndarray, shards: int, steps: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+    """The change (n, d) that the shards would have made one after another, from the sum of their separate changes.
+
+    steps (n,) is the sum of the step sizes that one shard spent on each vector. Along an axis with curvature h, a shard
+    covers 1 - exp(-h steps) of the way to the optimum, and all of them in turn would cover 1 - exp(-h steps shards).
+    So the changes of a rare word are added, and those of a frequent word averaged. Always adding diverges, and always
+    averaging leaves rare words untrained.
+    """
+    bends, axes = np.linalg.eigh(curvature)
+    reach = np.outer(steps.astype(np.float32), np.maximum(bends, 0)) + np.float32(1e-9)
+    return (summed @ axes * (np.expm1(-shards * reach) / np.expm1(-reach) / shards)) @ axes.T
 
 
 @kernel

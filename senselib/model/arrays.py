@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def to_matrix(column: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
@@ -27,7 +28,15 @@ def pack(matrix: np.ndarray) -> list[bytes]:
     return [row.tobytes() for row in np.asarray(matrix, np.float32)]
 
 
-def unpack(rows: Iterable[bytes | None], width: int) -> np.ndarray:
-    """The inverse of `pack`. A null gives zeros."""
-    zeros = bytes(4 * width)
-    return np.frombuffer(bytearray().join(row or zeros for row in rows), np.float32).reshape(-1, width)
+def unpack(rows: Iterable[bytes | None] | pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
+    """The inverse of `pack`, as a new (rows, width) matrix. A null or empty row gives zeros."""
+    column = rows if isinstance(rows, pa.Array | pa.ChunkedArray) else pa.array(rows, pa.large_binary())
+    matrix, row = np.zeros((len(column), width), np.float32), 0
+    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+        filled = pc.binary_length(chunk).fill_null(0).to_numpy() > 0
+        if filled.any():
+            packed = chunk.filter(filled).cast(pa.binary(4 * width))
+            values = np.frombuffer(packed.buffers()[1], np.float32, len(packed) * width, packed.offset * 4 * width)
+            matrix[row : row + len(chunk)][filled] = values.reshape(-1, width)
+        row += len(chunk)
+    return matrix

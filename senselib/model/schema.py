@@ -65,10 +65,13 @@ TABLES: dict[str, pa.Schema] = {
             "key": pa.string(),  # what the analyzer looks the lemma up by
             "pos": pa.string(),
             "capitalised": pa.bool_(),
-            "prior": pa.float64(),
+            "lemma": pa.string(),
+            "count": pa.int64(),
+            "weight": pa.float64(),
             "profile": VECTOR,  # what a context is compared with
         }
     ),
+    "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
     "edges": pa.schema(
         {"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}
     ),

@@ -8,28 +8,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import simplemma
 
 from senselib.maths.vectors import offsets_of, spans
+from senselib.text import english
 from senselib.text.multiwords import Multiwords
 from senselib.text.tokens import PUNCTUATION, SENTENCE_ENDS, TOKEN, fold
 
 MAX_SENTENCE_WORDS = 1_000  # a longer sentence is cut up, because gensim ignores words past its own limit
 _CACHED = 400_000
+_GROUP_CHARACTERS = 8_000_000
 _WORD, _PAUSE, _STOP = range(3)
 _IS_SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # no higher code point is a space
-
-# WordNet lists these as nouns ("a" the vitamin, "in" the inch), which running text hardly ever means.
-_ENGLISH_FUNCTION_WORDS = """
-    a about above after all also am an and any are as at be been before being both but by can could did do does each
-    for from had has have he her here him his how i if in into is it its may me might more most must my no nor not of
-    off on one only or our out over shall she should so some such than that the their them then there these they this
-    those to too under up us very was we were what when where which while who whom why will with would you your
-    's 're 've 'll 'd 'm
-"""
 
 
 @dataclass(frozen=True)
@@ -78,9 +72,14 @@ class Analyzer:
         self.names = frozenset(names)
         self.lemmatise = lemmatise
         self.multiwords = multiwords
-        self.function_words = frozenset(_ENGLISH_FUNCTION_WORDS.split() if language == "en" else ())
+        self.function_words = english.FUNCTION_WORDS if language == "en" else frozenset()
         self.base = lru_cache(_CACHED)(self._base)
         self.word = lru_cache(_CACHED)(self._word)
+
+    @classmethod
+    def from_keys(cls, keys: pa.Table, language: str, lemmatise: bool, multiwords: bool) -> "Analyzer":
+        """From a table of lemma keys, with a column that marks the names."""
+        return cls(language, keys["key"].to_pylist(), lemmatise, multiwords, keys["key"].filter(keys["name"]).to_pylist())
 
     def __reduce__(self) -> tuple:
         return Analyzer, (self.language, self.lemmas, self.lemmatise, self.multiwords, self.names)
@@ -156,6 +155,34 @@ class Analyzer:
 def as_text(text: str | Sequence[str] | None) -> str:
     """A text as it is, or ready-made tokens joined by single spaces."""
     return text if isinstance(text, str) else " ".join(token or "" for token in (() if text is None else text))
+
+
+class Part(NamedTuple):
+    row: int  # which text this is a part of
+    start: int
+    text: str
+
+
+def in_parts(texts: Iterable[str]) -> Iterator[list[Part]]:
+    """Texts in groups of bounded size. One too long for a group is cut, at the end of a sentence if it has any."""
+    group: list[Part] = []
+    size = 0
+    for row, text in enumerate(texts):
+        start = 0
+        while True:
+            end = start + _GROUP_CHARACTERS
+            if end < len(text):
+                breaks = (text.rfind(mark, end - _GROUP_CHARACTERS // 2, end) for mark in ("\n", ". ", " "))
+                end = next((at + 1 for at in breaks if at > 0), end)
+            group.append(Part(row, start, text[start:end]))
+            size, start = size + len(group[-1].text) + 1, end
+            if size >= _GROUP_CHARACTERS // 2:
+                yield group
+                group, size = [], 0
+            if start >= len(text):
+                break
+    if group:
+        yield group
 
 
 @lru_cache(_CACHED)

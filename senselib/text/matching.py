@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
+
+from senselib.text.analyzer import Analyzer, Tokens
 from senselib.text.tokens import key_of
 
 _UNIVERSAL_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -41,6 +44,19 @@ class WordIndex:
     def row_of_key(self, key: str) -> int:
         """The row for a key that the analyzer made, or -1."""
         return self._keys.get(key, -1)
+
+
+def token_rows(tokens: Tokens, analyzer: Analyzer, index: WordIndex) -> np.ndarray:
+    """Each token's word, or -1. A multiword with a vector stands on its first token; one without leaves its parts."""
+
+    def row_of(form: str) -> int:
+        row = index.row_of_key(analyzer.word(form))
+        row = row if row >= 0 else index.row_of_key(form)
+        return row if row >= 0 else index.row_of_key(analyzer.base(form))
+
+    rows = np.array([*map(row_of, tokens.forms), -1], np.int32)
+    whole = rows[tokens.multiword]
+    return np.where(whole < 0, rows[tokens.form], np.where(tokens.length > 0, whole, -1))
 
 
 def _spelling(word: str) -> str:

@@ -1,0 +1,78 @@
+"""What a sense looks like in text, and how likely it is before any context is seen.
+
+The numbers here were fitted by logistic regression on SemCor, with each document's own tags taken out of the counts.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from senselib.maths.vectors import unit
+
+_RARITY = 3e-4
+_GLOSS_TO_WORD = 1.5
+_NEIGHBOURS_TO_GLOSS = 2.5
+_FIT_SHARPNESS = 3.4  # how much a lemma's vector favours the profiles near it
+_FIT_SHARPNESS_WITH_COUNTS = 0.6
+_COMMONNESS = 3.4
+
+
+def word_shares(counts: np.ndarray | None, words: int) -> np.ndarray:
+    """Each word's share (V,) of running text. Vector files are sorted by frequency, so Zipf's law can stand in."""
+    counts = 1 / np.arange(10, words + 10) if counts is None else counts
+    return counts / counts.sum()
+
+
+def rarity(shares: np.ndarray) -> np.ndarray:
+    """Smooth inverse frequency (Arora et al. 2017): near 1 for a rare word, near 0 for "the"."""
+    return (_RARITY / (_RARITY + shares)).astype(np.float32)
+
+
+def bags(rows: np.ndarray, offsets: np.ndarray, weights: np.ndarray) -> sparse.csr_matrix:
+    """A matrix (texts, V) that sums weighted word vectors. Text i is rows[offsets[i]:offsets[i + 1]]; -1 is no word."""
+    known = rows >= 0
+    bounds = np.append(0, np.cumsum(known))[offsets]
+    return sparse.csr_matrix((weights[rows[known]], rows[known], bounds), (len(offsets) - 1, len(weights)))
+
+
+def introductions(glosses: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """What each sense (n, d) first tells its neighbours: its gloss vector and its lemma's vector."""
+    return unit(_GLOSS_TO_WORD * glosses + unit(words))
+
+
+def profiles_of(glosses: np.ndarray, introduced: np.ndarray) -> np.ndarray:
+    """Unit profiles (n, d), from gloss vectors and the weighted sums of the neighbours' introductions."""
+    return unit(glosses + _NEIGHBOURS_TO_GLOSS * unit(introduced))
+
+
+def soft_mix(offsets: np.ndarray, fit: np.ndarray, degrees: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The mix (n,) of each lemma, whose senses are offsets[i]:offsets[i + 1].
+
+    p maximises sharpness * sum_j p_j fit_j - KL(p, prior), where `fit` is the cosine of profile and lemma. The prior
+    follows the lexicon's `counts`; for a lemma with none it follows the senses' `degrees`, since lexicographers link
+    common senses most.
+    """
+    starts, sizes = offsets[:-1], np.diff(offsets)
+    counted = np.repeat(np.add.reduceat(counts, starts) > 0, sizes)
+    mix = np.where(
+        counted,
+        (counts + 1) * np.exp(_FIT_SHARPNESS_WITH_COUNTS * fit),
+        (degrees + 1) ** 0.6 * np.exp(_FIT_SHARPNESS * fit),
+    )
+    return normalised(mix, offsets)
+
+
+def normalised(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """`values` (n,) scaled to sum to 1 within each run offsets[i]:offsets[i + 1]."""
+    return values / np.repeat(np.add.reduceat(values, offsets[:-1]), np.diff(offsets))
+
+
+def log_priors(
+    lemma: np.ndarray, mix: np.ndarray, counts: np.ndarray, commonness: np.ndarray, exact: bool
+) -> np.ndarray:
+    """The tagger's log prior (n,), comparable between lemmas so that "saw" can be weighed against "see".
+
+    `commonness` is a profile's cosine with the average context. Counts have already rewarded a sense for that.
+    """
+    sizes, uses = np.bincount(lemma)[lemma], np.bincount(lemma, counts)[lemma]
+    mix = (mix + 1 / sizes) / 2 if exact else mix  # an exact mix would rule out every sense but one
+    return np.log(mix * (uses + sizes)) - _COMMONNESS * commonness * (uses > 0)

@@ -1,0 +1,97 @@
+"""One sweep over one block of lemmas. Blocks on many machines and one block in one task share this arithmetic."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from senselib.maths.closed_form import Neighbourhoods, solve_lemmas
+from senselib.maths.compiled import kernel
+from senselib.maths.profiles import introductions, normalised, profiles_of, soft_mix
+from senselib.maths.vectors import cosine, unit
+
+# All lemmas update at once, so full steps make pairs of neighbours swap places for ever.
+_STEP = 0.7
+
+# Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Parts and the edges of each
+# sense come in the order of their targets, so that sums round the same way however the graph is cut into blocks.
+Inbox = Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Block:
+    offsets: np.ndarray  # lemma i has senses offsets[i]:offsets[i + 1]
+    lemmas: np.ndarray  # (L, d)
+    glosses: np.ndarray  # (n, d)
+    counts: np.ndarray  # (n,)
+
+    def words(self) -> np.ndarray:
+        """Each sense's lemma vector (n, d), which is also where the sense starts."""
+        return np.repeat(self.lemmas, np.diff(self.offsets), axis=0)
+
+    def introductions(self) -> np.ndarray:
+        return introductions(self.glosses, self.words())
+
+
+@dataclass(frozen=True)
+class Swept:
+    senses: np.ndarray  # (n, d) meets the constraint
+    mix: np.ndarray  # (n,)
+    neighbourhoods: Neighbourhoods
+
+
+def _gather(block: Block, inbox: Inbox, gloss_weight: float) -> Neighbourhoods:
+    neighbourhoods = Neighbourhoods.around(block.glosses, gloss_weight)
+    for part in inbox:
+        neighbourhoods.add(*part)
+    return neighbourhoods
+
+
+def introduce(block: Block, inbox: Inbox) -> tuple[np.ndarray, np.ndarray]:
+    """Profiles (n, d) and the soft mix (n,), from the neighbours' introductions."""
+    neighbourhoods = _gather(block, inbox, 0)
+    profiles = profiles_of(block.glosses, neighbourhoods.sums)
+    return profiles, soft_mix(block.offsets, cosine(profiles, block.words()), neighbourhoods.weights, block.counts)
+
+
+def sweep(block: Block, inbox: Inbox, gloss_weight: float, mix: np.ndarray | None) -> Swept:
+    """Solve every lemma against its neighbours' last vectors. Without a `mix`, each lemma's optimum is searched for."""
+    neighbourhoods = _gather(block, inbox, gloss_weight)
+    prior = normalised(block.counts + 1.0, block.offsets) if mix is None else mix
+    senses, mix = solve_lemmas(block.offsets, block.lemmas, neighbourhoods.sums, neighbourhoods.weights, prior, mix is None)
+    return Swept(senses, mix, neighbourhoods)
+
+
+def advance(vectors: np.ndarray, swept: Swept) -> np.ndarray:
+    """Step `vectors` (n, d) toward the solution, in place.
+
+    Returns four sums that add up across blocks: the objective before the step, the squared distance to the solution,
+    the solution's squared length, and how many senses got their first vector.
+    """
+    objective = swept.neighbourhoods.objective(vectors)[swept.neighbourhoods.weights > 0].sum()
+    return np.array([objective, *_step(vectors, swept.senses)])
+
+
+@kernel
+def _step(vectors: np.ndarray, solution: np.ndarray) -> tuple[float, float, float]:
+    moved = size = reached = 0.0
+    for j in range(len(vectors)):
+        old, new = vectors[j], solution[j]
+        step = np.float32(_STEP if old.any() else 1)
+        reached += step == 1 and new.any()
+        distance = length = np.float32(0)
+        for k in range(len(old)):
+            distance += (new[k] - old[k]) ** 2
+            length += new[k] ** 2
+            old[k] += step * (new[k] - old[k])
+        moved, size = moved + distance, size + length
+    return moved, size, reached
+
+
+def final_profiles(swept: Swept, introduced: np.ndarray | None) -> np.ndarray:
+    """Profiles, with the centroid or else the sense itself where introductions told nothing."""
+    profiles = unit(swept.neighbourhoods.sums) if introduced is None else introduced.copy()
+    for fallback in (swept.neighbourhoods.sums, swept.senses):
+        missing = ~profiles.any(axis=1)
+        profiles[missing] = unit(fallback[missing])
+    return profiles

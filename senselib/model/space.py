@@ -1,0 +1,139 @@
+"""The model's words, and reading text as those words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from senselib.errors import InputError
+from senselib.maths.contexts import context_vectors
+from senselib.maths.profiles import rarity, word_shares
+from senselib.maths.vectors import offsets_of, unit
+from senselib.model.folder import ModelFolder
+from senselib.text.analyzer import Analyzer, Tokens, as_text
+from senselib.text.matching import WordIndex, token_rows
+from senselib.text.tokens import key_of
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Analysed texts."""
+
+    tokens: Tokens
+    rows: np.ndarray  # each token's word, or -1
+    labels: Sequence[str | None]  # each text's value of the topic column
+    notes: dict[str, np.ndarray] = field(default_factory=dict)  # what has been worked out for these tokens
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Words to be disambiguated. Arrays have one entry for each."""
+
+    reading: Reading
+    start: np.ndarray  # first token
+    end: np.ndarray
+    text: np.ndarray
+    keys: list[str]
+    key: np.ndarray  # index into `keys`: the word as it stands, or the lemma that the caller named
+    named: bool = False  # the caller named the lemma
+    pos: str | None = None
+
+    @property
+    def places(self) -> np.ndarray:
+        offsets = self.reading.tokens.offsets
+        return np.stack([self.start, self.end, offsets[self.text], offsets[self.text + 1]], axis=1)
+
+    def select(self, which: np.ndarray | slice) -> "Targets":
+        start, end, text, key = self.start[which], self.end[which], self.text[which], self.key[which]
+        return Targets(self.reading, start, end, text, self.keys, key, self.named, self.pos)
+
+
+class WordSpace:
+    """The `words` table and the analyzer. Each part is read when first needed."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self.folder = folder
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        text = self.folder.manifest["settings"]["text"]
+        return Analyzer.from_keys(self.folder.read("keys"), text["language"], text["lemmatise"], text["multiwords"])
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.folder.read("words", ["word"])["word"].to_pylist()
+
+    @cached_property
+    def index(self) -> WordIndex:
+        return WordIndex(self.words)
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """(V, d), scaled to unit length."""
+        return unit(self.folder.vectors(self.folder.read("words", ["vector"])))
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        counts = self.folder.read("words", ["count"])["count"]
+        return word_shares(None if counts.null_count else counts.to_numpy(), len(counts))
+
+    @cached_property
+    def rarities(self) -> np.ndarray:
+        return rarity(self.shares)
+
+    def row_of(self, word: str) -> int:
+        """The row of a word as written, else as the analyzer reads it, or -1."""
+        if (row := self.index.find(word)) >= 0:
+            return row
+        reading = self.read([word])
+        return int(reading.rows[0]) if np.count_nonzero(reading.tokens.length) == 1 else -1
+
+    def read(self, texts: Sequence[str], labels: Sequence[str | None] | None = None) -> Reading:
+        tokens = self.analyzer.tokens(texts)
+        return Reading(tokens, token_rows(tokens, self.analyzer, self.index), labels or [None] * len(texts))
+
+    def contexts(self, targets: Targets) -> np.ndarray:
+        return context_vectors(self.vectors, self.rarities, targets.reading.rows, targets.places)
+
+    def every_word(self, reading: Reading) -> Targets:
+        tokens = reading.tokens
+        start = np.flatnonzero(tokens.length)
+        key = np.where(tokens.multiword < 0, tokens.form, tokens.multiword)[start]
+        text = np.searchsorted(tokens.offsets, start, "right") - 1
+        return Targets(reading, start, start + tokens.length[start], text, tokens.forms, key)
+
+    def target(
+        self, tokens: Sequence[str], index: int, lemma: str | None = None, pos: str | None = None, alone: bool = False
+    ) -> Targets:
+        """The caller's token as a target: with the multiword that it is part of, unless `alone` or `lemma` is given."""
+        if isinstance(tokens, str):
+            raise InputError("`tokens` must be a list of strings, not one string. Split the text first.")
+        if not -len(tokens) <= index < len(tokens):
+            raise IndexError(f"index {index} is outside the {len(tokens)} tokens")
+        index %= len(tokens)
+        reading = self._read_cached(as_text(tokens))
+        found, bounds = reading.tokens, offsets_of([len(token or "") + 1 for token in tokens[: index + 1]])
+        start, end = np.searchsorted(found.start, bounds[-2:]).tolist()
+        if end - start > 1 and found.forms[found.form[end - 1]].startswith("'"):
+            end -= 1  # "bank's"
+        key = "_".join(found.forms[form] for form in found.form[start:end])
+        if start < end and found.multiword[start] >= 0 and lemma is None:
+            first = start - int(np.argmax(found.length[start::-1] > 0))
+            last = first + int(found.length[first])
+            if (first, last) == (start, end) or (last >= end and not alone):
+                start, end, key = first, last, found.forms[found.multiword[first]]
+        elif start < end and lemma is not None:
+            key = key_of(lemma)
+        one = slice(0, int(start < end))  # punctuation is no target
+        start, end, zero = np.array([start])[one], np.array([end])[one], np.zeros(1, np.int64)[one]
+        return Targets(reading, start, end, zero, [key], zero, lemma is not None, pos)
+
+    _last: tuple[str, Reading] | None = None
+
+    def _read_cached(self, text: str) -> Reading:
+        """Callers go through the tokens of one text in turn."""
+        last = self._last
+        if last is None or last[0] != text:
+            last = self._last = text, self.read([text])
+        return last[1]

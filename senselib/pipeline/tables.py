@@ -1,0 +1,129 @@
+"""Reading and writing the Parquet tables between stages, from Spark or from one process."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+from pyspark import TaskContext
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from senselib.model.arrays import to_lists, unpack
+from senselib.model.schema import TABLES
+from senselib.storage import Location
+
+_FILE_BYTES = 256 << 20
+
+Batches = Iterator[pa.RecordBatch]
+
+
+def spark_uri(location: Location) -> str:
+    """A bare path would be looked up on the cluster's default file system."""
+    return location.uri if location.scheme else f"file://{location.uri}"
+
+
+def read(spark: SparkSession, location: Location, schema: pa.Schema) -> DataFrame:
+    literal = re.sub(r"([\[\]{}*?\\])", r"\\\1", spark_uri(location))  # Spark reads these characters as a glob
+    return spark.read.schema(from_arrow_schema(schema)).parquet(literal)
+
+
+def write(frame: DataFrame, location: Location, partition_by: str | None = None) -> None:
+    # Vectors have no repeated values, so a dictionary is wasted work.
+    writer = frame.write.mode("overwrite").option("parquet.enable.dictionary", "false")
+    (writer.partitionBy(partition_by) if partition_by else writer).parquet(spark_uri(location))
+
+
+def map_batches(frame: DataFrame, function: Callable[[Batches], Iterable[dict]], schema: pa.Schema) -> DataFrame:
+    """mapInArrow with output columns given by name, because Spark itself matches them by position."""
+
+    def by_name(batches: Batches) -> Batches:
+        return (pa.RecordBatch.from_pydict(columns, schema) for columns in function(batches))
+
+    return frame.mapInArrow(by_name, from_arrow_schema(schema))
+
+
+def one_task_each(frame: DataFrame, tasks: int, task: Column | str, *order: Column | str) -> DataFrame:
+    """Rows numbered i go to task i, in order. Plain repartitioning lets numbers collide or share a task."""
+    return frame.repartitionById(tasks, task).sortWithinPartitions(task, *order)
+
+
+def task_number() -> int:
+    """Inside a UDF that follows `one_task_each`, the number of the rows that it has."""
+    context = TaskContext.get()
+    assert context is not None
+    return context.partitionId()
+
+
+def run_tasks(spark: SparkSession, tasks: int, function: Callable[[int], None]) -> None:
+    """Call function(0), ..., function(tasks - 1) on the executors."""
+
+    def call(batches: Batches) -> Batches:
+        for batch in batches:
+            for number in batch["id"].to_pylist():
+                function(number)
+            yield batch
+
+    numbers = spark.range(tasks, numPartitions=tasks)
+    numbers.mapInArrow(call, numbers.schema).collect()
+
+
+def write_published(frame: DataFrame, table: str, location: Location, rows: int, width: int) -> None:
+    """Write a table of the model in a few files of good size, its packed vectors becoming array<float>."""
+    schema = TABLES[table]
+    packed = {name for name, kind in frame.dtypes if kind == "binary"}
+
+    def to_arrays(batches: Batches) -> Iterator[dict]:
+        for batch in batches:
+            yield {
+                name: to_lists(unpack(batch[name], width)) if name in packed else batch[name]
+                for name in schema.names
+            }
+
+    size = rows * (4 * width * len(packed) + 50)
+    files = max(1 + size // _FILE_BYTES, min(1 + 8 * size // _FILE_BYTES, 4))
+    write(map_batches(frame.select(*schema.names).coalesce(files), to_arrays, schema), location)
+
+
+def parquet_files(location: Location) -> dict[str, int]:
+    """The size of each data file of a table. Markers and leftovers start with `_` or `.`."""
+    files = location.files().items()
+    return {name: info.size for name, info in files if name.endswith(".parquet") and not re.search("(^|/)[_.]", name)}
+
+
+def read_here(location: Location, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
+    """A small table, or one block of a large one, read by this process."""
+    paths = [(location / name).path for name in parquet_files(location)]
+    return ds.dataset(paths, schema=schema, format="parquet", filesystem=location.fs).to_table(columns=columns)
+
+
+def write_here(location: Location, schema: pa.Schema, parts: Iterable[dict]) -> None:
+    """Stream a table out of this process."""
+    with ExitStack() as open_file:
+        writer, files, size = None, 0, 0
+        for columns in parts:
+            if writer is None or size > _FILE_BYTES:
+                open_file.close()
+                sink = open_file.enter_context((location / f"part-{files:05}.parquet").create())
+                writer = open_file.enter_context(pq.ParquetWriter(sink, schema, use_dictionary=False))
+                files, size = files + 1, 0
+            table = pa.table(columns).select(schema.names).cast(schema)
+            writer.write_table(table, row_group_size=1 << 18)
+            size += table.nbytes
+
+
+def read_floats(file: Location, into: np.ndarray, skip: int = 0) -> np.ndarray:
+    """Fill a contiguous array from a file of raw float32, passing over the first `skip` floats."""
+    with file.open() as source:
+        source.seek(4 * skip)
+        if into.size and source.readinto(into.data.cast("B")) != into.nbytes:
+            raise OSError(f"{file} is cut short")
+    return into
+
+
+def write_floats(file: Location, array: np.ndarray) -> None:
+    with file.create() as sink:
+        sink.write(np.ascontiguousarray(array, np.float32).data)

@@ -1,0 +1,23 @@
+"""The little English grammar that tagging uses in place of a part-of-speech tagger."""
+
+# WordNet lists these as nouns ("a" the vitamin, "in" the inch), which running text hardly ever means.
+_FUNCTION_WORDS = """
+    a about above after all also am an and any are as at be been before being both but by can could did do does each
+    for from had has have he her here him his how i if in into is it its may me might more most must my no nor not of
+    off on one only or our out over shall she should so some such than that the their them then there these they this
+    those to too under up us very was we were what when where which while who whom why will with would you your
+    's 're 've 'll 'd 'm
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+_NOT_BEFORE_VERBS = "a an the my your his its our their of in on at for with from by into 's"
+_BEFORE_VERBS = "i we he she they can could will would shall should may might must not don't didn't doesn't who"
+# 1 if a verb is likely to follow the word, -1 if it is unlikely to.
+VERB_CUES = dict.fromkeys(_NOT_BEFORE_VERBS.split(), -1) | dict.fromkeys(_BEFORE_VERBS.split(), 1)
+
+_ENDINGS = {"ed": "v", "ing": "v", "s": "nv", "er": "ar", "est": "ar"}
+
+
+def inflecting_pos(form: str) -> str:
+    """The parts of speech whose lemmas can have this inflected form: "rocked" is never the noun rock."""
+    return next((pos for ending, pos in _ENDINGS.items() if form.endswith(ending)), "nvar")
