@@ -1,6 +1,7 @@
 """Recognising a network's format, by its suffix and structure."""
 
 import gc
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -11,12 +12,12 @@ from senselib.readers.listing import DataFile, list_files
 from senselib.readers.lmf import read_lmf
 from senselib.readers.network import Network
 from senselib.readers.network_tables import read_tables
-from senselib.readers.omw import OMW_ROW, read_omw
+from senselib.readers.omw import read_omw
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote, some
 from senselib.readers.saldo import read_saldo
 from senselib.readers.sheets import SHEET_SUFFIXES
-from senselib.readers.streams import is_parquet, read_lines, suffix_of
+from senselib.readers.streams import first_bytes, is_parquet, suffix_of
 from senselib.readers.taxonomy import read_taxonomy
 from senselib.readers.wordnet import find_database, read_wordnet
 from senselib.readers.xml_stream import read_elements
@@ -83,7 +84,7 @@ def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> 
 def _read_file(data: DataFile, options: ReadOptions) -> Network:
     file, suffix = data.location, suffix_of(data.location)
     if suffix in (*SHEET_SUFFIXES, "txt"):
-        is_omw = any(OMW_ROW.match(line) for _, line in islice(read_lines(file, options), 50))
+        is_omw = re.search(rb"(?m)^\s*\d{8}-[nvars]\s*\t\s*([\w-]+:)?(lemma|def|exe)", first_bytes(file, 2**14))
         return read_omw(file, options) if is_omw else read_taxonomy([data], options)
     is_xml = suffix in ("xml", "lmf", "rdf", "owl", "skos")
     if is_xml:

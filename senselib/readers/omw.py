@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from itertools import islice
 
 from senselib.errors import InputError
 from senselib.readers.languages import language_code
@@ -11,11 +10,11 @@ from senselib.readers.lexicon import Lexicon
 from senselib.readers.network import Network
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
-from senselib.readers.streams import read_lines
+from senselib.readers.streams import first_bytes, read_lines
 from senselib.readers.wordnet import Database, Synset, find_database
 from senselib.storage import Location
 
-OMW_ROW = re.compile(r"\s*(\d{8})-([nvars])\s*\t\s*(?:([\w-]+):)?([\w:]+)\s*\t(.*)")
+_ROW = re.compile(r"\s*(\d{8})-([nvars])\s*\t\s*(?:([\w-]+):)?([\w:]+)\s*\t(.*)")
 
 _DEBIAN_FOLDER = "/usr/share/wordnet"
 # Debian moves one verb pointer and adds a space to one adjective gloss, which shifts the synsets that follow.
@@ -36,10 +35,10 @@ def read_omw(file: Location, options: ReadOptions) -> Network:
         lexicon.links += [(concept, original(to), name) for name, to, words in synset.pointers if words == "0000"]
     unknown: list[tuple[int, str]] = []
     with Problems() as problems:
-        for number, line in read_lines(file, options):
+        for number, line in read_lines(file, options.in_utf8()):
             if line.startswith("#"):
                 tag = tag or "".join(line.split("\t")[1:2])
-            elif not (row := OMW_ROW.match(line)):
+            elif not (row := _ROW.match(line)):
                 problems.add(f"{file}, line {number}: {quote(line)} is not an offset-pos, a type and a value in tabs.")
             elif (concept := f"{row[1]}-{row[2].replace('s', 'a')}") not in lexicon.glosses:
                 unknown.append((number, concept))
@@ -68,8 +67,8 @@ def _princeton(file: Location, options: ReadOptions) -> Database:
             "Give its folder with --wordnet; on Debian, install wordnet-base."
         )
     database = Database(folder, ReadOptions())
-    data = next(file for name, file in database.present.items() if name.startswith("data."))
-    licence = " ".join(line for _, line in islice(read_lines(data, ReadOptions()), 30))
+    data = (file for name, file in database.present.items() if name.startswith("data."))
+    licence = " ".join(first_bytes(file, 2000).decode("latin-1") for file in data)
     if (version := re.search(r"WordNet (\d\.\d)\S* Copyright", licence)) and version[1] != "3.0":
         raise InputError(f"{folder}: is WordNet {version[1]}, but {file.name} needs 3.0. Give that with --wordnet.")
     return database

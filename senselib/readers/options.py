@@ -1,6 +1,6 @@
 """What the user can say about how to read the inputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from senselib.errors import InputError
 from senselib.storage import Location
@@ -27,3 +27,7 @@ class ReadOptions:
             raise InputError(f"--bad-bytes {self.bad_bytes!r} is unknown. Use strict or replace.")
         if self.documents not in ("line", "file"):
             raise InputError(f"--documents {self.documents!r} is unknown. Use line or file.")
+
+    def in_utf8(self) -> "ReadOptions":
+        """For a format that fixes its own encoding, which --encoding for another input must not change."""
+        return replace(self, encoding="utf-8")

@@ -75,6 +75,10 @@ class Piece:
         unit = {"parquet": "row", "json-file": "record"}.get(self.kind, "line")
         return f"{self.file.location}, {unit} {number + (before or 0)}"
 
+    def _needs_made_id(self, column: str | None) -> bool:
+        """Also for a record that lacks the id that others have, where the id's type allows."""
+        return self.makes_ids or (column is None and self.before is not None and self.schema[0].type == pa.string())
+
     def _made_id(self, number: int) -> str:
         return self.name if self.kind == "file" else f"{self.name}:{number + (self.before or 0)}"
 
@@ -106,11 +110,11 @@ class Piece:
                     if isinstance(fields, str):
                         raise ValueError(fields)
                     if fields.keys() != keys:
+                        names = [name and find_column(self.file.location, constants | fields, name) for name in wanted]
                         keys = fields.keys()
                         seen |= dict.fromkeys(keys)
-                        names = [name and find_column(self.file.location, constants | fields, name) for name in wanted]
                     given_id, text, topic = (fields.get(name, constants.get(name)) for name in names)
-                    row_id = self._made_id(number) if self.makes_ids else self._id(given_id, whole_ids)
+                    row_id = self._made_id(number) if self._needs_made_id(names[0]) else self._id(given_id, whole_ids)
                     yield row_id, self._text(text, tokens), self._label(topic), False
                 except ValueError as error:
                     if options.skip_malformed:
@@ -147,9 +151,10 @@ class Piece:
         if text.isascii():
             return text
         try:
-            return text.encode("utf-8", self.options.bad_bytes).decode()
+            encoded = text.encode("utf-8", self.options.bad_bytes)
         except UnicodeEncodeError as error:
             raise ValueError(f"{text[error.start]!r} is half a character. --bad-bytes replace keeps it.") from None
+        return encoded.decode() if self.options.bad_bytes == "replace" else text
 
     def _read_parquet(self) -> Iterator[pa.RecordBatch]:
         with open_parquet(self.file.location) as parquet, Problems() as problems:
@@ -165,8 +170,8 @@ class Piece:
                 numbers = range(done + 1, done + len(batch) + 1)
                 done += len(batch)
                 ids, texts, topics = (self._column(batch, name, at) for at, name in enumerate(names))
-                if self.makes_ids or names[0] is None:
-                    ids = pa.array(map(self._made_id, numbers)).cast(self.schema[0].type)
+                if self._needs_made_id(names[0]):
+                    ids = pa.array(map(self._made_id, numbers), pa.string())
                 texts, skipped = self._decoded(texts, numbers, problems)
                 columns = [ids, texts, topics]
                 if skipped.true_count:
@@ -181,23 +186,26 @@ class Piece:
         if at == 1 and text_type(self.file.location, name, column.type) == kind == pa.string():
             kind = pa.large_binary()  # checked by _decoded, since Parquet writers do not check it
         try:
-            return column.cast(kind)
+            column = column.cast(kind)
+            column.validate(full=True)
         except pa.ArrowException as error:
             raise InputError(
                 f"{self.file.location}: column {name!r} is {column.type} and cannot be read as {kind} ({error}). "
                 "Give it one plain type in all files."
             ) from None
+        return column
 
     def _decoded(self, texts: pa.Array, numbers: range, problems: Problems) -> tuple[pa.Array, pa.Array]:
         """The texts as strings, and which of them are skipped."""
         try:
             return texts.cast(self.schema[1].type), pa.repeat(False, len(texts))
         except pa.ArrowInvalid:
-            values = [value and decode(value, self.options) for value in texts.to_pylist()]
+            utf8 = self.options.in_utf8()
+            values = [value and decode(value, utf8) for value in texts.to_pylist()]
         skipped = [bool(value) and BAD_BYTES in value for value in values]
         for at in (at for at, bad in enumerate(skipped) if bad):
             if not self.options.skip_malformed:
-                problems.add(f"{self._place(numbers[at])}: {bad_bytes_problem(values[at], self.options)}")
+                problems.add(f"{self._place(numbers[at])}: {bad_bytes_problem(values[at], utf8)}")
             values[at] = None
         return pa.array([None if value is None else value or "" for value in values], pa.string()), pa.array(skipped)
 

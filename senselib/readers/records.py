@@ -24,7 +24,8 @@ from senselib.storage import Location
 Record = tuple[int, dict[str, Any] | str]  # its line, and its fields or what is wrong with it
 
 _JSON_SUFFIXES = ("json", "jsonl", "ndjson")
-_ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{|\s*\{\s*\n\s*\"[^\n]*\n")
+_ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
+_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is not worth refusing
 
 
 def format_of(file: Location, options: ReadOptions) -> str:
@@ -38,7 +39,9 @@ def format_of(file: Location, options: ReadOptions) -> str:
         return "file"
     opening = list(islice(filter(str.strip, marked_lines(file, options)), 2))
     if suffix in _JSON_SUFFIXES:
-        return "json-file" if suffix == "json" and _ARRAY_OF_OBJECTS.match("".join(opening)) else "json"
+        first = opening[0].strip() if opening else ""
+        one_value = suffix == "json" and (first in ("[", "{") or (first.startswith("[") and len(opening) == 1))
+        return "json-file" if one_value or _ARRAY_OF_OBJECTS.match("".join(opening)) else "json"
     is_json = opening and all(line.startswith("{") and isinstance(_parse(line, options), dict) for line in opening)
     return "json" if is_json else "line"
 
@@ -62,7 +65,7 @@ def read_records(file: Location, kind: str, options: ReadOptions, span: Span | N
             yield 1, str(error)
     elif kind == "json-file":
         try:
-            items = json.loads(read_text(file, options))
+            items = _DECODER.decode(read_text(file, options))
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{file}: is not valid JSON ({error}). Write one JSON object a line.") from None
         for number, item in enumerate(items if isinstance(items, list) else [items], 1):
@@ -73,13 +76,13 @@ def read_records(file: Location, kind: str, options: ReadOptions, span: Span | N
                 yield number, bad_bytes_problem(line, options)
             elif kind == "line":
                 yield number, {options.text_column: line.rstrip("\r\n")}
-            elif line.strip():
+            elif not line.isspace():
                 yield number, _parse(line, options)
 
 
 def _parse(line: str, options: ReadOptions) -> dict[str, Any] | str:
     try:
-        return _fields(json.loads(line.removeprefix("\ufeff"), strict=False), options)
+        return _fields(_DECODER.decode(line.removeprefix("\ufeff")), options)
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg}: character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
         return f"{quote(line.strip())} is not valid JSON ({cause}). Write one JSON object a line."

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -45,16 +46,16 @@ class Sheet:
         if len(header) == 1:
             self.separator = _ONE_COLUMN
         self._spaced = bool(header) and f"{self.separator} " in lines[self._header_line - 1]
-        # Many programs write TSV with no quoting, where a leading quotation mark is only text.
-        body = lines[self._header_line :]
-        self._literal = self.separator == "\t" and self._misfits(body, True) <= self._misfits(body, False)
+        # Many programs write TSV with no quoting, where a leading quotation mark is only text. Spark escapes with \.
+        styles = ["none"] * (self.separator == "\t") + ["doubled", "backslash"]
+        self._quoting = min(styles, key=lambda style: self._misfits(lines[self._header_line :], style))
 
     def rows(self, pad: bool = False) -> Iterator[Row]:
         """The rows below the header that hold anything. With `pad`, cells may be missing at the end of a row."""
         width = len(self.columns)
         named = max((at + 1 for at, column in enumerate(self.columns) if column), default=0)
         lines = islice(marked_lines(self.file, self._options), self._header_line, None)
-        for number, cells in self._split(lines, self._literal):
+        for number, cells in self._split(lines, self._quoting):
             if isinstance(cells, str):
                 yield number, cells
             elif not (joined := "".join(cells)).strip() or (width > 1 and cells == self.columns):
@@ -69,30 +70,41 @@ class Sheet:
             else:
                 yield number, (cells + [""] * width)[:width]
 
-    def _split(self, lines: Iterable[str], literal: bool) -> Iterator[Row]:
-        if literal:
-            for number, line in enumerate(lines, self._header_line + 1):
-                yield number, [_unquote(cell) for cell in line.rstrip("\r\n").split("\t")]
+    def _split(self, lines: Iterable[str], quoting: str) -> Iterator[Row]:
+        number = self._header_line + 1
+        if quoting == "none":
+            for at, line in enumerate(lines, number):
+                yield at, [_unquote(cell) for cell in line.rstrip("\r\n").split("\t")]
             return
-        # Spaces left at the end of a line would otherwise be an error after a closing quote.
-        trimmed = (line.rstrip() if line.endswith((" \n", " \r\n")) and _closes(line) else line for line in lines)
-        reader = csv.reader(trimmed, delimiter=self.separator, skipinitialspace=self._spaced, strict=True)
+        unread, taken, again = iter(lines), list[str](), deque[str]()
+
+        def take() -> str:
+            taken.append(line := again.popleft() if again else next(unread, ""))
+            # Spaces after the last closing quote of a row are no error.
+            padded = line.endswith((" \n", " \r\n")) and len(taken) == 1 and line.count('"') % 2 == 0
+            return line.rstrip() if padded and line.rstrip().endswith('"') else line
+
+        escape = "\\" if quoting == "backslash" else None
         while True:
-            number = self._header_line + reader.line_num + 1
+            reader = csv.reader(
+                iter(take, ""), delimiter=self.separator, skipinitialspace=self._spaced, escapechar=escape, strict=True
+            )
             try:
-                yield number, next(reader)
-            except StopIteration:
+                for cells in reader:
+                    yield number, cells
+                    number += len(taken)
+                    taken.clear()
                 return
             except csv.Error as error:
                 yield number, f'the quoting is broken ({error}). Close each quoted value, and write " inside it as "".'
+            # An open quote swallows the rows below it, which are good and must be read.
+            again.extendleft(line for line in reversed(taken[1:]) if line)
+            number += 1
+            taken.clear()
 
-    def _misfits(self, lines: list[str], literal: bool) -> int:
-        rows = (cells for _, cells in self._split(lines, literal) if any(cells))
+    def _misfits(self, lines: list[str], quoting: str) -> int:
+        rows = (cells for _, cells in self._split(lines, quoting) if any(cells))
         return sum(isinstance(cells, str) or len(cells) != len(self.columns) for cells in rows)
-
-
-def _closes(line: str) -> bool:
-    return line.rstrip().endswith('"') and not line.rstrip().endswith('""') and line.count('"') % 2 == 0
 
 
 def _unquote(cell: str) -> str:

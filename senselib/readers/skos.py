@@ -74,7 +74,7 @@ def _parse(file: Location, is_xml: bool, options: ReadOptions) -> Graph:
         with open_bytes(file) as stream:
             content: bytes | str = stream.read()
     else:
-        content = read_text(file, options).replace("\r\n", "\n").replace("\r", "\n")
+        content = read_text(file, options.in_utf8()).replace("\r\n", "\n").replace("\r", "\n")
     try:
         return Graph().parse(data=content, format="xml" if is_xml else "turtle", publicID=_BASE)
     # rdflib's Turtle parser also fails with plain assertions and index errors, as on a file cut short.

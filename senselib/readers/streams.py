@@ -117,7 +117,8 @@ def decode(content: bytes, options: ReadOptions) -> str:
 def bad_bytes_problem(text: str, options: ReadOptions) -> str:
     at = text.index(BAD_BYTES)
     near = text[max(at - 20, 0) : at + 20].replace(BAD_BYTES, "\ufffd").strip()
-    return f"{quote(near)} is not valid {options.encoding}. Give the file's --encoding, or use --bad-bytes replace."
+    remedy = "Save the file as UTF-8, give its --encoding, or use --bad-bytes replace."
+    return f"{quote(near)} is not valid {options.encoding}. {remedy}"
 
 
 def marked_lines(file: Location, options: ReadOptions, span: Span | None = None) -> Iterator[str]:
@@ -128,10 +129,10 @@ def marked_lines(file: Location, options: ReadOptions, span: Span | None = None)
             if len(line) > MAX_RECORD_CHARACTERS:
                 place = f"after byte {span[0]}" if span else f"line {number}"
                 raise InputError(f"{file}, {place}: a line has over {MAX_RECORD_CHARACTERS:,} characters. Split it.")
-            if number == 1 and not (span and span[0]):
-                if "\0" in line[:100]:
+            if number <= 2 and not (span and span[0]):
+                if "\0" in line[:100].rstrip("\0\r\n"):
                     raise InputError(
-                        f"{file}, line 1: holds NUL characters, so it is not {options.encoding} text. "
+                        f"{file}, line {number}: holds NUL characters, so it is not {options.encoding} text. "
                         "Give its --encoding (utf-16, perhaps) or, if it is compressed, the suffix that says so."
                     )
                 line = line.removeprefix("\ufeff")

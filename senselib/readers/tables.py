@@ -125,7 +125,7 @@ class TableReader:
                 column = pc.if_else(unclear, None, column)
             column = pc.replace_substring(column, ",", ".")
             valid = pc.match_substring_regex(column, _NUMBER)
-            self.report(table, pc.invert(valid), role, "{} is not a number. Correct it, or leave it empty.", problems)
+            self.report(table, pc.invert(valid), role, "{} is not a plain number such as 1250.5.", problems)
             column = pc.if_else(valid, column, None)
         column = column.cast(pa.float64(), safe=False)
         valid = pc.and_(pc.greater_equal(column, 0), pc.less(column, 2.0**63))

@@ -46,6 +46,9 @@ def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
                 if row["id"] and _name(by_id.setdefault(concept, term)) != _name(term):
                     problem = f"id {quote(concept)} is also that of {quote(by_id[concept])}. Give each its own id."
                     problems.add(f"{reader.where(table, at)}: {problem}")
+                elif row["definition"] and lexicon.glosses.get(concept) not in (None, row["definition"]):
+                    problem = f"{quote(term)} already has another definition. Give each meaning its own parent or id."
+                    problems.add(f"{reader.where(table, at)}: {problem}")
                 synonyms = row["synonyms"] or ""
                 labels = re.split(r"[|;\n]" if re.search(r"[|;\n]", synonyms) else ",", synonyms)
                 add_concept(lexicon, concept, [term, *labels], row["definition"])
@@ -64,7 +67,7 @@ def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
                     )
                 elif not found and parents_are_ids:
                     problems.add(f"{where}: parent {quote(parent)} is not an id or a term. Add it, or correct it.")
-                elif parent:
+                elif parent and (found or _name(parent) not in by_term):  # some tables make a root its own parent
                     if not found:
                         add_concept(lexicon, _name(parent), [parent], None)
                         added[parent] = None

@@ -19,15 +19,15 @@ Report = Callable[[int, str], None]  # takes the place and the problem of a row 
 
 _HEADER = re.compile(r"(\d{1,18})[ \t]+(\d{1,18})", re.ASCII)
 _BINARY_HEADER = re.compile(rb"(\d{1,18}) +(\d{1,18})[ \r]*\n")
-_TEXT_ROW_END = re.compile(rb"[ \t][-+.\deE]+[ \t][-+.\deE]+[ \t\r]*(\n|$)")
+_TEXT_ROW_END = re.compile(rb"[ \t][-+.\deE]+[ \t][-+.\deE]+[ \t\r]*$")
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.ASCII | re.IGNORECASE)
 _SPACE = " \t\r\n"  # other spaces, such as the no-break space, occur in words
 
 
 def is_binary(head: bytes) -> bool:
     """Whether a header is followed by something other than rows that end in written numbers."""
-    header = _BINARY_HEADER.match(head)
-    return header is not None and not _TEXT_ROW_END.search(head, header.end())
+    rows = head.split(b"\n", 4)[1:4]
+    return bool(_BINARY_HEADER.match(head)) and not any(map(_TEXT_ROW_END.search, rows))
 
 
 def _check_count(file: Location, promised: int | None, found: int) -> None:
@@ -44,7 +44,7 @@ class TextVectors:
     def __init__(self, file: Location, options: ReadOptions) -> None:
         self.file, self._options = file, options
         first = list(islice(self._lines(), 20))
-        header = _HEADER.fullmatch(first[0][1].strip()) if first else None
+        header = _HEADER.fullmatch(first[0][1].strip(_SPACE)) if first else None
         self._promised = int(header[1]) if header else None
         widths = Counter(_trailing_numbers(_fields(line)[1:]) for _, line in first)
         self.dimensions = int(header[2]) if header else max(widths, key=widths.__getitem__, default=0)

@@ -42,7 +42,7 @@ class Database:
     """The files of a WordNet folder. `files` lists those that have been read."""
 
     def __init__(self, folder: Location, options: ReadOptions) -> None:
-        self.folder, self._options = folder, options
+        self.folder, self._options = folder, options.in_utf8()
         self.present = {plain_name(file): file for file in folder.children()}
         self.files: list[Location] = []
 

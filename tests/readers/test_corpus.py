@@ -1,0 +1,250 @@
+import json
+import pickle
+
+import pyarrow as pa
+import pytest
+
+from senselib.errors import InputError
+from senselib.readers import ReadOptions, corpus, open_corpus, pieces, streams
+from senselib.storage import Location
+
+TEXTS = ["Sjön är blå", 'Il a dit "été", puis', "Привет"]
+JSON_LINES = "".join(json.dumps({"id": at, "text": text}) + "\n" for at, text in enumerate(TEXTS))
+CSV = 'id,text\n0,Sjön är blå\n1,"Il a dit ""été"", puis"\n2,Привет\n'
+
+
+@pytest.mark.parametrize("compression", ["", ".gz", ".bz2", ".xz", ".zst"])
+@pytest.mark.parametrize(
+    "name, content",
+    [("a.txt", "\n".join(TEXTS)), ("a.jsonl", JSON_LINES), ("a.csv", CSV), ("a.parquet", {"text": TEXTS})],
+)
+def test_every_format_and_compression(write, documents, name, content, compression):
+    assert documents(write(name + compression, content), column="text") == TEXTS
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.txt", "\ufeff" + "\r\n".join(TEXTS)),
+        ("a.txt", "\r".join(TEXTS)),
+        ("part-00000", JSON_LINES),
+        ("000000_0", {"text": TEXTS}),
+        ("a.json", json.dumps([{"text": text} for text in TEXTS], indent=2)),
+        ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n\r\n").replace('"text"', '"Text"')),
+        ("a.csv", "\ufeffText;\r\n;\r\n TEXT ;Id\r\n" + "".join(f"{text};1\r\n;\r\n" for text in TEXTS)),
+        ("a.csv", CSV.replace('""é', '\\"é').replace('é""', 'é\\"')),
+        ("a.csv", "text\n" + "\n".join(TEXTS)),
+        ("a.parquet", {"text": pa.array(TEXTS).dictionary_encode()}),
+        ("a.parquet", {"text": pa.array(TEXTS, pa.large_binary())}),
+    ],
+)
+def test_files_as_users_save_them(write, documents, name, content):
+    assert documents(write(name, content), column="text") == TEXTS
+
+
+def test_a_leading_quote_in_tsv_is_text_but_real_quoting_is_undone(write, documents):
+    assert documents(write("a.tsv", 'text\tid\n"Go\t1\nnow," he said\t2\n'), column="text") == ['"Go', 'now," he said']
+    assert documents(write("b.tsv", 'id\ttext\n1\t"two\nlines"\n2\t"a ""b"""\n'), column="text") == [
+        "two\nlines",
+        'a "b"',
+    ]
+
+
+def test_ids_keep_their_name_and_type(write, documents):
+    path = write("a.parquet", {"Doc": pa.array([7], pa.int32()), "text": ["a"]})
+    opened = open_corpus([Location.of(path)], ReadOptions(id_column="doc"))
+    assert (opened.id_column, opened.schema.field("id").type) == ("Doc", pa.int32())
+    assert documents(write("a.jsonl", JSON_LINES), column="id") == [0, 1, 2]
+    assert documents(write("a.csv", "id,text\n007,a\n"), column="id") == ["007"]
+
+
+def test_made_ids_tell_files_of_one_name_apart(write, documents):
+    train, test = write("train/x/a.txt", "a\n\nb\n"), write("test/x/a.txt", "c\n")
+    assert documents(train.parent.parent, column="id") == ["x/a.txt:1", "x/a.txt:2", "x/a.txt:3"]
+    assert documents(train, test, train, column="id")[2:] == ["train/x/a.txt:3", "test/x/a.txt:1"]
+
+
+def test_files_with_and_without_ids_mix(write, documents, tmp_path):
+    write("a.jsonl", '{"id": 1, "text": "a"}')
+    write("b.jsonl", '{"text": "b"}')
+    assert documents(tmp_path, column="id") == ["1", "b.jsonl:1"]
+
+
+def test_a_file_each_in_nested_folders(write, documents, tmp_path):
+    write("sci.med/101", "caf\xe9\r\nau lait".encode("latin-1"))
+    write("rec.autos/102", "")
+    assert documents(tmp_path, documents="file", encoding="latin-1", topic_column="folder") == [
+        ("rec.autos/102", "", "rec.autos", False),
+        ("sci.med/101", "café\r\nau lait", "sci.med", False),
+    ]
+
+
+def test_token_arrays(write, documents):
+    tokens = [["New York", "is"], None, []]
+    assert documents(write("a.parquet", {"text": tokens}), column="text") == tokens
+    assert documents(write("a.jsonl", '{"text": ["New York", "is"]}\n{}\n[]\n'), column="text") == tokens
+
+
+def test_partition_folders_are_columns(write, documents, tmp_path):
+    write("area=arts%2Ffilm/part-0.snappy.parquet", {"id": [1], "text": ["a"]})
+    write("area=__HIVE_DEFAULT_PARTITION__/part-0.snappy.parquet", {"id": [2], "text": [None]})
+    write("_SUCCESS", "")
+    assert documents(tmp_path, topic_column="area") == [(2, None, None, False), (1, "a", "arts/film", False)]
+
+
+def test_only_known_litter_is_passed_over_in_silence(write, documents, tmp_path):
+    for name in ("_x", ".y", "_SUCCESS", "._x.crc", ".DS_Store", "README.md", ".ipynb_checkpoints/z"):
+        write(name, name)
+    assert documents(tmp_path, column="text") == [".y", "_x"]
+    (warning,) = open_corpus([Location.of(tmp_path)], ReadOptions()).warnings
+    assert "README.md" in warning and ".ipynb_checkpoints/z" in warning and "_SUCCESS" not in warning
+
+
+def test_globs_and_literal_paths(write, documents, tmp_path):
+    for name in ("a1.txt", "a[1].txt", "b:{c}.txt", "deep/er/d.txt"):
+        write(name, name)
+    expected = {
+        "a[1].txt": ["a[1].txt"],
+        "b:{c}.txt": ["b:{c}.txt"],
+        "a[0-9].txt": ["a1.txt"],
+        "{a1,zz}.*": ["a1.txt"],
+        "**/d.txt": ["deep/er/d.txt"],
+        "de*": ["deep/er/d.txt"],
+    }
+    assert {pattern: documents(tmp_path / pattern, column="text") for pattern in expected} == expected
+    with pytest.raises(InputError, match="no such file"):
+        documents(tmp_path / "*.csv")
+
+
+@pytest.mark.parametrize(
+    "log, given",
+    [
+        ("_delta_log/0.json", ""),
+        ("_delta_log/0.json", "*/*.parquet"),
+        ("metadata/v1.metadata.json", ""),
+        ("metadata/v1.metadata.json", "data"),
+    ],
+)
+def test_versioned_tables_are_refused(write, documents, tmp_path, log, given):
+    write("data/part-0.parquet", {"text": ["deleted long ago"]})
+    write(log, "{}")
+    with pytest.raises(InputError, match="Delta, Iceberg"):
+        documents(tmp_path / given)
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [("a.csv", "n,body\n1,a\n"), ("a.jsonl", '{"n": 1, "body": "a"}'), ("a.parquet", {"n": [1], "body": ["a"]})],
+)
+def test_a_wrong_column_lists_those_that_exist(write, name, content):
+    with pytest.raises(InputError, match=r"no column 'text'.*'n', 'body'.*--text-column"):
+        open_corpus([Location.of(write(name, content))], ReadOptions())
+
+
+def test_a_late_file_without_the_text_column_is_not_read_as_nulls(write, documents, tmp_path):
+    for number in range(6):
+        write(f"{number}.jsonl", '{"text": "a"}' if number < 5 else '{"body": "a"}')
+    with pytest.raises(InputError, match=r"5.jsonl: has no column 'text'"):
+        documents(tmp_path)
+
+
+INVALID_STRINGS = pa.array([b"a", b"caf\xe9", b"b"]).view(pa.string())
+
+
+@pytest.mark.parametrize(
+    "name, content, message",
+    [
+        ("a.txt", b"a\ncaf\xe9\nb\n", "line 2.*--encoding.*--bad-bytes"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "cut\n{"text": "b"}', "line 2.*not valid JSON"),
+        ("a.jsonl", '{"text": "a"}\n{"text": 5}\n{"text": "b"}', "line 2: the text 5"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "\\ud83d"}\n{"text": "b"}', "line 2.*half a character"),
+        ("a.jsonl", '{"text": "a"}\n' + "[" * 100_000 + '\n{"text": "b"}', "line 2.*not valid JSON"),
+        ("a.csv", "id,text\n1,a\n2,x,y\n3,b\n", "line 3.*3 cells"),
+        ("a.csv", 'id,text\n1,a\n2,"open\n3,b\n', "line 3.*quoting"),
+        ("a.parquet", {"text": INVALID_STRINGS}, "row 2.*--bad-bytes"),
+    ],
+    ids=range(8),
+)
+def test_a_malformed_record_stops_the_read_or_is_counted(write, documents, name, content, message):
+    path = write(name, content)
+    with pytest.raises(InputError, match=f"{name}, {message}"):
+        documents(path)
+    rows = documents(path, skip_malformed=True)
+    assert [(text, skipped) for _, text, _, skipped in rows] == [("a", False), (None, True), ("b", False)]
+
+
+def test_bad_bytes_can_be_replaced(write, documents):
+    assert documents(write("a.txt", b"caf\xe9\n"), bad_bytes="replace", column="text") == ["caf\ufffd"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf16_is_read_only_when_declared(write, documents, encoding):
+    path = write("a.txt", "\n".join(TEXTS).encode(encoding))
+    assert documents(path, encoding=encoding, column="text") == TEXTS
+    with pytest.raises(InputError, match="--encoding"):
+        documents(path, bad_bytes="replace", skip_malformed=True)
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.txt.bz2", "a.txt.xz", "a.txt.zst"])
+def test_a_cut_download_is_refused(write, documents, name):
+    path = write(name, "\n".join(map(str, range(5000))))
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(InputError, match=f"{name}: cannot be read"):
+        documents(path)
+
+
+@pytest.mark.parametrize(
+    "name, message", [("a.tar.gz", "Unpack"), ("a.xlsx", "as CSV"), ("a.parquet", "cannot be read")]
+)
+def test_other_formats_are_refused(write, documents, name, message):
+    with pytest.raises(InputError, match=message):
+        documents(write(name, "text"))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\n\r"])
+def test_pieces_of_a_big_file_keep_exact_line_numbers(write, documents, monkeypatch, ending):
+    path = write("a.txt", ending.join(f"rad {number} är" for number in range(60)))
+    whole = documents(path)
+    monkeypatch.setattr(corpus, "PIECE_BYTES", 50)
+    divided = pickle.loads(pickle.dumps(open_corpus([Location.of(path)], ReadOptions()).pieces()))
+    assert len(divided) > 10 and sum(piece.size for piece in divided) == path.stat().st_size
+    assert documents(path) == whole
+
+
+def test_an_error_in_a_late_piece_has_its_true_line(write, documents, monkeypatch):
+    monkeypatch.setattr(corpus, "PIECE_BYTES", 50)
+    with pytest.raises(InputError, match="line 31: 'oops'"):
+        documents(write("a.jsonl", JSON_LINES * 10 + "oops\n" + JSON_LINES))
+
+
+def test_big_parquet_divides_by_row_group(write, documents, monkeypatch):
+    monkeypatch.setattr(corpus, "PIECE_BYTES", 1)
+    path = write("a.parquet", {"text": list("abcde")}, row_group_size=2)
+    assert len(open_corpus([Location.of(path)], ReadOptions()).pieces()) == 3
+    assert [row[:2] for row in documents(path)] == [(f"a.parquet:{n}", text) for n, text in enumerate("abcde", 1)]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.parquet"])
+def test_batches_are_bounded(write, monkeypatch, name):
+    monkeypatch.setattr(pieces, "BATCH_BYTES", 1000)
+    texts = [f"{number:400}" for number in range(30)]
+    path = write(name, "\n".join(texts) if name == "a.txt" else {"text": texts})
+    (piece,) = open_corpus([Location.of(path)], ReadOptions()).pieces()
+    assert max(map(len, piece.read())) <= 3
+
+
+def test_a_record_of_100_megabytes_passes(write):
+    (piece,) = open_corpus([Location.of(write("a.txt", b"word " * 20_000_000))], ReadOptions()).pieces()
+    assert [batch["text"][0].as_buffer().size for batch in piece.read()] == [100_000_000]
+
+
+@pytest.mark.parametrize("content, unit", [("x" * 5000, "line"), ("x\n" * 2500, "file")], ids=["line", "file"])
+def test_a_record_past_the_limit_is_refused(write, documents, monkeypatch, content, unit):
+    monkeypatch.setattr(streams, "MAX_RECORD_CHARACTERS", 1000)
+    with pytest.raises(InputError, match="over 1,000 characters"):
+        documents(write("a.txt.gz", content), documents=unit)
+
+
+def test_unknown_options_are_refused():
+    with pytest.raises(InputError, match="--encoding 'klingon'"):
+        ReadOptions(encoding="klingon")
