@@ -22,7 +22,7 @@ from senselib.text.matching import WordIndex
 Result = dict[str, Any]
 
 _JVM_BYTES = 4 * 10**9
-_VOCABULARY_GROWTH = 0.6  # Heaps' exponent, as measured on English Wikipedia
+_VOCABULARY_GROWTH = 0.6  # Heaps' exponent, which fits English Wikipedia
 _MISSES = 10
 
 
@@ -194,7 +194,8 @@ def format_check(result: Result) -> str:
 def _sections(result: Result) -> Iterator[tuple[str, str]]:
     if facts := result["corpus"]:
         about = "about " * facts["estimated"]
-        yield "Corpus", "files: {files:,}; documents: {documents:,}; empty: {empty_documents:,}".format(**facts)
+        documents = f"{'about ' * (facts['share_read'] < 1)}{facts['documents']:,}"
+        yield "Corpus", f"files: {facts['files']:,}; documents: {documents}; empty: {facts['empty_documents']:,}"
         if facts["skipped_records"]:
             yield "", f"malformed records skipped: {facts['skipped_records']:,}"
         if facts["topics"] is not None:

@@ -51,11 +51,13 @@ def open_corpus(paths: Sequence[Location], options: ReadOptions) -> Corpus:
     warnings: list[str] = []
     files: dict[DataFile, tuple[Location, str]] = {}
     probes: dict[tuple[Location, str], list[_Probe]] = {}
+    named = 0
     with Problems() as problems:
         for path in paths:
             try:
                 for kind, group in _by_format(list_files(path, warnings), options).items():
                     files |= dict.fromkeys(group, (path, kind))
+                    named += len(group)
                     found = (_probe(file, kind, options) for file in group)
                     probes[path, kind] = list(islice(filter(None, found), _PROBED_FILES))
             except InputError as error:
@@ -67,8 +69,8 @@ def open_corpus(paths: Sequence[Location], options: ReadOptions) -> Corpus:
     id_column = next((probe.id_column for probe in everything if probe.id_column), "id")
     schema = _schema(paths, everything)
     unique = {file.location: file for file in files}
-    if len(unique) < len(files):
-        warnings.append(f"{len(files) - len(unique):,} corpus files are named more than once, and are read once.")
+    if len(unique) < named:
+        warnings.append(f"{named - len(unique):,} corpus files are named more than once, and are read once.")
     if len(kinds := {kind for _, kind in probes}) > 1 and kinds & {"line", "file"}:
         plain = [file.location.name for file, (_, kind) in files.items() if kind in ("line", "file")]
         warnings.append(f"Beside its tables, the corpus has files read as plain text: {some(plain)}.")

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from senselib.errors import InputError
 from senselib.readers.languages import language_code
@@ -36,7 +37,9 @@ def read_lmf(file: Location, options: ReadOptions) -> Network:
     if len(known) > 1 and not options.language:
         lexicon.warnings.append(f"{file}: has lexicons in {some(known)}, all used. Set text.language to choose one.")
     if options.language and known and options.language not in known:
-        raise InputError(f"{file}: is in {some(known)}, not {options.language!r}. Change text.language.")
+        network = read_lmf(file, replace(options, language=None))
+        network.warnings.append(f"{file}: is in {some(known)}, but text.language is {options.language!r}.")
+        return network
     return lexicon.network([file], options.language or next(iter(known), None))
 
 

@@ -47,7 +47,9 @@ def read_skos(file: Location, is_xml: bool, options: ReadOptions) -> Network:
         raise InputError(f"{file}: has no skos:prefLabel. Give a SKOS vocabulary, with a label for each concept.")
 
     used = Counter(_language(label) for group in labels.values() for label in group if label.language)
-    language = options.language or min(used, key=lambda tag: (-used[tag], tag != "en", tag), default=None)
+    language = min(used, key=lambda tag: (tag != options.language, -used[tag], tag != "en", tag), default=None)
+    if language and options.language not in (None, language):
+        lexicon.warnings.append(f"{file}: has no labels in text.language, {options.language!r}.")
     if others := sorted(set(used) - {language or ""}):
         lexicon.warnings.append(
             f"{file}: used the labels in {language!r}, not those in {some(others)}. Set text.language to choose."

@@ -13,7 +13,7 @@ from senselib.readers.pieces import Piece
 from senselib.readers.streams import is_compressed
 
 # Budgets count characters and not seconds, so that a result does not depend on the machine.
-READ_CHARACTERS = 500_000_000
+READ_CHARACTERS = 150_000_000
 SAMPLE_CHARACTERS = 8_000_000
 _ROW_COST, _FILE_COST = 500, 20_000  # as slow to read as this many characters
 _USUAL_COMPRESSION = 3

@@ -62,6 +62,7 @@ def test_made_ids_tell_files_of_one_name_apart(write, documents):
     train, test = write("train/x/a.txt", "a\n\nb\n"), write("test/x/a.txt", "c\n")
     assert documents(train.parent.parent, column="id") == ["x/a.txt:1", "x/a.txt:2", "x/a.txt:3"]
     assert documents(train, test, train, column="id")[2:] == ["train/x/a.txt:3", "test/x/a.txt:1"]
+    assert "more than once" in open_corpus([Location.of(train)] * 2, ReadOptions()).warnings[0]
 
 
 def test_files_with_and_without_ids_mix(write, documents, tmp_path):

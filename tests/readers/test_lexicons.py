@@ -121,6 +121,7 @@ def test_one_language_of_several_can_be_chosen(write, network):
     path = write("wn.xml", LMF.replace("</Lexicon>", f'</Lexicon><Lexicon id="y" language="fr">{entry}</Lexicon>'))
     assert len(network(path).senses) == 4 and "'en', 'fr'" in network(path).warnings[0]
     assert network(path, language="fr").senses["lemma"].to_pylist() == ["eau"]
+    assert len((read := network(path, language="de")).senses) == 4 and "'de'" in read.warnings[-1]
 
 
 @pytest.mark.parametrize(
@@ -186,6 +187,7 @@ def test_skos(write, network, edges, name, content):
     assert edges(read, by="lemma")[:2] == [("Hg", "Mercury", "synonym"), ("Hg", "metal", "hypernym")]
     assert read.language == "en" and "'fr'" in read.warnings[0]
     assert network(path, language="fr").senses["lemma"].to_pylist() == ["mercure", "Hg"]
+    assert (other := network(path, language="de")).senses == read.senses and "'de'" in other.warnings[0]
 
 
 def test_broken_turtle_is_refused_with_its_line(write, network):

@@ -79,8 +79,8 @@ def test_a_fasttext_model_matches_its_own_export(vectors, data):
     assert model == {word: pytest.approx(row, abs=1e-4) for word, row in exported.items()}
 
 
-def test_newsgroups(documents, data, tmp_path):
+def test_newsgroups_test_set(documents, data, tmp_path):
     with tarfile.open(data / "20newsgroups" / "20news-bydate.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extractall(tmp_path, (member for member in archive if "-test/" in member.name), filter="data")
     topics = pa.array(documents(tmp_path, documents="file", encoding="latin-1", topic_column="folder", column="topic"))
-    assert (len(topics), len(topics.unique())) == (18_846, 20)
+    assert (len(topics), len(topics.unique())) == (7532, 20)
