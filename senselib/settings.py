@@ -24,6 +24,10 @@ class TextSettings(_Section):
     lemmatise: bool = Field(True, description="Train on base forms, except for forms that the network lists.")
     multiwords: bool = Field(True, description="Train on the network's multiwords as single words.")
 
+    @property
+    def named_language(self) -> str | None:
+        return None if self.language in ("auto", "none") else self.language
+
     @field_validator("language")
     @classmethod
     def _check_language(cls, language: str) -> str:
@@ -49,19 +53,21 @@ class Word2VecSettings(_Section):
 
 class TopicSettings(_Section):
     count: int = Field(20, ge=2, le=MOST_TOPICS, description="K, the number of LDA topics.")
-    threshold: float = Field(0.1, gt=0, lt=1, description="A sentence joins every topic with a higher posterior.")
+    threshold: float = Field(0.2, gt=0, lt=1, description="A sentence joins every topic with a higher posterior.")
+    document_prior: bool = Field(True, description="Weigh a sentence's posterior by that of its document.")
     sample_tokens: int = Field(10_000_000, ge=1000, description="LDA is fitted on a seeded sample of this size.")
     min_tokens: int = Field(500, ge=1, description="A smaller topic is dropped, with a warning.")
     max_size_ratio: float = Field(3, ge=0, description="Sample a topic down to this many times the mean; 0 never does.")
     min_count: int = Field(20, ge=1, description="A word needs this many uses in a topic to get a vector there.")
     warm_start: bool = Field(True, description="Start each topic from the global model, its output layer frozen.")
+    shrink_to: float = Field(0.17, ge=0, description="A typical topic vector's distance from its word; 0 leaves it as trained.")
     anchors: int = Field(5000, ge=2, description="Anchors for each topic; at most half of its words.")
     anchor_choice: Literal["stable", "random"] = Field("stable", description="`random` is for comparison.")
 
 
 class GmmSettings(_Section):
     max_components: int = Field(5, ge=1, le=50, description="The most senses that a word can get.")
-    noise: float = Field(1.0, gt=0, description="A sense's least spread, as a multiple of a typical word's.")
+    noise: float = Field(1.0, gt=0, description="The spread taken for noise, in units of a typical word's. Lower splits more.")
 
 
 class NetworkSettings(_Section):
@@ -104,6 +110,8 @@ _PAPER: dict[str, Any] = {
     "topics": {
         "count": 50,
         "threshold": 0.1,
+        "document_prior": False,
+        "shrink_to": 0,
         "max_size_ratio": 0,
         "min_count": 5,
         "warm_start": False,

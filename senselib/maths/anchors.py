@@ -34,15 +34,3 @@ def procrustes(topic: np.ndarray, world: np.ndarray) -> np.ndarray:
     cross = topic.astype(np.float64).T @ world
     left, _, right = np.linalg.svd(cross + 1e-7 * np.eye(len(cross)))
     return left @ right
-
-
-def typical_drift(drift: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For each word (V,), the median `drift` of words about as frequent.
-
-    Most words have one meaning, so this is how far estimation error alone moves a topic vector.
-    """
-    order = np.argsort(counts, kind="stable")
-    typical = np.empty(len(drift))
-    for band in np.array_split(order, max(1, len(order) // 200)):
-        typical[band] = np.median(drift[band])
-    return typical

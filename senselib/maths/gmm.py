@@ -78,11 +78,24 @@ def _ward_clusterings(distances: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _scatter(distances: np.ndarray, shares: np.ndarray) -> float:
+    """The summed squared distance of the points from the means of their components."""
+    total = 0.0
+    for c in range(shares.shape[1]):
+        size = shares[:, c].sum() + 1e-14
+        for i in range(len(shares)):
+            for j in range(i):
+                total += shares[i, c] * shares[j, c] * distances[i, j] / size
+    return total
+
+
+@kernel
 def components(points: np.ndarray, offsets: np.ndarray, spreads: np.ndarray, most: int) -> np.ndarray:
     """The component of each point (N, d), where word w has points offsets[w]:offsets[w + 1].
 
-    spreads[w] is the squared distance that noise alone puts between a point and its mean. BIC chooses how many
-    components a word gets, up to `most`, so a word with one meaning keeps one.
+    spreads[w] is the squared distance that noise alone puts between a point and its mean. A word gets another
+    component, up to `most`, only if that removes twice this much scatter, which is AIC with the variance known. So a
+    word with one meaning keeps one. (With the variance fitted, a component of one point would always win.)
     """
     dimensions = points.shape[1]
     chosen = np.zeros(len(points), np.int64)
@@ -102,10 +115,10 @@ def components(points: np.ndarray, offsets: np.ndarray, spreads: np.ndarray, mos
             shares = np.zeros((n, m))
             for i in range(n):
                 shares[i, starts[m - 1, i]] = 1
-            likelihood, shares = expectation_maximisation(distances, shares, dimensions, spreads[word] / dimensions)
-            bic = (m * (dimensions + 2) - 1) * np.log(n) - 2 * likelihood
-            if bic < lowest:
-                lowest = bic
+            _, shares = expectation_maximisation(distances, shares, dimensions, spreads[word] / dimensions)
+            criterion = _scatter(distances, shares) / spreads[word] + 2 * m
+            if criterion < lowest:
+                lowest = criterion
                 for i in range(n):
                     chosen[first + i] = shares[i].argmax()
     return chosen

@@ -9,6 +9,7 @@ from senselib.maths.vectors import unit
 
 _MAX_STEPS = 50
 _TOLERANCE = 1e-3
+_OUTSIDE_DOCUMENT = 0.01  # the prior of a topic that the document lacks
 _PASSES = 4
 _LEAST_UPDATES = 60
 _BATCH_DOCUMENTS = 256
@@ -81,6 +82,18 @@ def posteriors(topics: np.ndarray, words: np.ndarray, starts: np.ndarray, ends: 
     starts, ends, words = before[starts], before[ends], words[known].astype(np.int32)
     gammas = _infer(topics, words, np.ones(len(words), np.float32), starts, ends, np.empty((0, 0), np.float32))
     return gammas / gammas.sum(axis=1, keepdims=True) * (ends > starts)[:, None]
+
+
+def sentence_posteriors(topics: np.ndarray, words: np.ndarray, offsets: np.ndarray, document_prior: bool) -> np.ndarray:
+    """p(topic | sentence), shape (n, K), for the sentences of one document.
+
+    On its own, a sentence about granite is drawn to music by the word "rock". The document's posterior corrects that.
+    """
+    shares = posteriors(topics, words, offsets[:-1], offsets[1:])
+    if document_prior:
+        shares *= posteriors(topics, words, offsets[:1], offsets[-1:]) + _OUTSIDE_DOCUMENT
+        shares /= shares.sum(axis=1, keepdims=True) + 1e-30
+    return shares
 
 
 def fit(words: np.ndarray, counts: np.ndarray, offsets: np.ndarray, vocabulary: int, k: int, seed: int) -> np.ndarray:

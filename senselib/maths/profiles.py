@@ -66,6 +66,11 @@ def normalised(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return values / np.repeat(np.add.reduceat(values, offsets[:-1]), np.diff(offsets))
 
 
+def softened(mix: np.ndarray, sizes: np.ndarray | int, exact: bool) -> np.ndarray:
+    """As a prior, an exact mix would rule out every sense but one."""
+    return (mix + 1 / sizes) / 2 if exact else mix
+
+
 def log_priors(
     lemma: np.ndarray, mix: np.ndarray, counts: np.ndarray, commonness: np.ndarray, exact: bool
 ) -> np.ndarray:
@@ -74,5 +79,4 @@ def log_priors(
     `commonness` is a profile's cosine with the average context. Counts have already rewarded a sense for that.
     """
     sizes, uses = np.bincount(lemma)[lemma], np.bincount(lemma, counts)[lemma]
-    mix = (mix + 1 / sizes) / 2 if exact else mix  # an exact mix would rule out every sense but one
-    return np.log(mix * (uses + sizes)) - _COMMONNESS * commonness * (uses > 0)
+    return np.log(softened(mix, sizes, exact) * (uses + sizes)) - _COMMONNESS * commonness * (uses > 0)

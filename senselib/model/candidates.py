@@ -65,11 +65,11 @@ class SenseSource(ABC):
         found, key = self._found(targets)
         return targets.select(np.array([len(senses) > 1 for senses in found], bool)[key])
 
-    def score(self, targets: Targets) -> Scores:
+    def score(self, targets: Targets, prior_weight: float = 1) -> Scores:
         found, key = self._found(targets)
         sizes = np.array([len(senses) for senses in found], np.int64)
         senses = np.concatenate([NO_SENSES, *found])[spans(offsets_of(sizes)[key], sizes[key])]
         offsets = offsets_of(sizes[key])
-        scores = self._log_priors(targets, np.repeat(np.arange(len(key)), sizes[key]), senses)
+        scores = prior_weight * self._log_priors(targets, np.repeat(np.arange(len(key)), sizes[key]), senses)
         scores = scores + evidence(self.space.contexts(targets), self.profiles, offsets, senses)
         return Scores(offsets, senses, softmax(scores, offsets))

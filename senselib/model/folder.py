@@ -10,7 +10,7 @@ import pyarrow.dataset as ds
 
 from senselib.errors import InputError
 from senselib.model.arrays import to_matrix
-from senselib.model.schema import FORMAT_VERSION, MANIFEST, TABLES, WORK
+from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TABLES, TOPICS, WORK
 from senselib.storage import Location
 
 NEXT_MODEL = f"{WORK}/next"  # a finished model waits here until it replaces the old one
@@ -32,6 +32,17 @@ class ModelFolder:
     def sources(self) -> list[str]:
         """The methods that the model was built by: `network`, `topics` or both."""
         return self.manifest["sources"]
+
+    def choose_source(self, source: str | None) -> str:
+        """The source asked for, or else the first that the model has."""
+        if source not in (None, *self.sources):
+            remedy = {NETWORK: "Build it with --network.", TOPICS: "Build it with --corpus."}.get(source or "", "")
+            raise InputError(f"{self.location} has senses from {' and '.join(self.sources)}, not from {source}. {remedy}".strip())
+        return source or self.sources[0]
+
+    def check_topic_column(self, column: str | None) -> None:
+        if column and not self.manifest["topic_column"]:
+            raise InputError(f"{self.location} was built without --topic-column, so it knows no values of {column!r}. Leave it out.")
 
     def has(self, table: str) -> bool:
         return bool(self.manifest["files"].get(table))

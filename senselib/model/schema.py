@@ -29,8 +29,10 @@ TABLES: dict[str, pa.Schema] = {
             "weight": pa.float64(),
             "vector": VECTOR,
             "written": pa.string(),  # the lemma as the network spells it
+            "key": pa.string(),  # what the analyzer looks the lemma up by
             "count": pa.int64(),  # the lexicon's tag count, or an induced sense's uses in its topics
             "topics": pa.list_(pa.int32()),  # of an induced sense, most used first
+            "novelty": pa.float64(),  # of an induced sense whose word the network has: how badly that explains it
         }
     ),
     "topics": pa.schema(
@@ -62,9 +64,10 @@ TABLES: dict[str, pa.Schema] = {
     "profiles": pa.schema(
         {
             "sense_id": pa.string(),
-            "key": pa.string(),  # what the analyzer looks the lemma up by
+            "key": pa.string(),
             "pos": pa.string(),
             "capitalised": pa.bool_(),
+            "rank": pa.int32(),  # the lexicon's sense order, for the first-sense baseline
             "lemma": pa.string(),
             "count": pa.int64(),
             "weight": pa.float64(),
@@ -81,6 +84,8 @@ TABLES: dict[str, pa.Schema] = {
             "topic": pa.int32(),
             "anchors": pa.list_(pa.string()),  # most stable first
             "rotation": VECTOR,  # d x d by rows: aligned = unaligned @ rotation
+            "direction": VECTOR,  # unit vector toward the words that the topic favours
+            "shift": VECTOR,  # the mean of topic vector less global vector
             "error": pa.float64(),  # mean squared distance of the aligned anchors from their global vectors
         }
     ),

@@ -54,6 +54,7 @@ class WordSpace:
 
     def __init__(self, folder: ModelFolder) -> None:
         self.folder = folder
+        self._last: tuple[str, Reading] | None = None
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -129,7 +130,15 @@ class WordSpace:
         start, end, zero = np.array([start])[one], np.array([end])[one], np.zeros(1, np.int64)[one]
         return Targets(reading, start, end, zero, [key], zero, lemma is not None, pos)
 
-    _last: tuple[str, Reading] | None = None
+    def find(self, word: str, context: str) -> Targets:
+        """The first use of `word` in a text, in any inflection. If there is none, the word is put at the text's end."""
+        tokens, base = self.read([context]).tokens, self.analyzer.base
+        wanted, bases = list(map(base, key_of(word).split("_"))), [base(tokens.forms[form]) for form in tokens.form]
+        for at in range(len(bases)):
+            if bases[at : at + len(wanted)] == wanted:
+                start, end = tokens.start[at], tokens.end[at + len(wanted) - 1]
+                return self.target([context[:start], context[start:end], context[end:]], 1, alone=True)
+        return self.target([f"{context},", word], 1)
 
     def _read_cached(self, text: str) -> Reading:
         """Callers go through the tokens of one text in turn."""

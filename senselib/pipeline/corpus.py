@@ -32,15 +32,19 @@ def read_corpus(spark: SparkSession, corpus: Corpus) -> DataFrame:
     return documents.repartition(wanted) if 2 * tasks <= wanted else documents
 
 
-def select_documents(frame: DataFrame, options: ReadOptions) -> DataFrame:
-    """The caller's columns under our names. Without an id column in `options`, the id is null."""
+def text_and_topic(frame: DataFrame, options: ReadOptions) -> tuple[Column, Column]:
     text = column(frame, options.text_column)
     if (kind := frame.select(text).dtypes[0][1]) not in ("string", "array<string>"):
         raise InputError(f"Column {options.text_column!r} is {kind}. It must be string or array<string>.")
-    topic = column(frame, options.topic_column) if options.topic_column else F.lit(None)
+    return text, (column(frame, options.topic_column) if options.topic_column else F.lit(None)).cast("string")
+
+
+def select_documents(frame: DataFrame, options: ReadOptions) -> DataFrame:
+    """The caller's columns under our names. Without an id column in `options`, the id is null."""
+    text, topic = text_and_topic(frame, options)
     identity = column(frame, options.id_column) if options.id_column else F.lit(None).cast("string")
     return frame.select(
-        identity.alias("id"), text.alias("text"), topic.cast("string").alias("topic"), F.lit(False).alias("skipped")
+        identity.alias("id"), text.alias("text"), topic.alias("topic"), F.lit(False).alias("skipped")
     )
 
 

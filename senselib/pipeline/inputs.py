@@ -72,9 +72,11 @@ def fingerprint_inputs(inputs: Inputs) -> dict[str, Facts]:
         if given is None:
             continue
         facts = fingerprint_documents(given) if isinstance(given, DataFrame) else fingerprint_files(given.files)
-        reading: list = [options.encoding, options.bad_bytes]
+        reading: list = [options.encoding, options.bad_bytes, options.skip_malformed]
         if name == "corpus":
-            reading += [options.text_column, options.topic_column, options.skip_malformed, options.documents]
+            reading += [options.text_column, options.topic_column, options.documents]
+        if name == "network":
+            reading.append(options.language)
         if isinstance(given, Corpus) and options.topic_column:  # the label may come from a folder's name
             reading.append([file.parent.uri for file in given.files])
         prints[name] = facts | {"fingerprint": fingerprint([facts["fingerprint"], reading])}

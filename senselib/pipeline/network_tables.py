@@ -18,7 +18,7 @@ def publish_network(
 ) -> Facts:
     lexicon = read(spark, lemmas / "lemmas", LEMMAS)
     senses = read(spark, swept / "senses", STATE).join(lexicon, "index")
-    senses = senses.withColumns({"source": F.lit(NETWORK), "topics": F.lit(None).cast("array<int>")})
+    senses = senses.withColumns({"source": F.lit(NETWORK), "topics": F.lit(None).cast("array<int>"), "novelty": F.lit(None).cast("double")})
     for table in ("senses", "profiles"):
         write_published(senses, table, out / table, lemmas["senses"], dimensions)
 

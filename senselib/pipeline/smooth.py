@@ -5,14 +5,14 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 from scipy import sparse
 
 from senselib.maths.gmm import components
 from senselib.maths.vectors import offsets_of
 from senselib.model.arrays import pack, unpack
-from senselib.model.schema import TOPICS
-from senselib.pipeline.align import ALIGNED
+from senselib.model.schema import TABLES, TOPICS
+from senselib.pipeline.align import ALIGNED, read_by_topic
 from senselib.pipeline.sentences import read_vocabulary
 from senselib.pipeline.tables import read, write, write_published
 from senselib.pipeline.work import Facts, Stage
@@ -33,6 +33,7 @@ SMOOTHED = pa.schema(
         "topics": pa.list_(pa.int32()),
     }
 )
+LABELS = pa.schema([TABLES["senses"].field(name) for name in ("sense_id", "pos", "concept_id", "gloss", "novelty")])
 
 
 def smooth_words(
@@ -47,7 +48,7 @@ def smooth_words(
     def smooth(bucket: pd.DataFrame) -> pd.DataFrame:
         bucket = bucket.sort_values(["word_id", "topic"], ignore_index=True)
         bucket["word"] = read_vocabulary(vocabulary).take(bucket["word_id"].to_numpy()).to_pylist()
-        return _smooth(bucket, dimensions, settings)
+        return _smooth(bucket, read_by_topic(aligned, "shift", dimensions), settings)
 
     buckets = partitions or 1 + aligned["vectors"] * 4 * dimensions // _BUCKET_BYTES
     vectors = read(spark, aligned / "vectors", ALIGNED).select("word_id", "topic", "count", "vector", "noise")
@@ -61,10 +62,11 @@ def smooth_words(
     return {"words": words, "senses": senses, "ambiguous_words": ambiguous, "dimensions": dimensions}
 
 
-def _smooth(bucket: pd.DataFrame, dimensions: int, settings: GmmSettings) -> pd.DataFrame:
-    points, words = unpack(bucket["vector"], dimensions), bucket.groupby("word_id")
+def _smooth(bucket: pd.DataFrame, shifts: np.ndarray, settings: GmmSettings) -> pd.DataFrame:
+    points, words = unpack(bucket["vector"], shifts.shape[1]), bucket.groupby("word_id")
     spreads = np.maximum(settings.noise * words["noise"].mean().to_numpy(np.float64), 1e-9)
-    bucket["component"] = components(points, offsets_of(words.size().to_numpy()), spreads, settings.max_components)
+    own = points - shifts[bucket["topic"]]  # what a topic does to all its words is no sense of any
+    bucket["component"] = components(own, offsets_of(words.size().to_numpy()), spreads, settings.max_components)
 
     groups = bucket.groupby(["word_id", "component"])
     senses = groups.agg(word=("word", "first"), count=("count", "sum"), size=("topic", "size")).reset_index()
@@ -84,10 +86,13 @@ def _smooth(bucket: pd.DataFrame, dimensions: int, settings: GmmSettings) -> pd.
     return pd.concat(rows, ignore_index=True).astype({"topic": "Int32"})[SMOOTHED.names]
 
 
-def publish_senses(spark: SparkSession, out: Location, smoothed: Stage, labels: Stage | None) -> Facts:
+def publish_senses(spark: SparkSession, out: Location, smoothed: Stage, joined: Stage | None) -> Facts:
+    """The induced senses as rows of `senses`, with their labels from the network if there is one."""
     senses = read(spark, smoothed / "smoothed", SMOOTHED).where("topic is null")
-    nothing = F.lit(None).cast("string")
-    senses = senses.withColumns({"lemma": F.col("word"), "written": F.col("word"), "source": F.lit(TOPICS)})
-    senses = senses.withColumns({"pos": nothing, "concept_id": nothing, "gloss": nothing})
+    if joined:
+        senses = senses.join(read(spark, joined / "labels", LABELS), "sense_id", "left")
+    else:
+        senses = senses.withColumns({name: F.lit(None).cast(from_arrow_type(LABELS.field(name).type)) for name in LABELS.names[1:]})
+    senses = senses.withColumns(dict.fromkeys(("lemma", "written", "key"), F.col("word")) | {"source": F.lit(TOPICS)})
     write_published(senses, "senses", out / "senses", smoothed["senses"], smoothed["dimensions"])
     return {}

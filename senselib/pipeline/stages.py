@@ -11,6 +11,7 @@ from senselib.pipeline.align import align_topics
 from senselib.pipeline.blocks import cut_blocks
 from senselib.pipeline.corpus import read_corpus
 from senselib.pipeline.inputs import Inputs
+from senselib.pipeline.join import join_methods
 from senselib.pipeline.network_tables import publish_network
 from senselib.pipeline.progress import log
 from senselib.pipeline.sentences import analyse, number_words
@@ -51,7 +52,12 @@ def run_stages(work: Work, inputs: Inputs, prints: dict[str, Facts], settings: S
         published = _network_method(work, network, keys, lemmas, words, settings)
         tables |= {name: [published / name] for name in ("senses", "profiles", "edges")} | {"keys": [keys / "keys"]}
     if vocabulary:
-        tables["senses"].append(work.run("topic_senses", publish_senses, work.stages["gmm"], None) / "senses")
+        smoothed, joined = work.stages["gmm"], None
+        if network:
+            both = (work.stages[name] for name in ("lemmas", "sweeps", "align", "gmm"))
+            joined = work.run("join", join_methods, words, *both, settings.network.mix == "exact")
+            tables["topic_mixes"] = [joined / "topic_mixes"]
+        tables["senses"].append(work.run("topic_senses", publish_senses, smoothed, joined) / "senses")
     return tables
 
 
@@ -71,15 +77,20 @@ def _topic_method(
 ) -> tuple[Stage, dict[str, list[Location]]]:
     topics, word2vec, seed = settings.topics, settings.word2vec, settings.seed
     model = work.run("lda", fit_topics, vocabulary, None if labelled else topics.count, topics.sample_tokens, seed)
-    assigned = work.run("assign", assign_sentences, vocabulary, model, topics.threshold, topics.min_tokens)
-    trained = work.run("word2vec", train_global, vocabulary, word2vec, seed) if topics.warm_start or not words else None
-    words = words or work.run("words", words_of_corpus, vocabulary, trained, word2vec.centre)
-    start = trained if topics.warm_start else None
+    assigned = work.run("assign", assign_sentences, vocabulary, model, topics.threshold, topics.min_tokens, topics.document_prior)
+    start = start_words = None
+    if topics.warm_start or not words:
+        trained = work.run("word2vec", train_global, vocabulary, word2vec, seed)
+        own_words = work.run("words", words_of_corpus, vocabulary, trained, word2vec.centre)
+        words = words or own_words
+        if topics.warm_start:
+            start, start_words = trained, own_words
+    assert words
     unaligned = work.run(
         "topic_word2vec", train_topics, vocabulary, assigned, start, word2vec, topics.min_count, topics.max_size_ratio, seed
     )
     aligned = work.run(
-        "align", align_topics, vocabulary, words, assigned, unaligned, topics.anchors, topics.anchor_choice, word2vec.centre, seed
+        "align", align_topics, vocabulary, words, start_words, assigned, unaligned, topics.anchors, topics.anchor_choice, topics.shrink_to, seed
     )
     smoothed = work.run("gmm", smooth_words, vocabulary, aligned, word2vec.dimensions, settings.gmm, settings.partitions)
     described = work.run("topics", describe_topics, vocabulary, model, assigned, aligned)

@@ -7,6 +7,7 @@ import pyarrow as pa
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from senselib.maths.vectors import unit
 from senselib.maths.word2vec import Sampling, initial_weights
 from senselib.model.arrays import pack
 from senselib.pipeline.sentences import drawn, read_counts
@@ -14,6 +15,7 @@ from senselib.pipeline.tables import Batches, map_batches, one_task_each, read, 
 from senselib.pipeline.topics import TOPIC_SENTENCES
 from senselib.pipeline.trainers import Spool, spooled, train_gensim, train_kernel
 from senselib.pipeline.word2vec import trained_weights
+from senselib.pipeline.words import origin_of
 from senselib.pipeline.work import Facts, Stage
 from senselib.settings import Word2VecSettings
 from senselib.storage import Location
@@ -47,7 +49,7 @@ def train_topics(
         kept = np.flatnonzero(spool.counts >= min_count)
         for start in range(0, len(kept), _ROWS_AT_ONCE):
             ids = kept[start : start + _ROWS_AT_ONCE]
-            yield {"topic": [topic] * len(ids), "word_id": ids, "count": spool.counts[ids], "vector": pack(vectors[ids])}
+            yield {"topic": [topic] * len(ids), "word_id": ids, "count": spool.counts[ids], "vector": pack(vectors[start : start + len(ids)])}
 
     plan = [(topic, task, shares[topic]) for task, topic in enumerate(topics)]
     tasks = spark.createDataFrame(pa.table(list(zip(*plan, strict=True)), names=["topic", "task", "share"]))
@@ -61,15 +63,20 @@ def train_topics(
 def _train_topic(
     spool: Spool, vocabulary: Stage, warm_start: Stage | None, settings: Word2VecSettings, min_count: int, seed: int
 ) -> np.ndarray:
+    """Unit vectors of the words that reach `min_count`."""
     if settings.trainer == "gensim":
-        return train_gensim(spool, min_count, settings, seed)
-    if warm_start:
+        weights = train_gensim(spool, min_count, settings, seed)[None]
+    elif warm_start:
         # With the output layer and the sampling of the global model, a word moves only if its contexts differ.
         weights = trained_weights(warm_start).load()
+        origin = origin_of(weights[0, :, : settings.dimensions], settings.centre)
         sampling = Sampling.from_counts(read_counts(vocabulary), settings.sample)
         train_kernel(weights, spool, sampling, settings, (seed,), progress=_WARM_PROGRESS, freeze_output=True)
     else:
         weights = initial_weights(len(spool.counts), settings.dimensions, seed)
         sampling = Sampling.from_counts(np.maximum(spool.counts, 1e-9), settings.sample)
         train_kernel(weights, spool, sampling, settings, (seed,), settings.epochs)
-    return weights[0, :, : settings.dimensions]
+    vectors = weights[0, spool.counts >= min_count, : settings.dimensions]
+    if not len(vectors):
+        return vectors
+    return unit(unit(vectors) - (origin if warm_start else origin_of(vectors, settings.centre)))

@@ -104,7 +104,7 @@ def load_topic_model(model: Stage) -> tuple[np.ndarray, np.ndarray]:
 
 
 def assign_sentences(
-    spark: SparkSession, out: Location, vocabulary: Stage, model: Stage, threshold: float, min_tokens: int
+    spark: SparkSession, out: Location, vocabulary: Stage, model: Stage, threshold: float, min_tokens: int, document_prior: bool
 ) -> Facts:
     """A sentence joins every topic with a posterior over the threshold, or else the topic that its label names."""
     numbers = {label: number for number, label in enumerate(model["labels"])}
@@ -118,8 +118,7 @@ def assign_sentences(
                 if passage["label"] in numbers:
                     joins = np.tile(np.arange(model["topics"]) == numbers[passage["label"]], (len(lengths), 1))
                 else:
-                    offsets = offsets_of(lengths)
-                    joins = lda.posteriors(weights, rows[tokens], offsets[:-1], offsets[1:]) > threshold
+                    joins = lda.sentence_posteriors(weights, rows[tokens], offsets_of(lengths), document_prior) > threshold
                 for topic in np.flatnonzero(joins.any(axis=0)).tolist():
                     chosen = tokens[np.repeat(joins[:, topic], lengths)]
                     row = topic, passage["key"], chosen.tobytes(), lengths[joins[:, topic]].tobytes(), len(chosen)

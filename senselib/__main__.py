@@ -1,0 +1,3 @@
+from senselib.cli import main
+
+main()

@@ -1,0 +1,50 @@
+"""The command line: parse arguments, call the library, print."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from senselib.cli import jobs, queries
+from senselib.errors import InputError, SenselibError
+
+app = typer.Typer(
+    help="One vector per word sense, from a corpus, a semantic network, or both.",
+    epilog="Example: senselib demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command, _example in {
+    jobs.demo: "demo --out demo-model",
+    jobs.build: "build --corpus articles/ --network /usr/share/wordnet --out model",
+    jobs.check: "check --corpus articles/ --network taxonomy.csv",
+    queries.show: 'show model rock --context "the band played rock and jazz"',
+    jobs.tag: "tag model --corpus tickets.jsonl --out tags",
+    jobs.embed: "embed model --corpus tickets.jsonl --out vectors",
+    queries.evaluate: "evaluate scws model --data scws/ratings.txt",
+    queries.export: "export model --format word2vec --out senses.txt",
+    queries.discover: "discover model --count 10",
+    queries.report: "report model --out report.html --words rock,bank",
+}.items():
+    app.command(epilog=f"Example: senselib {_example}")(_command)
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exit 0 on success, 2 for bad input or settings, 1 otherwise."""
+    log, handler = logging.getLogger("senselib"), logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="senselib")
+    except SenselibError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

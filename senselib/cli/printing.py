@@ -1,0 +1,85 @@
+"""Models and senses as text for a terminal."""
+
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from senselib.model.parts import Parts
+
+_NEIGHBOURS = 6
+_TOPICS_SHOWN = 3
+
+
+def build_summary(manifest: dict[str, Any], out: str) -> str:
+    stages = manifest["stages"]
+    lines = [f"Model {manifest['model_id']} is at {out}, built in {manifest['seconds']:.0f} s."]
+    lines.append(f"  words    {(stages.get('vectors') or stages['words'])['words']:,} in {manifest['dimensions']} dimensions")
+    if gmm := stages.get("gmm"):
+        corpus = stages["sentences"]
+        lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens, {stages['topics']['topics']} topics")
+        lines.append(f"  topics   {gmm['senses']:,} senses of {gmm['words']:,} words, {gmm['ambiguous_words']:,} with several")
+    if sweeps := stages.get("sweeps"):
+        lemmas, ending = stages["lemmas"], "settled" if sweeps["converged"] else "NOT settled"
+        lines.append(
+            f"  network  {lemmas['senses']:,} senses of {lemmas['lemmas']:,} lemmas, {lemmas['lemmas_with_vector']:,} with a "
+            f"word vector; {ending} after {len(sweeps['sweeps'])} sweeps"
+        )
+    if warnings := manifest["warnings"]:
+        lines.append(f"  warnings {len(warnings)}, listed in manifest.json")
+    return "\n".join(lines)
+
+
+def describe_word(parts: "Parts", word: str, context: str | None) -> dict[str, Any]:
+    """A word's senses with their neighbours; with a context, ranked by their probability in it."""
+    rows = parts.rows_of_word(word)
+    senses = parts.senses.take(rows).drop_columns("key").to_pylist()
+    names = dict(zip(*parts.folder.read("topics", ["topic", "name"]).to_pydict().values(), strict=True))
+    for row, sense in zip(rows, senses, strict=True):
+        sense["neighbours"] = parts.nearest_words(parts.sense_vectors[row], _NEIGHBOURS, sense["lemma"])
+        sense["topics"] = [names[topic] for topic in sense["topics"] or ()]
+    if context is not None and senses:
+        chances = _chances(parts, word, context)
+        for sense in senses:
+            sense["probability"] = chances.get(sense["sense_id"], 0.0)
+        senses.sort(key=lambda sense: (sense["source"], -sense["probability"]))
+    return {"word": word, "context": context, "senses": senses}
+
+
+def _chances(parts: "Parts", word: str, context: str) -> dict[str, float]:
+    chances: dict[str, float] = {}
+    target = parts.space.find(word, context)
+    for source in map(parts.source, parts.folder.sources):
+        scores = source.score(target)
+        chances |= zip(source.sense_ids.take(scores.senses).to_pylist(), scores.probabilities.tolist(), strict=True)
+    return chances
+
+
+def word_senses(described: dict[str, Any]) -> str:
+    context = described["context"]
+    lines, source = [described["word"] + (f' in "{context}"' if context is not None else "")], None
+    for sense in described["senses"]:
+        if sense["source"] != source:
+            source = sense["source"]
+            lines.append(f"  {source} senses, by {'weight' if context is None else 'probability'}")
+        meaning = textwrap.shorten(sense["gloss"] or "", 80, placeholder=" ...")
+        meaning = f"like: {meaning}" if meaning and sense["topics"] else meaning
+        lines.append(f"    {sense.get('probability', sense['weight']):.2f}  {sense['sense_id']}  {meaning}".rstrip())
+        if topics := sense["topics"]:
+            more = f" and {len(topics) - _TOPICS_SHOWN} more" * (len(topics) > _TOPICS_SHOWN)
+            lines.append(f"          topics: {'; '.join(topics[:_TOPICS_SHOWN])}{more}")
+        lines.append(f"          near: {', '.join(sense['neighbours']) or '(no vector)'}")
+    return "\n".join(lines)
+
+
+def table(rows: list[dict[str, Any]]) -> str:
+    """Rows as aligned columns under their keys."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [names, *([_cell(row.get(name)) for name in names] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

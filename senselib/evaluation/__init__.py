@@ -1,0 +1,23 @@
+"""Scoring a finished model on benchmarks, each result beside a baseline from the same model."""
+
+from typing import Any
+
+from senselib.evaluation import classification, disambiguation, similarity
+from senselib.model.parts import Parts
+from senselib.storage import Location
+
+
+def evaluate(task: str, parts: Parts, data: Location, keys: Location) -> dict[str, Any]:
+    """`results` are rows with a score, its baseline and the interval of their difference; `notes` say how to read them."""
+    if task == "wsd":
+        results, notes = disambiguation.wsd(parts, data, keys)
+    else:
+        results, notes = {
+            "scws": similarity.scws,
+            "wic": similarity.wic,
+            "wordsim": similarity.wordsim,
+            "mix": disambiguation.mix,
+            "newsgroups": classification.newsgroups,
+            "paraphrase": classification.paraphrase,
+        }[task](parts, data)
+    return {"task": task, "model_id": parts.folder.manifest["model_id"], "results": results, "notes": notes}

@@ -1,0 +1,67 @@
+"""Benchmarks of text features: a linear SVM on 20 Newsgroups and on the Microsoft paraphrase corpus."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
+from sklearn.svm import LinearSVC
+
+from senselib.errors import InputError
+from senselib.evaluation import datasets
+from senselib.evaluation.scoring import Results, accuracy, compare, macro_f1
+from senselib.maths.vectors import cosine, unit
+from senselib.model.embedding import Feature, embed, text_features
+from senselib.model.parts import Parts
+from senselib.storage import Location
+
+_NOTES = [
+    "Linear SVM, its C chosen within the training split. F1 is the mean over classes.",
+    "The baseline is the mean of the global vectors; for `embed`, with the same weighting of rare words.",
+]
+
+
+def newsgroups(parts: Parts, data: Location) -> Results:
+    splits, groups, texts = zip(*datasets.newsgroups(data), strict=True)
+    labels = np.unique(groups, return_inverse=True)[1]
+    return _compare_features(parts, list(texts), labels, np.array(splits) == "train", unit), _NOTES
+
+
+def paraphrase(parts: Parts, data: Location) -> Results:
+    train, test = datasets.paraphrases(data, "train"), datasets.paraphrases(data, "test")
+    labels, texts = np.array([pair[0] for pair in train + test]), [text for pair in train + test for text in pair[1:]]
+    return _compare_features(parts, texts, labels, np.arange(len(labels)) < len(train), pair_features), _NOTES
+
+
+def pair_features(vectors: np.ndarray) -> np.ndarray:
+    """For rows 2i and 2i + 1: |a - b|, a * b and the cosine."""
+    a, b = unit(vectors[::2]), unit(vectors[1::2])
+    return np.column_stack([np.abs(a - b), a * b, cosine(a, b)])
+
+
+def _compare_features(
+    parts: Parts, texts: list[str], labels: np.ndarray, train: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]
+) -> list[dict]:
+    if len(set(labels[train])) < 2 or train.all():
+        raise InputError("--data needs a training split with two classes or more, and a test split.")
+
+    def predict(vectors: np.ndarray) -> np.ndarray:
+        features = prepare(vectors)
+        return fit_svm(features[train], labels[train]).predict(features[~train])
+
+    names: list[Feature] = ["global", "posterior", "uniform", "top"] if parts.folder.has("topics") else ["global"]
+    means = text_features(parts, texts, names, np.ones_like(parts.space.rarities))
+    covered = means["global"].any(axis=1).reshape(len(labels), -1).all(axis=1)[~train]
+    baseline = predict(means.pop("global"))
+    answers: dict[str, tuple[np.ndarray, np.ndarray]] = {name: (predict(mean), baseline) for name, mean in means.items()}
+    weighted = text_features(parts, texts, ["global"], parts.space.rarities)["global"]
+    answers["embed"] = predict(embed(parts, texts)), predict(weighted)
+    return [
+        {"feature": name, "measure": measure} | compare(metric, labels[~train], ours, theirs, covered)
+        for name, (ours, theirs) in answers.items()
+        for measure, metric in (("accuracy", accuracy), ("F1", macro_f1))
+    ]
+
+
+def fit_svm(features: np.ndarray, labels: np.ndarray) -> GridSearchCV:
+    held_out = StratifiedShuffleSplit(1, test_size=0.25, random_state=0)
+    return GridSearchCV(LinearSVC(dual=False, tol=1e-2), {"C": [0.1, 0.5, 2.5]}, cv=held_out).fit(features, labels)

@@ -1,0 +1,177 @@
+"""The benchmarks, read in the formats that they were published in."""
+
+import re
+import tarfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from defusedxml import ElementTree
+
+from senselib.errors import InputError
+from senselib.storage import Location
+
+_POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+_WORD_PAIRS = {  # file, and the column of its score
+    "WordSim-353": (r"(combined|wordsim-?353)\.(tab|csv|tsv)", 2),
+    "SimLex-999": (r"simlex-?999\.txt", 3),
+    "MEN": (r"MEN_dataset_natural_form_full", 2),
+}
+
+Item = TypeVar("Item")
+Occurrence = tuple[list[str], int]
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: Occurrence
+    b: Occurrence
+    gold: float
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class Instance:
+    id: str
+    tokens: list[str]  # the whole document
+    index: int
+    lemma: str
+    pos: str | None
+    gold: set[str]
+
+
+def _matching(data: Location, pattern: str) -> list[Location]:
+    if not data.exists():
+        raise InputError(f"--data {data} does not exist. Give the benchmark's file or folder.")
+    files = [data / name for name in data.files()] if data.is_folder() else [data]
+    return [file for file in files if re.fullmatch(pattern, file.name, re.IGNORECASE)]
+
+
+def _find(data: Location, pattern: str, example: str) -> list[Location]:
+    if found := _matching(data, pattern):
+        return found
+    raise InputError(f"--data {data} has no file like {example}. Give the benchmark's folder, as published.")
+
+
+def _parse(file: Location, parse: Callable[[str], Item], layout: str, header: bool = False) -> list[Item]:
+    lines = file.read_bytes().decode("utf-8-sig", "replace").split("\n")
+    items: list[Item] = []
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                items.append(parse(line.rstrip("\r")))
+            except (ValueError, LookupError) as error:
+                if items or not header:
+                    raise InputError(f"{file}, line {number}: {line[:80]!r} is not {layout}.") from error
+                header = False
+    if not items:
+        raise InputError(f"{file} has no lines of {layout}.")
+    return items
+
+
+def scws(data: Location) -> list[Pair]:
+    def occurrence(context: str) -> Occurrence:
+        before, word, after = re.split("</?b>", context)
+        return [*before.split(), word.strip(), *after.split()], len(before.split())
+
+    def pair(line: str) -> Pair:
+        fields = line.split("\t")
+        return Pair(occurrence(fields[5]), occurrence(fields[6]), float(fields[7]), int(fields[0]))
+
+    file = data if data.exists() and not data.is_folder() else _find(data, r"ratings\.txt", "ratings.txt")[0]
+    return _parse(file, pair, "SCWS's id, two words, two contexts with <b> marks and rating, parted by tabs")
+
+
+def wic(data: Location, split: str) -> list[Pair]:
+    def uses(line: str) -> tuple[Occurrence, Occurrence]:
+        _, _, places, *sentences = line.split("\t")
+        a, b = ((text.split(" "), int(at)) for text, at in zip(sentences, places.split("-"), strict=True))
+        if any(at >= len(tokens) for tokens, at in (a, b)):
+            raise IndexError(places)
+        return a, b
+
+    texts, labels = (_find(data, rf"{split}\.{kind}\.txt", f"{split}.{kind}.txt")[0] for kind in ("data", "gold"))
+    pairs = _parse(texts, uses, "WiC's word, part of speech, positions and two sentences, parted by tabs")
+    gold = _parse(labels, lambda line: {"T": 1, "F": 0}[line.strip().upper()], "T or F")
+    if len(pairs) != len(gold):
+        raise InputError(f"{texts} has {len(pairs)} pairs but {labels} has {len(gold)} labels.")
+    return [Pair(*pair, label) for pair, label in zip(pairs, gold, strict=True)]
+
+
+def word_pairs(data: Location) -> Iterator[tuple[str, list[tuple[str, str, float]]]]:
+    _find(data, "|".join(pattern for pattern, _ in _WORD_PAIRS.values()), "combined.tab, SimLex-999.txt or MEN's")
+    for name, (pattern, column) in _WORD_PAIRS.items():
+
+        def pair(line: str, column: int = column) -> tuple[str, str, float]:
+            fields = re.split(r"[\s,]+", line.strip())
+            return fields[0], fields[1], float(fields[column])
+
+        for file in _matching(data, pattern)[:1]:
+            yield name, _parse(file, pair, "two words and a score", header=True)
+
+
+def paraphrases(data: Location, split: str) -> list[tuple[int, str, str]]:
+    def pair(line: str) -> tuple[int, str, str]:
+        label, _, _, a, b = line.split("\t")
+        return int(label), a, b
+
+    (file, *_) = _find(data, rf"msr_paraphrase_{split}\.txt", f"msr_paraphrase_{split}.txt")
+    return _parse(file, pair, "a label, two ids and two sentences, parted by tabs", header=True)
+
+
+def wsd_sets(data: Location) -> Iterator[tuple[str, list[Instance]]]:
+    for file in _find(data, r".+\.data\.xml", "senseval2.data.xml"):
+        name = file.name.removesuffix(".data.xml")
+        (key_file,) = _find(file.parent / f"{name}.gold.key.txt", ".*", f"{name}.gold.key.txt")
+        gold = {first: set(rest) for first, *rest in _parse(key_file, str.split, "an id and sense keys")}
+        try:
+            instances = []
+            for text in ElementTree.fromstring(file.read_bytes()).iter("text"):
+                words = [word for sentence in text for word in sentence]
+                tokens = [word.text or "" for word in words]
+                instances += [
+                    Instance(word.attrib["id"], tokens, at, word.attrib["lemma"], _POS.get(word.get("pos")), gold[word.get("id")])
+                    for at, word in enumerate(words)
+                    if word.tag == "instance"
+                ]
+        except (ElementTree.ParseError, ValueError, KeyError) as error:
+            raise InputError(f"{file} is not the framework's XML, or {key_file.name} lacks an instance: {error!r}.") from error
+        if not instances:
+            raise InputError(f"{file} has no <instance> elements.")
+        yield name, instances
+
+
+def _members(data: Location, pattern: str, what: str) -> Iterator[tuple[re.Match[str], str]]:
+    """The Latin-1 files whose path matches, in a folder or in the archive that it was published as."""
+    found = False
+    for archive in _matching(data, r".*\.(tar|tar\.gz|tgz)")[:1]:
+        try:
+            with archive.open() as source, tarfile.open(fileobj=source) as tar:
+                for member in tar:
+                    if (match := re.search(pattern, member.name)) and (content := tar.extractfile(member)):
+                        found = True
+                        yield match, content.read().decode("latin-1")
+        except (tarfile.TarError, EOFError) as error:
+            raise InputError(f"{archive} is not a whole tar archive ({error}). Download it again.") from error
+    for name in data.files() if data.is_folder() and not found else ():
+        if match := re.search(pattern, f"{data.name}/{name}"):
+            found = True
+            yield match, (data / name).read_bytes().decode("latin-1")
+    if not found:
+        raise InputError(f"--data {data} has no {what}. Give the published archive, or the folder that it unpacks to.")
+
+
+def newsgroups(data: Location) -> list[tuple[str, str, str]]:
+    """(split, group, whole message)"""
+    files = _members(data, r"(train|test)/([^/]+)/(\d+)$", "messages under 20news-bydate-train and -test")
+    return [(match[1], match[2], text) for match, text in sorted(files, key=lambda file: file[0].groups())]
+
+
+def semcor_counts(data: Location) -> Counter[str]:
+    """How often each sense key is tagged."""
+    counts: Counter[str] = Counter()
+    for _, text in _members(data, r"tagfiles/br-\w+$", "SemCor tagfiles"):
+        for lemma, senses in re.findall(r"lemma=(\S+) wnsn=[1-9]\S* lexsn=([^\s>]+)", text):
+            counts.update(f"{lemma}%{sense}" for sense in senses.split(";"))
+    return counts

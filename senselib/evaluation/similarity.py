@@ -1,0 +1,129 @@
+"""Benchmarks of word similarity, with and without context."""
+
+import numpy as np
+
+from senselib.evaluation import datasets
+from senselib.evaluation.scoring import Results, accuracy, compare, spearman
+from senselib.maths.vectors import cosine, unit
+from senselib.model.embedding import text_features
+from senselib.model.parts import Parts
+from senselib.model.schema import NETWORK, TOPICS
+from senselib.model.similarity import similarity, use_of
+from senselib.model.space import Targets
+from senselib.storage import Location
+
+Prototypes = tuple[np.ndarray, np.ndarray]  # a word's vectors (m, d), and their probabilities (m,) in a context
+
+
+def _global_vector(parts: Parts, word: str) -> np.ndarray:
+    row = parts.space.row_of(word)
+    return parts.space.vectors[row] * (row >= 0)
+
+
+def _prototypes(parts: Parts, target: Targets, word: str) -> dict[str, Prototypes]:
+    """By each kind of sense that the model has. A word with none falls back on its global vector."""
+    row, alone = parts.space.row_of(word), (_global_vector(parts, word)[None], np.ones(1))
+    found = {}
+    if TOPICS in parts.folder.sources:
+        found["topic vectors"] = found["GMM senses"] = alone
+        if row >= 0 and len(target.start):
+            posterior, vectors = parts.topics.around(target)[0], parts.topics.word_vectors(row)
+            found["topic vectors"] = vectors, posterior
+            # The topics where the word has no vector count together, as one more component.
+            sense_ids, first, component = np.unique(
+                [sense or "" for sense in parts.topics.senses_by_topic(row)], return_index=True, return_inverse=True
+            )
+            means = vectors[first]
+            means[sense_ids != ""] = parts.sense_vectors[parts.sense_rows(sense_ids[sense_ids != ""].tolist())]
+            found["GMM senses"] = means, np.bincount(component, posterior)
+    if NETWORK in parts.folder.sources:
+        scores = parts.network.score(target)
+        vectors = parts.sense_vectors[parts.sense_rows(parts.network.sense_ids.take(scores.senses).to_pylist())]
+        found["network senses"] = (vectors, scores.probabilities) if vectors.any() else alone
+    return found
+
+
+def avg_sim_c(a: Prototypes, b: Prototypes) -> float:
+    return float(a[1] @ unit(a[0]) @ (b[1] @ unit(b[0])))
+
+
+def max_sim_c(a: Prototypes, b: Prototypes) -> float:
+    return float(cosine(a[0][a[1].argmax()], b[0][b[1].argmax()]))
+
+
+def scws(parts: Parts, data: Location) -> Results:
+    pairs, answers, baseline, covered = datasets.scws(data), {}, [], []
+    for pair in pairs:
+        words = [tokens[at] for tokens, at in (pair.a, pair.b)]
+        targets = [parts.space.target(*use, alone=True) for use in (pair.a, pair.b)]
+        a, b = (_prototypes(parts, *use) for use in zip(targets, words, strict=True))
+        found = {(kind, name): measure(a[kind], b[kind]) for kind in a for name, measure in (("AvgSimC", avg_sim_c), ("MaxSimC", max_sim_c))}
+        found["all", "similarity"] = similarity(*(use_of(parts, target) for target in targets))
+        for key, value in found.items():
+            answers.setdefault(key, []).append(value)
+        vectors = np.array([_global_vector(parts, word) for word in words])
+        baseline.append(cosine(*vectors))
+        covered.append(vectors.any(axis=1).all())
+    gold, odd = np.array([pair.gold for pair in pairs]), np.array([pair.number % 2 == 1 for pair in pairs])
+    rows = [
+        {"pairs": name, "senses": senses, "measure": measure}
+        # Rounding keeps the many pairs of a word with itself tied, rather than ranked by float error.
+        | compare(spearman, gold[chosen], np.round(values, 5)[chosen], np.round(baseline, 5)[chosen], np.array(covered)[chosen])
+        for name, chosen in (("all", odd | ~odd), ("odd", odd))
+        for (senses, measure), values in answers.items()
+        if chosen.any()
+    ]
+    return rows, ["Spearman x 100. The baseline is the global vectors. The default model was tuned on the even pairs."]
+
+
+def wic(parts: Parts, data: Location) -> Results:
+    def scored(split: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        pairs = datasets.wic(data, split)
+        uses = [[use_of(parts, parts.space.target(*use, alone=True)) for use in (pair.a, pair.b)] for pair in pairs]
+        texts = [" ".join(tokens) for pair in pairs for tokens, _ in (pair.a, pair.b)]
+        means = text_features(parts, texts, ["global"], np.ones_like(parts.space.rarities))["global"]
+        return (
+            np.array([pair.gold for pair in pairs], bool),
+            np.array([similarity(*pair) for pair in uses]),
+            cosine(means[::2], means[1::2]),
+            np.array([a.word.any() and b.word.any() for a, b in uses]),
+        )
+
+    (train_gold, *train, _), (gold, *dev, covered) = scored("train"), scored("dev")
+    answers, baseline = (values > best_threshold(tried, train_gold) for tried, values in zip(train, dev, strict=True))
+    row = {"set": "dev", "measure": "similarity"} | compare(accuracy, gold, answers, baseline, covered)
+    return [row], ["Accuracy, with thresholds chosen on train. The baseline compares the sentences' mean global vectors."]
+
+
+def best_threshold(values: np.ndarray, gold: np.ndarray) -> float:
+    """The t for which `values > t` agrees most with `gold`."""
+    cuts, group = np.unique(values, return_inverse=True)
+    return float(cuts[np.cumsum(np.bincount(group, np.where(gold, -1, 1))).argmax()])
+
+
+def wordsim(parts: Parts, data: Location) -> Results:
+    def senses(word: str) -> dict[str, Prototypes]:
+        rows = parts.rows_of_word(word)
+        table, found = parts.senses.take(rows), {}
+        for source in parts.folder.sources:
+            own = table["source"].to_numpy() == source
+            vectors, weights = parts.sense_vectors[rows[own]], table["weight"].to_numpy()[own]
+            found[source] = (vectors, weights / weights.sum()) if vectors.any() else (_global_vector(parts, word)[None], np.ones(1))
+        return found
+
+    rows = []
+    for name, pairs in datasets.word_pairs(data):
+        gold, of_word = np.array([pair[2] for pair in pairs]), {word: senses(word) for pair in pairs for word in pair[:2]}
+        first, second = (np.array([_global_vector(parts, pair[side]) for pair in pairs]) for side in (0, 1))
+        for source in parts.folder.sources:
+            both = [(of_word[a][source], of_word[b][source]) for a, b, _ in pairs]
+            measures = {
+                "AvgSim": [avg_sim_c(a, b) for a, b in both],
+                "MaxSim": [(unit(a[0]) @ unit(b[0]).T).max() for a, b in both],
+            }
+            rows += [
+                {"set": name, "senses": source, "measure": measure}
+                | compare(spearman, gold, np.array(values), cosine(first, second), first.any(axis=1) & second.any(axis=1))
+                for measure, values in measures.items()
+            ]
+    return rows, ["Spearman x 100. AvgSim weighs senses by their mix. The baseline is the global vectors."]

@@ -1,0 +1,97 @@
+"""A model's senses in the formats of other tools."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+from senselib.errors import InputError
+from senselib.maths.vectors import unit
+from senselib.model.parts import Parts
+from senselib.model.schema import NETWORK
+from senselib.storage import Location
+
+_LABELS = ["sense_id", "lemma", "source", "pos", "gloss", "weight"]
+_DOMINANT_WEIGHT = 0.5
+
+
+def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite: bool) -> list[Location]:
+    """Write the senses that have a vector, and return the files."""
+    senses = parts.senses.drop_columns("topics").to_pandas()
+    if source or kind == "synonyms":
+        senses = senses[senses["source"] == parts.folder.choose_source(source or NETWORK)]
+    if kind == "synonyms":
+        files = {out: _lines(_synonyms(senses))}
+    else:
+        senses = senses[parts.sense_vectors.any(axis=1)[senses.index]]
+        files = _vector_files(kind, out, senses, parts.sense_vectors[senses.index])
+    for file in files:
+        if parts.folder.location.contains(file):
+            raise InputError(f"{file} lies inside the model. Export to another place.")
+        if file.is_folder() or (file.exists() and not overwrite):
+            raise InputError(f"{file} exists. Give another --out, or for a file add --overwrite.")
+    for file, chunks in files.items():
+        with file.create() as sink:
+            for chunk in chunks:
+                sink.write(chunk)
+    return list(files)
+
+
+def _vector_files(kind: str, out: Location, senses: pd.DataFrame, vectors: np.ndarray) -> dict[Location, Iterable[bytes]]:
+    if kind == "npy":
+        stem, array, ids = out.name.removesuffix(".npy"), io.BytesIO(), io.BytesIO()
+        np.save(array, unit(vectors))
+        senses[_LABELS].reset_index(drop=True).reset_index(names="row").to_parquet(ids, index=False)
+        return {out.parent / f"{stem}.npy": [array.getvalue()], out.parent / f"{stem}.ids.parquet": [ids.getvalue()]}
+    if kind == "projector":
+        labels = ("\t".join(map(_one_cell, row)) for row in senses[_LABELS].itertuples(index=False))
+        return {
+            out / "vectors.tsv": _lines(_numbers(vectors, "\t")),
+            out / "metadata.tsv": _lines(chain(["\t".join(_LABELS)], labels)),
+        }
+    keys, header = map(word2vec_key, senses["sense_id"]), f"{len(vectors)} {vectors.shape[1]}"
+    if kind == "word2vec":
+        return {out: _lines(chain([header], map("{} {}".format, keys, _numbers(vectors, " "))))}
+    rows = (f"{key} ".encode() + vector.astype("<f4").tobytes() + b"\n" for key, vector in zip(keys, vectors, strict=True))
+    return {out: chain(_lines([header]), rows)}
+
+
+def word2vec_key(sense_id: str) -> str:
+    """Whitespace is percent-encoded, since an underscore could make two ids one."""
+    return re.sub(r"\s", lambda space: quote(space[0]), sense_id)
+
+
+def _numbers(vectors: np.ndarray, separator: str) -> Iterator[str]:
+    pattern = separator.join(["%.9g"] * vectors.shape[1])  # nine digits bring a float32 back exactly
+    return (pattern % tuple(vector.tolist()) for vector in vectors)
+
+
+def _lines(lines: Iterable[str]) -> Iterator[bytes]:
+    return (f"{line}\n".encode() for line in lines)
+
+
+def _one_cell(value: object) -> str:
+    """On one line, and never a formula if the file is opened in a spreadsheet."""
+    text = " ".join(str(value).split()) if value is not None else ""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
+def _synonyms(senses: pd.DataFrame) -> Iterator[str]:
+    """One-way rules: a term expands to the terms of its dominant sense only, so "rock" does not also find "sway"."""
+    senses = senses.dropna(subset="concept_id")
+    if senses.empty:
+        raise InputError("Synonyms are the senses that share a concept_id, and this model's senses have none.")
+    senses = senses.assign(term=senses["written"].str.replace("_", " ").map(_solr_term))
+    terms = senses.groupby("concept_id")["term"].agg(list)
+    dominant = senses[senses["weight"] > _DOMINANT_WEIGHT].sort_values("term")
+    for term, concept in zip(dominant["term"], dominant["concept_id"], strict=True):
+        if others := sorted(set(terms[concept]) - {term}):
+            yield f"{term} => {', '.join([term, *others])}"
+
+
+def _solr_term(term: str) -> str:
+    return re.sub(r"([\\,#=])", r"\\\1", " ".join(term.split()))

@@ -1,0 +1,35 @@
+"""How words drift from their global vectors within one topic."""
+
+import numpy as np
+
+from senselib.maths.profiles import rarity
+from senselib.maths.vectors import unit
+
+_BAND_WORDS = 200
+_TOWARD_TOPIC = 0.5  # relative to the typical drift; chosen on the even-numbered SCWS pairs
+
+
+def typical_drift(drifts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each word (V,), the median squared length of the drifts (V, d) of words about as frequent.
+
+    Most words have one meaning, so this is how far estimation error alone moves a topic vector.
+    """
+    squares, typical = np.square(drifts).sum(axis=1), np.empty(len(drifts), np.float32)
+    for band in np.array_split(np.argsort(counts, kind="stable"), max(1, len(counts) // _BAND_WORDS)):
+        typical[band] = np.median(squares[band])
+    return np.maximum(typical, 1e-12)
+
+
+def topic_direction(world: np.ndarray, counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """A unit vector (d,) toward the words (V, d) whose `counts` in the topic exceed their `shares` of the corpus."""
+    excess = counts / counts.sum() - shares / shares.sum()
+    return unit((excess * rarity(shares)).astype(np.float32) @ world)
+
+
+def shrink(world: np.ndarray, drifts: np.ndarray, counts: np.ndarray, direction: np.ndarray, size: float) -> np.ndarray:
+    """Unit topic vectors (V, d) whose typical distance from `world` is `size` at every count, tilted toward the topic.
+
+    Training moves a frequent word far and a rare one hardly at all, which says more about counts than about meaning.
+    """
+    scaled = drifts / np.sqrt(typical_drift(drifts, counts))[:, None]
+    return unit(world + np.float32(size) * (scaled + np.float32(_TOWARD_TOPIC) * direction))

@@ -1,0 +1,27 @@
+"""One lemma's network senses against its topic vectors."""
+
+import numpy as np
+from scipy.special import softmax
+
+from senselib.maths.vectors import unit
+
+# Fitted on SemCor, with each token's topics inferred from the words around it.
+_TOPIC_SHARPNESS, _DRIFT_SHARPNESS = 4.0, 10.0
+_TOPIC_IN_PROBE = 0.5
+LEAST_COSINE = 0.5  # below this an induced sense gets no label
+
+
+def topic_mixes(profiles: np.ndarray, mix: np.ndarray, directions: np.ndarray, drifts: np.ndarray) -> np.ndarray:
+    """The lemma's mix in each topic (k, m): senses gain whose profiles (m, d) lie toward the topic, and its drift there."""
+    evidence = (_TOPIC_SHARPNESS * directions + _DRIFT_SHARPNESS * drifts) @ profiles.T
+    return softmax(np.log(mix) + evidence, axis=1)
+
+
+def match(
+    profiles: np.ndarray, mixes: np.ndarray, vectors: np.ndarray, directions: np.ndarray, counts: np.ndarray
+) -> tuple[int, float, float]:
+    """For one induced sense, given by its topics: the likeliest network sense, its cosine, and the novelty."""
+    word, topic = unit(counts @ vectors), unit(counts @ directions)
+    cosines = profiles @ unit(word + _TOPIC_IN_PROBE * topic)
+    best = int(np.argmax(counts @ mixes))
+    return best, float(cosines[best]), float(word @ topic - (profiles @ topic).max())

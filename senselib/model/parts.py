@@ -1,0 +1,92 @@
+"""The parts of a model, each loaded when first needed."""
+
+import os
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from senselib.errors import InputError
+from senselib.maths.vectors import unit
+from senselib.model.candidates import SenseSource
+from senselib.model.folder import ModelFolder
+from senselib.model.induced_senses import InducedSenses
+from senselib.model.network_senses import NetworkSenses
+from senselib.model.schema import NETWORK, TOPICS
+from senselib.model.space import WordSpace
+from senselib.model.topic_space import TopicSpace
+from senselib.storage import Location
+from senselib.text.tokens import key_of
+
+
+class Parts:
+    def __init__(self, folder: ModelFolder) -> None:
+        self.folder = folder
+        self.space = WordSpace(folder)
+
+    @classmethod
+    def open(cls, place: str | os.PathLike[str] | Location) -> "Parts":
+        return cls(ModelFolder(Location.of(place)))
+
+    @cached_property
+    def network(self) -> NetworkSenses:
+        self.folder.choose_source(NETWORK)
+        return NetworkSenses(self.space)
+
+    @cached_property
+    def topics(self) -> TopicSpace:
+        self.folder.choose_source(TOPICS)
+        return TopicSpace(self.space)
+
+    @cached_property
+    def induced(self) -> InducedSenses:
+        return InducedSenses(self.topics)
+
+    def source(self, name: str | None) -> SenseSource:
+        return self.network if self.folder.choose_source(name) == NETWORK else self.induced
+
+    @cached_property
+    def senses(self) -> pa.Table:
+        """The `senses` table without its vectors."""
+        return self.folder.read("senses", [name for name in self.folder.dataset("senses").schema.names if name != "vector"])
+
+    @cached_property
+    def sense_vectors(self) -> np.ndarray:
+        """In the order of `senses`."""
+        return self.folder.vectors(self.folder.read("senses", ["vector"]))
+
+    def sense_rows(self, sense_ids: list[str]) -> np.ndarray:
+        try:
+            return np.array([self._rows[sense_id] for sense_id in sense_ids], np.int64)
+        except KeyError as error:
+            raise InputError(f"The model has no sense {error}. `senses(word)` lists a word's sense ids.") from None
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {sense_id: row for row, sense_id in enumerate(self.senses["sense_id"].to_pylist())}
+
+    @cached_property
+    def _spelt(self) -> dict[tuple[str, str], np.ndarray]:
+        table = self.senses.select(["source", "key"]).to_pandas()
+        return table.groupby(["source", "key"]).indices
+
+    def rows_of_word(self, word: str) -> np.ndarray:
+        """Rows of `senses` for a word, or else for its base form: by source, the heaviest first."""
+        analyzer, found = self.space.analyzer, [np.empty(0, np.int64)]
+        tokens, key = analyzer.tokens([word]), key_of(word)
+        whole = [tokens.forms[tokens.multiword[0]]] if len(tokens.form) > 1 and tokens.length[0] == len(tokens.form) else []
+        weights = self.senses["weight"].to_numpy()
+        for source in self.folder.sources:
+            # A name such as Banks does not hide the common word.
+            keys = [key, analyzer.base(key), *whole]
+            matches = [self._spelt[source, name] for name in dict.fromkeys(keys) if (source, name) in self._spelt]
+            for rows in matches[: 2 if key in analyzer.names else 1]:
+                found.append(rows[np.argsort(-weights[rows], kind="stable")])
+        return np.concatenate(found)
+
+    def nearest_words(self, vector: np.ndarray, count: int, but: str, among: int = 50_000) -> list[str]:
+        """The nearest of the `among` most frequent words. Rarer ones are mostly noise to a reader."""
+        if not vector.any():
+            return []
+        order = np.argsort(-(self.space.vectors[:among] @ unit(vector)))[: count + 1]
+        return [word for row in order if (word := self.space.words[row]) != but][:count]

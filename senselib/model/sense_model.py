@@ -1,0 +1,92 @@
+"""The public face of a model."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow.compute as pc
+
+from senselib.errors import InputError
+from senselib.maths.vectors import unit
+from senselib.model.embedding import embed
+from senselib.model.parts import Parts
+from senselib.model.similarity import similarity, use_of
+from senselib.text.analyzer import as_text
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A row of the `senses` table."""
+
+    sense_id: str
+    lemma: str
+    source: str
+    pos: str | None
+    concept_id: str | None
+    gloss: str | None
+    weight: float
+    vector: np.ndarray = field(repr=False, compare=False)
+
+
+class SenseModel:
+    """A finished model, used without Spark. Tables are read when a call first needs them."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "SenseModel":
+        """Open the folder or URI that a build wrote."""
+        return cls(Parts.open(path))
+
+    def senses(self, word: str) -> list[Sense]:
+        """The senses of a word in any case or inflection: the network's, then the induced ones, heaviest first."""
+        rows = self._parts.rows_of_word(word)
+        table = self._parts.senses.take(rows).select(["sense_id", "lemma", "source", "pos", "concept_id", "gloss", "weight"])
+        return [
+            Sense(**columns, vector=self._parts.sense_vectors[row].copy())
+            for row, columns in zip(rows, table.to_pylist(), strict=True)
+        ]
+
+    def disambiguate(
+        self,
+        tokens: Sequence[str],
+        index: int,
+        lemma: str | None = None,
+        pos: str | None = None,
+        source: str | None = None,
+    ) -> list[tuple[str, float]]:
+        """(sense_id, probability) for each sense that tokens[index] may have, best first. An unknown word has none.
+
+        `source` is "network" or "topics"; by default the network, if the model has one.
+        """
+        senses = self._parts.source(source)
+        scores = senses.score(self._parts.space.target(tokens, index, lemma, pos))
+        order = np.argsort(-scores.probabilities, kind="stable")
+        sense_ids = senses.sense_ids.take(scores.senses[order]).to_pylist()
+        return list(zip(sense_ids, scores.probabilities[order].tolist(), strict=True))
+
+    def similarity(self, tokens_a: Sequence[str], index_a: int, tokens_b: Sequence[str], index_b: int) -> float:
+        """How alike two words are in their contexts, from -1 to 1. For an unknown word only the contexts count."""
+        uses = ((tokens_a, index_a), (tokens_b, index_b))
+        return similarity(*(use_of(self._parts, self._parts.space.target(*use, alone=True)) for use in uses))
+
+    def neighbours(self, sense_id: str, count: int = 10) -> list[tuple[str, float]]:
+        """(sense_id, cosine) of the nearest senses of other lemmas from the same source, nearest first."""
+        if count < 0:
+            raise InputError(f"count is {count}. It must be 0 or more.")
+        senses, vectors = self._parts.senses, self._parts.sense_vectors
+        (row,) = self._parts.sense_rows([sense_id])
+        others = pc.and_(pc.equal(senses["source"], senses["source"][row]), pc.not_equal(senses["lemma"], senses["lemma"][row]))
+        lengths = np.sqrt(np.einsum("nd,nd->n", vectors, vectors))
+        rows = np.flatnonzero(others.to_numpy() & (lengths > 0) & (lengths[row] > 0))
+        cosines = (vectors @ unit(vectors[row]))[rows] / lengths[rows]
+        nearest = np.argsort(-cosines, kind="stable")[:count]
+        return list(zip(senses["sense_id"].take(rows[nearest]).to_pylist(), cosines[nearest].tolist(), strict=True))
+
+    def embed(self, texts: Iterable[str | Sequence[str] | None]) -> np.ndarray:
+        """A unit float32 row for each text or list of tokens. A text with no known word gets zeros."""
+        if isinstance(texts, str):
+            raise InputError("`texts` must be a list of texts, not one string. Write embed([text]).")
+        return embed(self._parts, list(map(as_text, texts)))
