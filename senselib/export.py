@@ -41,7 +41,9 @@ def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite
     return list(files)
 
 
-def _vector_files(kind: str, out: Location, senses: pd.DataFrame, vectors: np.ndarray) -> dict[Location, Iterable[bytes]]:
+def _vector_files(
+    kind: str, out: Location, senses: pd.DataFrame, vectors: np.ndarray
+) -> dict[Location, Iterable[bytes]]:
     if kind == "npy":
         stem, array, ids = out.name.removesuffix(".npy"), io.BytesIO(), io.BytesIO()
         np.save(array, unit(vectors))
@@ -56,7 +58,9 @@ def _vector_files(kind: str, out: Location, senses: pd.DataFrame, vectors: np.nd
     keys, header = map(word2vec_key, senses["sense_id"]), f"{len(vectors)} {vectors.shape[1]}"
     if kind == "word2vec":
         return {out: _lines(chain([header], map("{} {}".format, keys, _numbers(vectors, " "))))}
-    rows = (f"{key} ".encode() + vector.astype("<f4").tobytes() + b"\n" for key, vector in zip(keys, vectors, strict=True))
+    rows = (
+        f"{key} ".encode() + vector.astype("<f4").tobytes() + b"\n" for key, vector in zip(keys, vectors, strict=True)
+    )
     return {out: chain(_lines([header]), rows)}
 
 

@@ -60,18 +60,24 @@ class TopicSettings(_Section):
     max_size_ratio: float = Field(3, ge=0, description="Sample a topic down to this many times the mean; 0 never does.")
     min_count: int = Field(20, ge=1, description="A word needs this many uses in a topic to get a vector there.")
     warm_start: bool = Field(True, description="Start each topic from the global model, its output layer frozen.")
-    shrink_to: float = Field(0.17, ge=0, description="A typical topic vector's distance from its word; 0 leaves it as trained.")
+    shrink_to: float = Field(
+        0.17, ge=0, description="A typical topic vector's distance from its word; 0 leaves it as trained."
+    )
     anchors: int = Field(5000, ge=2, description="Anchors for each topic; at most half of its words.")
     anchor_choice: Literal["stable", "random"] = Field("stable", description="`random` is for comparison.")
 
 
 class GmmSettings(_Section):
     max_components: int = Field(5, ge=1, le=50, description="The most senses that a word can get.")
-    noise: float = Field(1.0, gt=0, description="The spread taken for noise, in units of a typical word's. Lower splits more.")
+    noise: float = Field(
+        1.0, gt=0, description="The spread taken for noise, in units of a typical word's. Lower splits more."
+    )
 
 
 class NetworkSettings(_Section):
-    mix: Literal["soft", "exact"] = Field("soft", description="`exact` is the paper's optimum, nearly always one sense.")
+    mix: Literal["soft", "exact"] = Field(
+        "soft", description="`exact` is the paper's optimum, nearly always one sense."
+    )
     use_counts: bool = Field(True, description="Use the lexicon's tag counts and sense order as the prior.")
     gloss_weight: float = Field(3.0, ge=0, description="Weight of a sense's gloss vector as a neighbour.")
     normalise: bool = Field(True, description="Scale given vectors to unit length.")
@@ -148,7 +154,7 @@ def resolve_settings(preset: str = "default", *layers: Mapping[str, Any]) -> Set
     known = dict(declared_settings())
     nested: dict[str, Any] = {}
     problems = []
-    for key, value in (item for layer in (PRESETS[preset], *layers) for item in _flatten(layer)):
+    for key, value in (item for layer in (PRESETS[preset], *layers) for item in flatten(layer)):
         if key not in known and not key.startswith("network.relation_weights."):
             problems.append(f"Unknown setting {key!r}. Did you mean {_nearest(key, list(known))!r}?")
             continue
@@ -177,10 +183,10 @@ def read_config(file: Location) -> dict[str, Any]:
         raise InputError(f"{file}: {error}. --config takes a UTF-8 TOML file.") from error
 
 
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 

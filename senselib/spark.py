@@ -75,7 +75,9 @@ def embed(
     return apply.embed_documents(folder, select_documents(corpus, options), id_column)
 
 
-def _open(corpus: DataFrame, model: _Place, text: str, identity: str | None, topic: str | None) -> tuple[ModelFolder, ReadOptions]:
+def _open(
+    corpus: DataFrame, model: _Place, text: str, identity: str | None, topic: str | None
+) -> tuple[ModelFolder, ReadOptions]:
     folder = ModelFolder(locate(corpus.sparkSession, model))
     folder.check_topic_column(topic)
     built_on = folder.manifest["topic_column"]

@@ -18,3 +18,29 @@ def data():
 @pytest.fixture(scope="session")
 def wordnet():
     return _folder_from_environment("SENSELIB_WORDNET", "a WordNet 3.0 database folder")
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """A model built from `planted` and kept in the repository, so that most tests need no JVM."""
+    return Path(__file__).parent / "stored" / "format-1"
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from senselib.pipeline.session import start_spark
+
+    return start_spark("local[2]")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. Returns its exit status, stdout and stderr."""
+    from senselib.cli import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -43,7 +43,17 @@ def build(
     """Build a model. Run it again to resume after a failure."""
     settings = o.settings_from(preset, config, assignments)
     princeton = Location.of(wordnet) if wordnet else None
-    reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents, princeton, settings.text.named_language)
+    reading = ReadOptions(
+        text_column,
+        id_column,
+        topic_column,
+        encoding,
+        bad_bytes,
+        skip_malformed,
+        documents,
+        princeton,
+        settings.text.named_language,
+    )
     manifest = _build(corpus or [], network, vectors, out, reading, settings, overwrite, master, verbose)
     print(build_summary(manifest, out))
 
@@ -72,7 +82,9 @@ def _locator(master: str | None, verbose: bool) -> Callable[[str | os.PathLike[s
     """Local paths need no Spark, so a mistake in them is reported before it starts."""
     from senselib.pipeline.session import locate, start_spark
 
-    return lambda place: locate(start_spark(master, verbose), place) if Location.of(place).scheme else Location.of(place)
+    return lambda place: (
+        locate(start_spark(master, verbose), place) if Location.of(place).scheme else Location.of(place)
+    )
 
 
 def check(
@@ -101,7 +113,17 @@ def check(
 
     settings = o.settings_from(preset, config, assignments)
     lexicon, words, princeton = (Location.of(place) if place else None for place in (network, vectors, wordnet))
-    reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents, princeton, settings.text.named_language)
+    reading = ReadOptions(
+        text_column,
+        id_column,
+        topic_column,
+        encoding,
+        bad_bytes,
+        skip_malformed,
+        documents,
+        princeton,
+        settings.text.named_language,
+    )
     result = check_inputs([Location.of(place) for place in corpus or ()], lexicon, words, reading, settings)
     print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else format_check(result))
     raise Exit(2 if result["problems"] else 0)

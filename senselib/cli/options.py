@@ -13,7 +13,9 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Source = Annotated[Literal["network", "topics"] | None, Option(help="Whose senses to use. Default: the network's.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what senselib wrote at --out before.")]
 
-Corpus = Annotated[list[str] | None, Option(help="Text, JSON lines, CSV or Parquet: a file, folder or glob. Repeatable.")]
+Corpus = Annotated[
+    list[str] | None, Option(help="Text, JSON lines, CSV or Parquet: a file, folder or glob. Repeatable.")
+]
 Network = Annotated[str | None, Option(help="A WordNet folder, WN-LMF, SALDO, OMW, SKOS, or tables.")]
 Vectors = Annotated[str | None, Option(help="Word vectors: word2vec, GloVe, fastText or Parquet.")]
 WordNet = Annotated[str | None, Option(help="The Princeton WordNet folder that gives an OMW file its relations.")]

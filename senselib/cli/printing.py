@@ -13,11 +13,17 @@ _TOPICS_SHOWN = 3
 def build_summary(manifest: dict[str, Any], out: str) -> str:
     stages = manifest["stages"]
     lines = [f"Model {manifest['model_id']} is at {out}, built in {manifest['seconds']:.0f} s."]
-    lines.append(f"  words    {(stages.get('vectors') or stages['words'])['words']:,} in {manifest['dimensions']} dimensions")
+    lines.append(
+        f"  words    {(stages.get('vectors') or stages['words'])['words']:,} in {manifest['dimensions']} dimensions"
+    )
     if gmm := stages.get("gmm"):
         corpus = stages["sentences"]
-        lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens, {stages['topics']['topics']} topics")
-        lines.append(f"  topics   {gmm['senses']:,} senses of {gmm['words']:,} words, {gmm['ambiguous_words']:,} with several")
+        lines.append(
+            f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens, {stages['topics']['topics']} topics"
+        )
+        lines.append(
+            f"  topics   {gmm['senses']:,} senses of {gmm['words']:,} words, {gmm['ambiguous_words']:,} with several"
+        )
     if sweeps := stages.get("sweeps"):
         lemmas, ending = stages["lemmas"], "settled" if sweeps["converged"] else "NOT settled"
         lines.append(

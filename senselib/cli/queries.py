@@ -54,7 +54,8 @@ def evaluate(
 def export(
     model: o.Model,
     kind: Annotated[
-        Literal["word2vec", "word2vec-binary", "npy", "projector", "synonyms"], Option("--format", help="What to write.")
+        Literal["word2vec", "word2vec-binary", "npy", "projector", "synonyms"],
+        Option("--format", help="What to write."),
     ],
     out: Annotated[str, Option(help="A file; for projector, a folder.")],
     source: Annotated[Literal["network", "topics"] | None, Option(help="Whose senses to write. Default: all.")] = None,

@@ -52,7 +52,9 @@ def _compare_features(
     means = text_features(parts, texts, names, np.ones_like(parts.space.rarities))
     covered = means["global"].any(axis=1).reshape(len(labels), -1).all(axis=1)[~train]
     baseline = predict(means.pop("global"))
-    answers: dict[str, tuple[np.ndarray, np.ndarray]] = {name: (predict(mean), baseline) for name, mean in means.items()}
+    answers: dict[str, tuple[np.ndarray, np.ndarray]] = {
+        name: (predict(mean), baseline) for name, mean in means.items()
+    }
     weighted = text_features(parts, texts, ["global"], parts.space.rarities)["global"]
     answers["embed"] = predict(embed(parts, texts)), predict(weighted)
     return [

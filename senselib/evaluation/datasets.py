@@ -131,12 +131,21 @@ def wsd_sets(data: Location) -> Iterator[tuple[str, list[Instance]]]:
                 words = [word for sentence in text for word in sentence]
                 tokens = [word.text or "" for word in words]
                 instances += [
-                    Instance(word.attrib["id"], tokens, at, word.attrib["lemma"], _POS.get(word.get("pos")), gold[word.get("id")])
+                    Instance(
+                        word.attrib["id"],
+                        tokens,
+                        at,
+                        word.attrib["lemma"],
+                        _POS.get(word.get("pos")),
+                        gold[word.get("id")],
+                    )
                     for at, word in enumerate(words)
                     if word.tag == "instance"
                 ]
         except (ElementTree.ParseError, ValueError, KeyError) as error:
-            raise InputError(f"{file} is not the framework's XML, or {key_file.name} lacks an instance: {error!r}.") from error
+            raise InputError(
+                f"{file} is not the framework's XML, or {key_file.name} lacks an instance: {error!r}."
+            ) from error
         if not instances:
             raise InputError(f"{file} has no <instance> elements.")
         yield name, instances

@@ -14,7 +14,10 @@ _LEAST_TAGS = 10
 
 def wsd(parts: Parts, data: Location, keys: Location) -> Results:
     network, scored = parts.network, []
-    sense_ids, ranks = network.sense_ids.to_pylist(), parts.folder.read("profiles", ["rank"])["rank"].fill_null(0).to_numpy()
+    sense_ids, ranks = (
+        network.sense_ids.to_pylist(),
+        parts.folder.read("profiles", ["rank"])["rank"].fill_null(0).to_numpy(),
+    )
     for name, instances in datasets.wsd_sets(data):
         lines = []
         for instance in instances:
@@ -57,10 +60,13 @@ def mix(parts: Parts, data: Location) -> Results:
     table = senses.groupby(["key", "pos"])[["ours", "chance"]].mean().reset_index()
     table["covered"] = [parts.space.index.row_of_key(key) >= 0 for key in table["key"]]
     rows = [
-        {"pos": pos} | compare(mean_credit, *(group[column].to_numpy() for column in ("ours", "ours", "chance", "covered")))
+        {"pos": pos}
+        | compare(mean_credit, *(group[column].to_numpy() for column in ("ours", "ours", "chance", "covered")))
         for pos, group in [("all", table), *table.groupby("pos")]
     ]
-    notes = [f"How often the heaviest sense is SemCor's most frequent, with {_LEAST_TAGS} tags or more. The baseline is chance."]
+    notes = [
+        f"How often the heaviest sense is SemCor's most frequent, with {_LEAST_TAGS} tags or more. The baseline is chance."
+    ]
     if parts.folder.manifest["settings"]["network"]["use_counts"]:
         notes.append("WordNet's counts come from SemCor, so for a fair test build with network.use_counts=false.")
     return rows, notes

@@ -57,7 +57,11 @@ def scws(parts: Parts, data: Location) -> Results:
         words = [tokens[at] for tokens, at in (pair.a, pair.b)]
         targets = [parts.space.target(*use, alone=True) for use in (pair.a, pair.b)]
         a, b = (_prototypes(parts, *use) for use in zip(targets, words, strict=True))
-        found = {(kind, name): measure(a[kind], b[kind]) for kind in a for name, measure in (("AvgSimC", avg_sim_c), ("MaxSimC", max_sim_c))}
+        found = {
+            (kind, name): measure(a[kind], b[kind])
+            for kind in a
+            for name, measure in (("AvgSimC", avg_sim_c), ("MaxSimC", max_sim_c))
+        }
         found["all", "similarity"] = similarity(*(use_of(parts, target) for target in targets))
         for key, value in found.items():
             answers.setdefault(key, []).append(value)
@@ -68,7 +72,13 @@ def scws(parts: Parts, data: Location) -> Results:
     rows = [
         {"pairs": name, "senses": senses, "measure": measure}
         # Rounding keeps the many pairs of a word with itself tied, rather than ranked by float error.
-        | compare(spearman, gold[chosen], np.round(values, 5)[chosen], np.round(baseline, 5)[chosen], np.array(covered)[chosen])
+        | compare(
+            spearman,
+            gold[chosen],
+            np.round(values, 5)[chosen],
+            np.round(baseline, 5)[chosen],
+            np.array(covered)[chosen],
+        )
         for name, chosen in (("all", odd | ~odd), ("odd", odd))
         for (senses, measure), values in answers.items()
         if chosen.any()
@@ -92,7 +102,9 @@ def wic(parts: Parts, data: Location) -> Results:
     (train_gold, *train, _), (gold, *dev, covered) = scored("train"), scored("dev")
     answers, baseline = (values > best_threshold(tried, train_gold) for tried, values in zip(train, dev, strict=True))
     row = {"set": "dev", "measure": "similarity"} | compare(accuracy, gold, answers, baseline, covered)
-    return [row], ["Accuracy, with thresholds chosen on train. The baseline compares the sentences' mean global vectors."]
+    return [row], [
+        "Accuracy, with thresholds chosen on train. The baseline compares the sentences' mean global vectors."
+    ]
 
 
 def best_threshold(values: np.ndarray, gold: np.ndarray) -> float:
@@ -108,12 +120,17 @@ def wordsim(parts: Parts, data: Location) -> Results:
         for source in parts.folder.sources:
             own = table["source"].to_numpy() == source
             vectors, weights = parts.sense_vectors[rows[own]], table["weight"].to_numpy()[own]
-            found[source] = (vectors, weights / weights.sum()) if vectors.any() else (_global_vector(parts, word)[None], np.ones(1))
+            found[source] = (
+                (vectors, weights / weights.sum()) if vectors.any() else (_global_vector(parts, word)[None], np.ones(1))
+            )
         return found
 
     rows = []
     for name, pairs in datasets.word_pairs(data):
-        gold, of_word = np.array([pair[2] for pair in pairs]), {word: senses(word) for pair in pairs for word in pair[:2]}
+        gold, of_word = (
+            np.array([pair[2] for pair in pairs]),
+            {word: senses(word) for pair in pairs for word in pair[:2]},
+        )
         first, second = (np.array([_global_vector(parts, pair[side]) for pair in pairs]) for side in (0, 1))
         for source in parts.folder.sources:
             both = [(of_word[a][source], of_word[b][source]) for a, b, _ in pairs]
@@ -123,7 +140,9 @@ def wordsim(parts: Parts, data: Location) -> Results:
             }
             rows += [
                 {"set": name, "senses": source, "measure": measure}
-                | compare(spearman, gold, np.array(values), cosine(first, second), first.any(axis=1) & second.any(axis=1))
+                | compare(
+                    spearman, gold, np.array(values), cosine(first, second), first.any(axis=1) & second.any(axis=1)
+                )
                 for measure, values in measures.items()
             ]
     return rows, ["Spearman x 100. AvgSim weighs senses by their mix. The baseline is the global vectors."]

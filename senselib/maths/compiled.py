@@ -20,6 +20,8 @@ def _cache_elsewhere_if_read_only() -> None:
     os.makedirs(folder, mode=0o700, exist_ok=True)
     private = os.stat(folder).st_uid == os.getuid()
     os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = folder if private else tempfile.mkdtemp()
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # for a package in a zip, Numba looks only here
+        os.environ.setdefault("XDG_CACHE_HOME", numba.config.CACHE_DIR)
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

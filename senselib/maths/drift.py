@@ -33,3 +33,17 @@ def shrink(world: np.ndarray, drifts: np.ndarray, counts: np.ndarray, direction:
     """
     scaled = drifts / np.sqrt(typical_drift(drifts, counts))[:, None]
     return unit(world + np.float32(size) * (scaled + np.float32(_TOWARD_TOPIC) * direction))
+
+
+def widest_shift(vectors: np.ndarray, affinities: np.ndarray, trust: np.ndarray) -> tuple[float, int, int]:
+    """The score and the two topics between which a word's vectors (k, d) differ most.
+
+    The distance counts as far as the word is at home in both topics (`affinities`, summing to 1) and seen often enough
+    there (`trust`, 0 to 1). Any word looks strange in a topic that it only strays into.
+    """
+    products = vectors @ vectors.T
+    distances = np.sqrt(np.maximum(0, np.add.outer(products.diagonal(), products.diagonal()) - 2 * products))
+    weights = np.sqrt(np.minimum(affinities * len(affinities), 2) / 2) * trust
+    scores = distances * np.minimum.outer(weights, weights)
+    a, b = divmod(int(scores.argmax()), len(scores))
+    return float(scores[a, b]), a, b

@@ -58,7 +58,9 @@ def sweep(block: Block, inbox: Inbox, gloss_weight: float, mix: np.ndarray | Non
     """Solve every lemma against its neighbours' last vectors. Without a `mix`, each lemma's optimum is searched for."""
     neighbourhoods = _gather(block, inbox, gloss_weight)
     prior = normalised(block.counts + 1.0, block.offsets) if mix is None else mix
-    senses, mix = solve_lemmas(block.offsets, block.lemmas, neighbourhoods.sums, neighbourhoods.weights, prior, mix is None)
+    senses, mix = solve_lemmas(
+        block.offsets, block.lemmas, neighbourhoods.sums, neighbourhoods.weights, prior, mix is None
+    )
     return Swept(senses, mix, neighbourhoods)
 
 
@@ -95,3 +97,10 @@ def final_profiles(swept: Swept, introduced: np.ndarray | None) -> np.ndarray:
         missing = ~profiles.any(axis=1)
         profiles[missing] = unit(fallback[missing])
     return profiles
+
+
+def ambiguous_centroids(block: Block, swept: Swept) -> np.ndarray:
+    """Equation 6 (n, d), with zeros for a lemma's only sense."""
+    sizes, weights = np.diff(block.offsets), swept.neighbourhoods.weights
+    scale = np.repeat(sizes > 1, sizes) / np.where(weights > 0, weights, 1)
+    return swept.neighbourhoods.sums * scale.astype(np.float32)[:, None]

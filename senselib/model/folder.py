@@ -37,12 +37,16 @@ class ModelFolder:
         """The source asked for, or else the first that the model has."""
         if source not in (None, *self.sources):
             remedy = {NETWORK: "Build it with --network.", TOPICS: "Build it with --corpus."}.get(source or "", "")
-            raise InputError(f"{self.location} has senses from {' and '.join(self.sources)}, not from {source}. {remedy}".strip())
+            raise InputError(
+                f"{self.location} has senses from {' and '.join(self.sources)}, not from {source}. {remedy}".strip()
+            )
         return source or self.sources[0]
 
     def check_topic_column(self, column: str | None) -> None:
         if column and not self.manifest["topic_column"]:
-            raise InputError(f"{self.location} was built without --topic-column, so it knows no values of {column!r}. Leave it out.")
+            raise InputError(
+                f"{self.location} was built without --topic-column, so it knows no values of {column!r}. Leave it out."
+            )
 
     def has(self, table: str) -> bool:
         return bool(self.manifest["files"].get(table))

@@ -16,7 +16,9 @@ _VERB_CUE = 2.0
 
 class NetworkSenses(SenseSource):
     def __init__(self, space: WordSpace) -> None:
-        table = space.folder.read("profiles")
+        table = space.folder.read(
+            "profiles", ["sense_id", "key", "lemma", "pos", "capitalised", "count", "weight", "profile"]
+        )
         super().__init__(space, table, space.folder.vectors(table, "profile"))
         self._pos = table["pos"].fill_null("").to_numpy()
         self._is_verb = self._pos == "v"

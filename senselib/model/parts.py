@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from senselib.errors import InputError
-from senselib.maths.vectors import unit
 from senselib.model.candidates import SenseSource
 from senselib.model.folder import ModelFolder
 from senselib.model.induced_senses import InducedSenses
@@ -48,7 +47,9 @@ class Parts:
     @cached_property
     def senses(self) -> pa.Table:
         """The `senses` table without its vectors."""
-        return self.folder.read("senses", [name for name in self.folder.dataset("senses").schema.names if name != "vector"])
+        return self.folder.read(
+            "senses", [name for name in self.folder.dataset("senses").schema.names if name != "vector"]
+        )
 
     @cached_property
     def sense_vectors(self) -> np.ndarray:
@@ -74,7 +75,9 @@ class Parts:
         """Rows of `senses` for a word, or else for its base form: by source, the heaviest first."""
         analyzer, found = self.space.analyzer, [np.empty(0, np.int64)]
         tokens, key = analyzer.tokens([word]), key_of(word)
-        whole = [tokens.forms[tokens.multiword[0]]] if len(tokens.form) > 1 and tokens.length[0] == len(tokens.form) else []
+        whole = (
+            [tokens.forms[tokens.multiword[0]]] if len(tokens.form) > 1 and tokens.length[0] == len(tokens.form) else []
+        )
         weights = self.senses["weight"].to_numpy()
         for source in self.folder.sources:
             # A name such as Banks does not hide the common word.
@@ -84,9 +87,11 @@ class Parts:
                 found.append(rows[np.argsort(-weights[rows], kind="stable")])
         return np.concatenate(found)
 
-    def nearest_words(self, vector: np.ndarray, count: int, but: str, among: int = 50_000) -> list[str]:
+    def nearest_words(self, vector: np.ndarray, count: int, but: str, among: int = 30_000) -> list[str]:
         """The nearest of the `among` most frequent words. Rarer ones are mostly noise to a reader."""
         if not vector.any():
             return []
-        order = np.argsort(-(self.space.vectors[:among] @ unit(vector)))[: count + 1]
+        distances = -(self.space.vectors[:among] @ vector)
+        nearest = np.argpartition(distances, min(count, len(distances) - 1))[: count + 1]
+        order = nearest[np.argsort(distances[nearest])]
         return [word for row in order if (word := self.space.words[row]) != but][:count]

@@ -72,12 +72,11 @@ TABLES: dict[str, pa.Schema] = {
             "count": pa.int64(),
             "weight": pa.float64(),
             "profile": VECTOR,  # what a context is compared with
+            "centroid": VECTOR,  # equation 6, for the senses of ambiguous lemmas; zeros for the others
         }
     ),
     "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
-    "edges": pa.schema(
-        {"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}
-    ),
+    "edges": pa.schema({"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}),
     "topic_model": pa.schema({"word": pa.string(), "weights": VECTOR}),  # p(word | topic), in the order of `topics`
     "alignments": pa.schema(
         {

@@ -43,7 +43,9 @@ class SenseModel:
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word in any case or inflection: the network's, then the induced ones, heaviest first."""
         rows = self._parts.rows_of_word(word)
-        table = self._parts.senses.take(rows).select(["sense_id", "lemma", "source", "pos", "concept_id", "gloss", "weight"])
+        table = self._parts.senses.take(rows).select(
+            ["sense_id", "lemma", "source", "pos", "concept_id", "gloss", "weight"]
+        )
         return [
             Sense(**columns, vector=self._parts.sense_vectors[row].copy())
             for row, columns in zip(rows, table.to_pylist(), strict=True)
@@ -78,7 +80,9 @@ class SenseModel:
             raise InputError(f"count is {count}. It must be 0 or more.")
         senses, vectors = self._parts.senses, self._parts.sense_vectors
         (row,) = self._parts.sense_rows([sense_id])
-        others = pc.and_(pc.equal(senses["source"], senses["source"][row]), pc.not_equal(senses["lemma"], senses["lemma"][row]))
+        others = pc.and_(
+            pc.equal(senses["source"], senses["source"][row]), pc.not_equal(senses["lemma"], senses["lemma"][row])
+        )
         lengths = np.sqrt(np.einsum("nd,nd->n", vectors, vectors))
         rows = np.flatnonzero(others.to_numpy() & (lengths > 0) & (lengths[row] > 0))
         cosines = (vectors @ unit(vectors[row]))[rows] / lengths[rows]

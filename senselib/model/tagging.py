@@ -11,7 +11,9 @@ from senselib.text.analyzer import in_parts
 _TARGETS_AT_ONCE = 8192
 
 
-def tag(source: SenseSource, texts: Sequence[str], labels: Sequence[str | None] | None = None) -> Iterator[dict[str, Any]]:
+def tag(
+    source: SenseSource, texts: Sequence[str], labels: Sequence[str | None] | None = None
+) -> Iterator[dict[str, Any]]:
     """Columns of tags, where `row` says which text each is in."""
     for group in in_parts(texts):
         rows, shifts = np.array([(part.row, part.start) for part in group]).T

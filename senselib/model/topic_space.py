@@ -80,7 +80,9 @@ class TopicSpace:
             text = part.tocoo().row
             shares, slot = part.data[:, None] * posteriors[first + text], slots[part.indices]
             entry, topic = np.nonzero(slot >= 0)
-            own = sparse.csr_matrix((shares[entry, topic], (text[entry], slot[entry, topic])), (part.shape[0], len(vectors)))
+            own = sparse.csr_matrix(
+                (shares[entry, topic], (text[entry], slot[entry, topic])), (part.shape[0], len(vectors))
+            )
             part.data = (shares * (slot < 0)).sum(axis=1)
             sums[first : first + step] = own @ vectors + part @ self.space.vectors
         return sums

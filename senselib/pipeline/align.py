@@ -93,11 +93,15 @@ def align_topics(
 
 def _describe(spark: SparkSession, out: Location, names: list[str], topics: list[int]) -> Facts:
     anchors = F.collect_list(F.when(F.col("anchor") >= 0, F.struct("anchor", "word_id")))
-    summary = read(spark, out / "vectors", ALIGNED).groupBy("topic").agg(
-        F.count("*").alias("words"),
-        F.sort_array(anchors)["word_id"].alias("anchors"),
-        F.mean("error").alias("error"),
-        *(F.max(name).alias(name) for name in _OF_TOPIC),
+    summary = (
+        read(spark, out / "vectors", ALIGNED)
+        .groupBy("topic")
+        .agg(
+            F.count("*").alias("words"),
+            F.sort_array(anchors)["word_id"].alias("anchors"),
+            F.mean("error").alias("error"),
+            *(F.max(name).alias(name) for name in _OF_TOPIC),
+        )
     )
     rows = sorted(summary.toArrow().to_pylist(), key=lambda row: row["topic"])
     if not rows:
@@ -109,7 +113,11 @@ def _describe(spark: SparkSession, out: Location, names: list[str], topics: list
     def alignments() -> Iterator[dict]:
         for row in rows:
             arrays = {name: to_lists(np.frombuffer(row[name], np.float32)[None]) for name in _OF_TOPIC}
-            yield arrays | {"topic": [row["topic"]], "anchors": [[names[at] for at in row["anchors"]]], "error": [row["error"]]}
+            yield arrays | {
+                "topic": [row["topic"]],
+                "anchors": [[names[at] for at in row["anchors"]]],
+                "error": [row["error"]],
+            }
 
     write_here(out / "alignments", TABLES["alignments"], alignments())
     kept = [row["topic"] for row in rows]

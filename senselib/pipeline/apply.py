@@ -65,7 +65,10 @@ def tag_documents(folder: ModelFolder, documents: DataFrame, id_column: str, sou
         senses = _model_on_worker(location, model_id).source(source)
         for batch in batches:
             for tags in tagging.tag(senses, _texts(batch["text"]), batch["topic"].to_pylist()):
-                yield tags | {id_column: batch["id"].take(tags["row"]), "model_id": pa.repeat(model_id, len(tags["row"]))}
+                yield tags | {
+                    id_column: batch["id"].take(tags["row"]),
+                    "model_id": pa.repeat(model_id, len(tags["row"])),
+                }
 
     return map_batches(documents.select("id", "text", "topic"), tag, _schema(documents, id_column, _TAGS))
 
@@ -83,7 +86,9 @@ def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
 
 def embed_documents(folder: ModelFolder, documents: DataFrame, id_column: str) -> DataFrame:
     _schema(documents, id_column, pa.schema({"vector": VECTOR}))
-    return documents.select(F.col("id").alias(id_column), text_vectors(folder, F.col("text"), F.col("topic")).alias("vector"))
+    return documents.select(
+        F.col("id").alias(id_column), text_vectors(folder, F.col("text"), F.col("topic")).alias("vector")
+    )
 
 
 def open_for_model(folder: ModelFolder, paths: Sequence[Location], options: ReadOptions) -> Corpus:

@@ -14,10 +14,11 @@ from senselib.maths.sweep import Block
 from senselib.maths.vectors import unit
 from senselib.model.arrays import pack, unpack
 from senselib.model.schema import TABLES
-from senselib.pipeline.lexicon import EDGES, LEMMAS, load_analyzer
+from senselib.pipeline.lexicon import LEMMAS, load_analyzer
 from senselib.pipeline.tables import Batches, map_batches, read, read_here, write
 from senselib.pipeline.words import read_vectors
 from senselib.pipeline.work import Facts, Stage
+from senselib.readers.network import EDGES
 from senselib.settings import TextSettings
 from senselib.storage import Location
 from senselib.text.analyzer import Analyzer
@@ -26,7 +27,14 @@ from senselib.text.matching import WordIndex, token_rows
 _GLOSS_WORDS = 150_000  # glosses are read with the most frequent words only, which bounds a task's memory
 
 _NODES = pa.schema(
-    {"bucket": pa.int32(), "index": pa.int32(), "first": pa.bool_(), "count": pa.float64(), "word": pa.binary(), "gloss": pa.binary()}
+    {
+        "bucket": pa.int32(),
+        "index": pa.int32(),
+        "first": pa.bool_(),
+        "count": pa.float64(),
+        "word": pa.binary(),
+        "gloss": pa.binary(),
+    }
 )
 LINKS = pa.schema({"source": pa.int32(), "target": pa.int32(), "weight": pa.float32()})
 ROUTES = pa.schema({"target": pa.int32(), "receiver": pa.int32()})
@@ -50,7 +58,9 @@ def cut_blocks(
     edges = read(spark, network / "edges", EDGES)
     factors = F.create_map(*(F.lit(item) for pair in relation_weights.items() for item in pair))
     factor = F.coalesce(F.try_element_at(factors, F.col("relation")), F.lit(1.0)) if relation_weights else F.lit(1.0)
-    links = edges.withColumn("weight", (F.col("weight") * factor).cast("float")).where("weight > 0 and source != target")
+    links = edges.withColumn("weight", (F.col("weight") * factor).cast("float")).where(
+        "weight > 0 and source != target"
+    )
     for end, block in (("source", "bucket"), ("target", "sender")):
         places = senses.select(F.col("row").alias(end), F.col("index").alias("at"), F.col("bucket").alias(block))
         links = links.join(places, end).drop(end).withColumnRenamed("at", end)
@@ -74,13 +84,17 @@ def _nodes(
                 vectors = pack(_gloss_vectors(glosses.dictionary.to_pylist(), load_analyzer(keys, text), words))
             yield {name: batch[name] for name in ("bucket", "index", "first", "count")} | {
                 "word": _packed(batch["vector"]),
-                "gloss": pa.array(vectors, pa.binary()).take(glosses.indices) if vectors else pa.nulls(len(batch), pa.binary()),
+                "gloss": pa.array(vectors, pa.binary()).take(glosses.indices)
+                if vectors
+                else pa.nulls(len(batch), pa.binary()),
             }
 
     # Sense order only breaks ties between counts, which is all that it says in a lexicon that has both.
     count = F.coalesce("count", F.lit(0)) + F.coalesce(0.5 / F.col("rank"), F.lit(0)) if use_counts else F.lit(0.0)
     vectors = read(spark, words / "words", TABLES["words"]).select(F.col("word_id").alias("wanted"), "vector")
-    wanted = senses.withColumns({"wanted": F.when(F.col("first") & (F.col("word_id") >= 0), F.col("word_id")), "count": count})
+    wanted = senses.withColumns(
+        {"wanted": F.when(F.col("first") & (F.col("word_id") >= 0), F.col("word_id")), "count": count}
+    )
     found = wanted.where("wanted is not null").join(vectors, "wanted")
     nodes = found.unionByName(wanted.where("wanted is null"), allowMissingColumns=True)
     return map_batches(nodes.select("bucket", "index", "first", "count", "gloss", "vector"), embed, _NODES)

@@ -91,7 +91,8 @@ def _manifest(
         "libraries": {"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
         "seconds": round(seconds, 1),
         "stages": {name: stage.facts for name, stage in work.stages.items()},
-        "warnings": corpus_warnings + [text for stage in work.stages.values() for text in stage.facts.get("warnings", ())],
+        "warnings": corpus_warnings
+        + [text for stage in work.stages.values() for text in stage.facts.get("warnings", ())],
     }
 
 

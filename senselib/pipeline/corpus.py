@@ -43,9 +43,7 @@ def select_documents(frame: DataFrame, options: ReadOptions) -> DataFrame:
     """The caller's columns under our names. Without an id column in `options`, the id is null."""
     text, topic = text_and_topic(frame, options)
     identity = column(frame, options.id_column) if options.id_column else F.lit(None).cast("string")
-    return frame.select(
-        identity.alias("id"), text.alias("text"), topic.alias("topic"), F.lit(False).alias("skipped")
-    )
+    return frame.select(identity.alias("id"), text.alias("text"), topic.alias("topic"), F.lit(False).alias("skipped"))
 
 
 def column(frame: DataFrame, name: str) -> Column:

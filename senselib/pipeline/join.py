@@ -28,7 +28,14 @@ _JOINED = pa.unify_schemas([TABLES["topic_mixes"], LABELS])
 
 
 def join_methods(
-    spark: SparkSession, out: Location, words: Stage, lemmas: Stage, swept: Stage, aligned: Stage, smoothed: Stage, exact: bool
+    spark: SparkSession,
+    out: Location,
+    words: Stage,
+    lemmas: Stage,
+    swept: Stage,
+    aligned: Stage,
+    smoothed: Stage,
+    exact: bool,
 ) -> Facts:
     width = words["dimensions"]
     buckets = 1 + aligned["vectors"] * 4 * width // _BUCKET_BYTES
@@ -51,19 +58,26 @@ def join_methods(
     write(both.applyInPandas(join, from_arrow_schema(_JOINED)), out / "joined")
 
     joined = read(spark, out / "joined", _JOINED)
-    write(joined.where("topic is not null").select(*TABLES["topic_mixes"].names).coalesce(1 + buckets // 64), out / "topic_mixes")
+    write(
+        joined.where("topic is not null").select(*TABLES["topic_mixes"].names).coalesce(1 + buckets // 64),
+        out / "topic_mixes",
+    )
     labels = joined.where("topic is null").select(*LABELS.names)
     write(labels, out / "labels")
     compared, labelled = labels.agg(F.count("*"), F.count(F.coalesce("concept_id", "gloss"))).collect()[0]
     return {"induced_senses_of_lemmas": compared, "labelled": labelled}
 
 
-def _join(senses: pd.DataFrame, world: np.ndarray, uses: pd.DataFrame, directions: np.ndarray, exact: bool) -> pd.DataFrame:
+def _join(
+    senses: pd.DataFrame, world: np.ndarray, uses: pd.DataFrame, directions: np.ndarray, exact: bool
+) -> pd.DataFrame:
     profiles, vectors = unpack(senses["profile"], world.shape[1]), unpack(uses["vector"], world.shape[1])
     weights, lemmas, sense_ids = (senses[name].to_numpy() for name in ("weight", "lemma", "sense_id"))
     topics, counts, induced = (uses[name].to_numpy() for name in ("topic", "count", "sense_id"))
     # Without concepts, a sense is its own.
-    names = senses.assign(concept_id=senses["concept_id"].fillna(senses["sense_id"]))[["pos", "concept_id", "gloss"]].to_numpy()
+    names = senses.assign(concept_id=senses["concept_id"].fillna(senses["sense_id"]))[
+        ["pos", "concept_id", "gloss"]
+    ].to_numpy()
     uses_of, mix_rows, label_rows = uses.groupby("key").indices, [], []
     for key, own in senses.groupby("key").indices.items():
         if (at := uses_of.get(key)) is None:
@@ -80,7 +94,9 @@ def _join(senses: pd.DataFrame, world: np.ndarray, uses: pd.DataFrame, direction
             ]
         for sense_id in sorted(set(induced[at])):
             part = induced[at] == sense_id
-            best, cosine, novelty = match(profiles[own], mixes[part], vectors[at[part]], directions[topics[at[part]]], counts[at[part]])
+            best, cosine, novelty = match(
+                profiles[own], mixes[part], vectors[at[part]], directions[topics[at[part]]], counts[at[part]]
+            )
             label_rows.append((sense_id, *(names[own[best]] if cosine >= LEAST_COSINE else [None] * 3), novelty))
     rows = [pd.DataFrame(mix_rows, columns=TABLES["topic_mixes"].names), pd.DataFrame(label_rows, columns=LABELS.names)]
     return pd.concat([frame.astype(object) for frame in rows], ignore_index=True).replace({np.nan: None})

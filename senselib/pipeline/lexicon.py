@@ -14,30 +14,19 @@ from senselib.model.schema import TABLES
 from senselib.pipeline.tables import read_here, write_here
 from senselib.pipeline.work import Facts, Stage
 from senselib.readers import Network, network_warnings
+from senselib.readers.network import EDGES, SENSES
 from senselib.settings import TextSettings
 from senselib.storage import Location
 from senselib.text.analyzer import Analyzer
 from senselib.text.matching import WordIndex
-from senselib.text.tokens import key_of
 
 _ONE_BLOCK_FLOATS = 72_000_000  # senses x dimensions that one task sweeps in under 2 GB
 _BLOCK_FLOATS = 24_000_000
 _EXAMPLES = 5
 
 _SENSES = pa.schema(
-    {
-        "sense_id": pa.string(),
-        "written": pa.string(),
-        "key": pa.string(),
-        "capitalised": pa.bool_(),
-        "pos": pa.string(),
-        "concept_id": pa.string(),
-        "gloss": pa.string(),
-        "count": pa.int64(),
-        "rank": pa.int32(),
-    }
+    [*SENSES.set(1, pa.field("written", pa.string())), ("key", pa.string()), ("capitalised", pa.bool_())]
 )
-EDGES = pa.schema({"source": pa.int32(), "target": pa.int32(), "weight": pa.float32(), "relation": pa.string()})
 LEMMAS = pa.schema(
     [
         *_SENSES,
@@ -56,8 +45,12 @@ def sense_keys(network: Network) -> pa.Table:
     lemmas = network.senses["lemma"].combine_chunks().dictionary_encode()
     written = lemmas.dictionary.to_pylist()
     senses = network.senses.rename_columns({"lemma": "written"})
-    senses = senses.append_column("key", pa.array(map(key_of, written), pa.string()).take(lemmas.indices))
-    return senses.append_column("capitalised", pa.array([lemma[:1].isupper() for lemma in written]).take(lemmas.indices))
+    senses = senses.append_column(
+        "key", pa.array(map(network.lemma_keys.get, written), pa.string()).take(lemmas.indices)
+    )
+    return senses.append_column(
+        "capitalised", pa.array([lemma[:1].isupper() for lemma in written]).take(lemmas.indices)
+    )
 
 
 def import_network(_: SparkSession, out: Location, given: tuple[Network, pa.Table]) -> Facts:
@@ -116,7 +109,9 @@ def match_lemmas(
     cased = not pc.utf8_lower(words).equals(words)
     lemmas = pc.coalesce(matched, senses["written" if cased else "key"])
 
-    order = pc.sort_indices(pa.table([lemmas, senses["sense_id"]], ["a", "b"]), [("a", "ascending"), ("b", "ascending")])
+    order = pc.sort_indices(
+        pa.table([lemmas, senses["sense_id"]], ["a", "b"]), [("a", "ascending"), ("b", "ascending")]
+    )
     lemmas, word_ids = lemmas.take(order).combine_chunks(), word_ids[order]
     first = np.diff(lemmas.dictionary_encode().indices.to_numpy(), prepend=-1) != 0
     starts, size = np.flatnonzero(first), len(first) * dimensions

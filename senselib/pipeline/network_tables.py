@@ -4,10 +4,11 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from senselib.model.schema import NETWORK, TABLES
-from senselib.pipeline.lexicon import EDGES, LEMMAS
+from senselib.pipeline.lexicon import LEMMAS
 from senselib.pipeline.sweeps import STATE
 from senselib.pipeline.tables import read, spark_uri, write_published
 from senselib.pipeline.work import Facts, Stage
+from senselib.readers.network import EDGES
 from senselib.storage import Location
 
 _EDGES_A_FILE = 20_000_000
@@ -18,7 +19,9 @@ def publish_network(
 ) -> Facts:
     lexicon = read(spark, lemmas / "lemmas", LEMMAS)
     senses = read(spark, swept / "senses", STATE).join(lexicon, "index")
-    senses = senses.withColumns({"source": F.lit(NETWORK), "topics": F.lit(None).cast("array<int>"), "novelty": F.lit(None).cast("double")})
+    senses = senses.withColumns(
+        {"source": F.lit(NETWORK), "topics": F.lit(None).cast("array<int>"), "novelty": F.lit(None).cast("double")}
+    )
     for table in ("senses", "profiles"):
         write_published(senses, table, out / table, lemmas["senses"], dimensions)
 

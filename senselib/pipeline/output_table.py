@@ -52,7 +52,9 @@ def _partition_column(partition: str | None, frame: DataFrame) -> str | None:
     if partition is None:
         return None
     if not (match := _PARTITION.fullmatch(partition)):
-        raise InputError(f"--partition {partition}: write NAME=VALUE with letters, digits and . _ + -, as in day=2026-01-31.")
+        raise InputError(
+            f"--partition {partition}: write NAME=VALUE with letters, digits and . _ + -, as in day=2026-01-31."
+        )
     if match[1].lower() in map(str.lower, frame.columns):
         raise InputError(f"--partition {partition}: the table already has a column {match[1]!r}. Choose another name.")
     return match[1]
@@ -70,13 +72,17 @@ def _check_table(out: Location, layout: dict, overwrite: bool, inputs: Sequence[
         return
     old = json.loads((out / _OURS / "layout.json").read_bytes())
     if (layout["partition"] or old["partition"]) and old != layout:
-        raise InputError(f"--out {out} holds {_describe(old)}, and this job writes {_describe(layout)}. Use another --out.")
+        raise InputError(
+            f"--out {out} holds {_describe(old)}, and this job writes {_describe(layout)}. Use another --out."
+        )
     if not layout["partition"] and not overwrite and (out / "_SUCCESS").exists():
         raise InputError(f"--out {out} already holds a table. Add --overwrite to replace it.")
 
 
 def _describe(layout: dict) -> str:
-    return f"{layout['columns']} " + (f"partitioned by {layout['partition']}" if layout["partition"] else "unpartitioned")
+    return f"{layout['columns']} " + (
+        f"partitioned by {layout['partition']}" if layout["partition"] else "unpartitioned"
+    )
 
 
 def _count_rows(file: Location) -> int:

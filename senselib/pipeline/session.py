@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,9 +10,8 @@ from importlib import resources
 from pyspark.sql import SparkSession
 
 from senselib.errors import InputError, SenselibError
+from senselib.java import java_problem
 from senselib.storage import Location
-
-_INSTALL_JAVA = "`apt-get install openjdk-17-jre-headless` or `brew install openjdk@17`"
 
 # Rows here hold whole passages and vectors, so Spark's batches of thousands of rows would be hundreds of megabytes.
 _STAGE_CONF = {
@@ -32,16 +29,6 @@ _S3_OPTIONS = {
 }
 
 
-def check_java() -> None:
-    home = os.environ.get("JAVA_HOME")
-    java = shutil.which(os.path.join(home, "bin", "java") if home else "java")
-    said = subprocess.run([java, "-version"], capture_output=True, text=True).stderr if java else ""
-    version = re.search(r'version "(\d+)', said)
-    if not version or int(version[1]) < 17:
-        where = f" in JAVA_HOME ({home})" if home else ""
-        raise SenselibError(f"Spark needs Java 17 or 21 and found none{where}. Install it with {_INSTALL_JAVA}.")
-
-
 def start_spark(master: str | None = None, verbose: bool = False) -> SparkSession:
     """The running session, or a new one. Whatever spark-submit was told is left alone."""
     if session := SparkSession.getActiveSession():
@@ -53,7 +40,8 @@ def start_spark(master: str | None = None, verbose: bool = False) -> SparkSessio
             session.sparkContext.setLogLevel("ERROR")
         return session
 
-    check_java()
+    if problem := java_problem():
+        raise SenselibError(problem)
     if not master or master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")

@@ -52,11 +52,15 @@ def smooth_words(
 
     buckets = partitions or 1 + aligned["vectors"] * 4 * dimensions // _BUCKET_BYTES
     vectors = read(spark, aligned / "vectors", ALIGNED).select("word_id", "topic", "count", "vector", "noise")
-    grouped = vectors.withColumn("bucket", F.col("word_id") % buckets).repartitionById(buckets, "bucket").groupBy("bucket")
+    grouped = (
+        vectors.withColumn("bucket", F.col("word_id") % buckets).repartitionById(buckets, "bucket").groupBy("bucket")
+    )
     write(grouped.applyInPandas(smooth, from_arrow_schema(SMOOTHED)), out / "smoothed")
 
     smoothed = read(spark, out / "smoothed", SMOOTHED)
-    write_published(smoothed.where("topic is not null"), "topic_vectors", out / "topic_vectors", aligned["vectors"], dimensions)
+    write_published(
+        smoothed.where("topic is not null"), "topic_vectors", out / "topic_vectors", aligned["vectors"], dimensions
+    )
     sizes = smoothed.where("topic is null").groupBy("word").agg(F.count("*").alias("senses"))
     words, senses, ambiguous = sizes.agg(F.count("*"), F.sum("senses"), F.count_if(F.col("senses") > 1)).collect()[0]
     return {"words": words, "senses": senses, "ambiguous_words": ambiguous, "dimensions": dimensions}
@@ -92,7 +96,9 @@ def publish_senses(spark: SparkSession, out: Location, smoothed: Stage, joined: 
     if joined:
         senses = senses.join(read(spark, joined / "labels", LABELS), "sense_id", "left")
     else:
-        senses = senses.withColumns({name: F.lit(None).cast(from_arrow_type(LABELS.field(name).type)) for name in LABELS.names[1:]})
+        senses = senses.withColumns(
+            {name: F.lit(None).cast(from_arrow_type(LABELS.field(name).type)) for name in LABELS.names[1:]}
+        )
     senses = senses.withColumns(dict.fromkeys(("lemma", "written", "key"), F.col("word")) | {"source": F.lit(TOPICS)})
     write_published(senses, "senses", out / "senses", smoothed["senses"], smoothed["dimensions"])
     return {}

@@ -38,13 +38,17 @@ def run_stages(work: Work, inputs: Inputs, prints: dict[str, Facts], settings: S
         table = lexicon.analyzer_keys(senses)
         keys = work.run("keys", lexicon.import_keys, table, source=_hash_table(table))
     if inputs.vectors:
-        words = work.run("vectors", import_vectors, inputs.vectors, settings.network.normalise, source=prints["vectors"])
+        words = work.run(
+            "vectors", import_vectors, inputs.vectors, settings.network.normalise, source=prints["vectors"]
+        )
         if network:
             lemmas = work.run("lemmas", lexicon.match_lemmas, network, words, word2vec.dimensions, settings.partitions)
     if inputs.corpus is not None:
         vocabulary = _read_corpus(work, inputs, prints["corpus"], keys, settings)
         if network and not lemmas:
-            lemmas = work.run("lemmas", lexicon.match_lemmas, network, vocabulary, word2vec.dimensions, settings.partitions)
+            lemmas = work.run(
+                "lemmas", lexicon.match_lemmas, network, vocabulary, word2vec.dimensions, settings.partitions
+            )
         words, tables = _topic_method(work, vocabulary, words, bool(inputs.options.topic_column), settings)
     assert words
     tables["words"], tables["senses"] = [words / "words"], []
@@ -66,7 +70,9 @@ def _read_corpus(work: Work, inputs: Inputs, source: Facts, keys: Stage | None, 
     for warning in corpus.warnings if isinstance(corpus, Corpus) else ():
         log.warning(warning)
     documents = read_corpus(work.spark, corpus) if isinstance(corpus, Corpus) else corpus
-    sentences = work.run("sentences", analyse, documents, keys if text.lemmatise or text.multiwords else None, text, source=source)
+    sentences = work.run(
+        "sentences", analyse, documents, keys if text.lemmatise or text.multiwords else None, text, source=source
+    )
     if not inputs.options.topic_column:
         check_corpus_size(sentences, settings.topics.count, settings.topics.min_tokens)
     return work.run("vocabulary", number_words, sentences, word2vec.min_count, word2vec.max_words)
@@ -77,7 +83,9 @@ def _topic_method(
 ) -> tuple[Stage, dict[str, list[Location]]]:
     topics, word2vec, seed = settings.topics, settings.word2vec, settings.seed
     model = work.run("lda", fit_topics, vocabulary, None if labelled else topics.count, topics.sample_tokens, seed)
-    assigned = work.run("assign", assign_sentences, vocabulary, model, topics.threshold, topics.min_tokens, topics.document_prior)
+    assigned = work.run(
+        "assign", assign_sentences, vocabulary, model, topics.threshold, topics.min_tokens, topics.document_prior
+    )
     start = start_words = None
     if topics.warm_start or not words:
         trained = work.run("word2vec", train_global, vocabulary, word2vec, seed)
@@ -87,12 +95,32 @@ def _topic_method(
             start, start_words = trained, own_words
     assert words
     unaligned = work.run(
-        "topic_word2vec", train_topics, vocabulary, assigned, start, word2vec, topics.min_count, topics.max_size_ratio, seed
+        "topic_word2vec",
+        train_topics,
+        vocabulary,
+        assigned,
+        start,
+        word2vec,
+        topics.min_count,
+        topics.max_size_ratio,
+        seed,
     )
     aligned = work.run(
-        "align", align_topics, vocabulary, words, start_words, assigned, unaligned, topics.anchors, topics.anchor_choice, topics.shrink_to, seed
+        "align",
+        align_topics,
+        vocabulary,
+        words,
+        start_words,
+        assigned,
+        unaligned,
+        topics.anchors,
+        topics.anchor_choice,
+        topics.shrink_to,
+        seed,
     )
-    smoothed = work.run("gmm", smooth_words, vocabulary, aligned, word2vec.dimensions, settings.gmm, settings.partitions)
+    smoothed = work.run(
+        "gmm", smooth_words, vocabulary, aligned, word2vec.dimensions, settings.gmm, settings.partitions
+    )
     described = work.run("topics", describe_topics, vocabulary, model, assigned, aligned)
     stages = {"topics": described, "topic_model": described, "alignments": aligned, "topic_vectors": smoothed}
     return words, {table: [stage / table] for table, stage in stages.items()}
@@ -101,7 +129,9 @@ def _topic_method(
 def _network_method(work: Work, network: Stage, keys: Stage, lemmas: Stage, words: Stage, settings: Settings) -> Stage:
     own = settings.network
     gloss_keys = keys if own.gloss_weight else None
-    blocks = work.run("blocks", cut_blocks, network, lemmas, words, gloss_keys, settings.text, own.relation_weights, own.use_counts)
+    blocks = work.run(
+        "blocks", cut_blocks, network, lemmas, words, gloss_keys, settings.text, own.relation_weights, own.use_counts
+    )
     swept = work.run("sweeps", run_sweeps, blocks, own.mix == "soft", own.gloss_weight, own.max_sweeps, own.tolerance)
     return work.run("network_senses", publish_network, network, lemmas, swept, words["dimensions"])
 

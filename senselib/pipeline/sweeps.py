@@ -14,7 +14,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.maths.sweep import Block, Inbox, Swept, advance, final_profiles, introduce, sweep
+from senselib.maths.sweep import Block, Inbox, Swept, advance, ambiguous_centroids, final_profiles, introduce, sweep
 from senselib.model.arrays import pack, unpack
 from senselib.pipeline.blocks import ROUTES, load_block, load_links
 from senselib.pipeline.progress import log
@@ -32,6 +32,7 @@ STATE = pa.schema(
         "index": pa.int32(),
         "vector": pa.binary(),
         "profile": pa.binary(),
+        "centroid": pa.binary(),
         "weight": pa.float64(),
         "has_neighbours": pa.bool_(),
         "has_vector": pa.bool_(),
@@ -91,8 +92,8 @@ def _in_one_task(
             if is_last:
                 break
             del swept  # so that two sweeps' arrays are never held at once
-        del block, vectors
-        yield from _results(blocks, swept, profiles, np.ravel(history))
+        del vectors
+        yield from _results(blocks, block, swept, profiles, np.ravel(history))
 
     write(spark.range(1, numPartitions=1).mapInPandas(solve, from_arrow_schema(STATE)), out / "senses", "bucket")
     return _totals(spark, out / "senses").reshape(-1, 4).tolist()
@@ -124,7 +125,7 @@ def _across_blocks(
     def last(bucket: int, block: Block, inbox: Inbox) -> Frames:
         profiles = unpack(stored("introduced", bucket, "profile"), blocks["dimensions"]) if soft else None
         vectors, swept = vectors_after(len(history))(bucket), solve(bucket, block, inbox)
-        return _results(blocks, swept, profiles, advance(vectors, swept))
+        return _results(blocks, block, swept, profiles, advance(vectors, swept))
 
     progress = read_progress(out)
     history: list[list[float]] = progress["history"] if progress else []
@@ -183,10 +184,11 @@ def _exchange(
     return one_task_each(messages, count, "receiver", "sender", "part").mapInPandas(receive, from_arrow_schema(STATE))
 
 
-def _results(blocks: Stage, swept: Swept, profiles: np.ndarray | None, totals: np.ndarray) -> Frames:
+def _results(blocks: Stage, block: Block, swept: Swept, profiles: np.ndarray | None, totals: np.ndarray) -> Frames:
     columns = {
         "vector": swept.senses,
         "profile": final_profiles(swept, profiles),
+        "centroid": ambiguous_centroids(block, swept),
         "weight": swept.mix,
         "has_neighbours": swept.neighbourhoods.weights > 0,
         "has_vector": swept.senses.any(axis=1),

@@ -79,8 +79,7 @@ def write_published(frame: DataFrame, table: str, location: Location, rows: int,
     def to_arrays(batches: Batches) -> Iterator[dict]:
         for batch in batches:
             yield {
-                name: to_lists(unpack(batch[name], width)) if name in packed else batch[name]
-                for name in schema.names
+                name: to_lists(unpack(batch[name], width)) if name in packed else batch[name] for name in schema.names
             }
 
     size = rows * (4 * width * len(packed) + 50)

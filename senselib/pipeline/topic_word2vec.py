@@ -49,7 +49,12 @@ def train_topics(
         kept = np.flatnonzero(spool.counts >= min_count)
         for start in range(0, len(kept), _ROWS_AT_ONCE):
             ids = kept[start : start + _ROWS_AT_ONCE]
-            yield {"topic": [topic] * len(ids), "word_id": ids, "count": spool.counts[ids], "vector": pack(vectors[start : start + len(ids)])}
+            yield {
+                "topic": [topic] * len(ids),
+                "word_id": ids,
+                "count": spool.counts[ids],
+                "vector": pack(vectors[start : start + len(ids)]),
+            }
 
     plan = [(topic, task, shares[topic]) for task, topic in enumerate(topics)]
     tasks = spark.createDataFrame(pa.table(list(zip(*plan, strict=True)), names=["topic", "task", "share"]))

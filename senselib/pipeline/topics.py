@@ -104,7 +104,13 @@ def load_topic_model(model: Stage) -> tuple[np.ndarray, np.ndarray]:
 
 
 def assign_sentences(
-    spark: SparkSession, out: Location, vocabulary: Stage, model: Stage, threshold: float, min_tokens: int, document_prior: bool
+    spark: SparkSession,
+    out: Location,
+    vocabulary: Stage,
+    model: Stage,
+    threshold: float,
+    min_tokens: int,
+    document_prior: bool,
 ) -> Facts:
     """A sentence joins every topic with a posterior over the threshold, or else the topic that its label names."""
     numbers = {label: number for number, label in enumerate(model["labels"])}
@@ -118,7 +124,9 @@ def assign_sentences(
                 if passage["label"] in numbers:
                     joins = np.tile(np.arange(model["topics"]) == numbers[passage["label"]], (len(lengths), 1))
                 else:
-                    joins = lda.sentence_posteriors(weights, rows[tokens], offsets_of(lengths), document_prior) > threshold
+                    joins = (
+                        lda.sentence_posteriors(weights, rows[tokens], offsets_of(lengths), document_prior) > threshold
+                    )
                 for topic in np.flatnonzero(joins.any(axis=0)).tolist():
                     chosen = tokens[np.repeat(joins[:, topic], lengths)]
                     row = topic, passage["key"], chosen.tobytes(), lengths[joins[:, topic]].tobytes(), len(chosen)
@@ -155,8 +163,12 @@ def describe_topics(
     # Relevance (Sievert and Shirley 2014): frequent in the topic, and more so than elsewhere.
     relevance = np.log(weights + 1e-12) - 0.5 * np.log(weights.mean(axis=1, keepdims=True) + 1e-12)
     top_words = [words[np.argsort(-relevance[:, topic], kind="stable")[:_TOP_WORDS]].tolist() for topic in kept]
-    names = [model["labels"][t] if model["labels"] else " ".join(top[:3]) for t, top in zip(kept, top_words, strict=True)]
+    names = [
+        model["labels"][t] if model["labels"] else " ".join(top[:3]) for t, top in zip(kept, top_words, strict=True)
+    ]
     tokens = [assigned["sizes"][topic] for topic in kept]
-    write_here(out / "topics", TABLES["topics"], [{"topic": kept, "name": names, "top_words": top_words, "tokens": tokens}])
+    write_here(
+        out / "topics", TABLES["topics"], [{"topic": kept, "name": names, "top_words": top_words, "tokens": tokens}]
+    )
     write_here(out / "topic_model", TABLES["topic_model"], [{"word": words, "weights": to_lists(weights[:, kept])}])
     return {"topics": len(kept), "from_column": bool(model["labels"])}

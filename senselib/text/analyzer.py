@@ -79,7 +79,9 @@ class Analyzer:
     @classmethod
     def from_keys(cls, keys: pa.Table, language: str, lemmatise: bool, multiwords: bool) -> "Analyzer":
         """From a table of lemma keys, with a column that marks the names."""
-        return cls(language, keys["key"].to_pylist(), lemmatise, multiwords, keys["key"].filter(keys["name"]).to_pylist())
+        return cls(
+            language, keys["key"].to_pylist(), lemmatise, multiwords, keys["key"].filter(keys["name"]).to_pylist()
+        )
 
     def __reduce__(self) -> tuple:
         return Analyzer, (self.language, self.lemmas, self.lemmatise, self.multiwords, self.names)

@@ -1,6 +1,7 @@
 """Timing a command or a call, with the peak memory of every process that it starts."""
 
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -46,3 +47,14 @@ def call(function, *arguments, **options):
     """The result and the seconds."""
     started = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - started
+
+
+def versus(ours, baseline):
+    """Two timings, and the peak memory of this process, which ran both."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    return {
+        "ours_s": round(ours, 3),
+        "baseline_s": round(baseline, 3),
+        "ratio": round(baseline / ours, 1),
+        "peak_mb": peak,
+    }

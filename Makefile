@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test test-cluster lint bench package lock
+
+demo: $(READY)
+	@$(BIN)/senselib demo --out demo-model
+	@printf '\nThe report is at ' && $(BIN)/senselib report demo-model --out demo-report.html --words apollo
+
+test: $(READY)
+	$(BIN)/pytest
+
+# A standalone cluster and an S3 server on loopback, and installs from the wheel and from git.
+test-cluster: package build/s3-jars
+	$(BIN)/pytest tests/cluster
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# `make bench ONLY="gmm mix"` runs some of them.
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# The environment leaves out pyspark, which every executor has already.
+package: $(READY)
+	rm -rf dist build/environment
+	$(BIN)/python -m build --wheel --outdir dist
+	cp dist/*.whl dist/senselib.zip
+	$(PYTHON) -m venv --without-pip build/environment
+	grep -v -e '^pyspark=' -e '^py4j=' requirements.lock > build/executor.lock
+	$(BIN)/pip --python build/environment/bin/python install --quiet --no-deps -r build/executor.lock dist/*.whl
+	$(BIN)/venv-pack --quiet --compress-level 1 --prefix build/environment --output dist/environment.tar.gz
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
+		--constraint requirements.lock -o requirements-dev.lock
+
+$(READY): requirements-dev.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "senselib needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -P senselib/java.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps -r requirements-dev.lock --editable .
+	touch $@
+
+# For tests only: pyspark has no S3 connector, and this source archive from AWS holds one.
+build/s3-jars: | $(READY)
+	$(BIN)/pip install --quiet --no-deps --upgrade --target build/sagemaker sagemaker-pyspark==1.4.5
+	mkdir -p $@.part
+	find build/sagemaker \( -name 'hadoop-aws-*.jar' -o -name 'aws-java-sdk-bundle-*.jar' \) -exec mv {} $@.part \;
+	rm -rf build/sagemaker && mv $@.part $@

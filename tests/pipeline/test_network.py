@@ -1,0 +1,125 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import senselib.spark
+from senselib import InputError, SenseModel
+from tests.planted import write_tables
+
+VECTORS = "rock 1 1 0.5\nstone 2 0 0\njazz 0 2 0\nbass 0 1 2\n"
+
+
+def build(folder, senses, edges, vectors=VECTORS, preset="paper", **settings):
+    network = write_tables(folder / "network", senses=senses, edges=edges)
+    (folder / "vectors.txt").write_text(vectors)
+    manifest = senselib.spark.build(
+        network=network, vectors=folder / "vectors.txt", out=folder / "model", preset=preset, settings=settings
+    )
+    return pd.read_parquet(folder / "model/senses").set_index("sense_id").sort_index(), manifest["stages"]
+
+
+def named(*sense_ids):
+    return [("sense_id", "lemma"), *((sense_id, sense_id.partition(".")[0]) for sense_id in sense_ids)]
+
+
+@pytest.fixture(scope="module")
+def corners(spark, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corners")
+    senses = named(
+        *[
+            "rock.1",
+            "rock.2",
+            "rock.3",
+            "stone.1",
+            "jazz.1",
+            "bebop.1",
+            "hardbop.1",
+            "bass.1",
+            "bass.2",
+            "lost.1",
+            "alone.1",
+        ]
+    )
+    edges = [
+        ("source", "target", "weight", "relation"),
+        ("rock.1", "stone.1", 0.5, "kind"),
+        ("rock.2", "jazz.1", 1, ""),
+        ("rock.2", "lost.1", 9, ""),
+        ("rock.2", "rock.2", 9, ""),
+        ("bebop.1", "jazz.1", 1, ""),
+        ("hardbop.1", "bebop.1", 1, ""),
+        ("bass.1", "jazz.1", 1, ""),
+        ("bass.2", "bass.1", 1, ""),
+        ("lost.1", "alone.1", 1, ""),
+        ("alone.1", "lost.1", 1, ""),
+    ]
+    return *build(folder, senses, edges, **{"network.relation_weights.kind": 3}), folder
+
+
+def test_the_paper_preset_finds_the_optimal_mix(corners):
+    senses, stages, _ = corners
+    assert senses.loc[["rock.1", "rock.2", "rock.3"], "weight"].tolist() == pytest.approx([0.486, 0.514, 0], abs=5e-4)
+    assert stages["sweeps"]["converged"]
+    assert stages["sweeps"]["sweeps"][-1]["objective"] < stages["sweeps"]["sweeps"][0]["objective"]
+
+
+@pytest.mark.parametrize(("lemma", "vector"), [("rock", [1, 1, 0.5]), ("bass", [0, 1, 2]), ("stone", [2, 0, 0])])
+def test_the_constraint_holds_with_lonely_senses_and_neighbours_of_the_same_lemma(corners, lemma, vector):
+    own = corners[0].query("lemma == @lemma")
+    assert_allclose(own["weight"] @ np.stack(own["vector"]), vector, atol=1e-6)
+
+
+def test_signal_travels_through_lemmas_without_vectors_and_a_component_without_any_is_zeros(corners):
+    senses, stages, folder = corners
+    assert_allclose(
+        np.stack(senses.loc[["bebop.1", "hardbop.1", "lost.1"], "vector"]), [[0, 2, 0], [0, 2, 0], [0, 0, 0]]
+    )
+    assert (stages["sweeps"]["senses_without_vector"], stages["sweeps"]["senses_without_neighbours"]) == (2, 5)
+    assert SenseModel.load(folder / "model").neighbours("lost.1") == []
+
+
+def test_a_model_of_the_network_alone_answers_every_call(corners):
+    model = SenseModel.load(corners[2] / "model")
+    assert [model.disambiguate([word, "rock"], 1)[0][0] for word in ("stone", "jazz")] == ["rock.1", "rock.2"]
+    assert model.similarity(["jazz", "rock"], 1, ["jazz"], 0) > model.similarity(["stone", "rock"], 1, ["jazz"], 0)
+    assert_allclose(model.embed(["jazz"]), [[0, 1, 0]])
+    with pytest.raises(InputError, match="--corpus"):
+        model.disambiguate(["rock"], 0, source="topics")
+
+
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_partitions_change_no_result(spark, tmp_path, preset):
+    random = np.random.default_rng(0)
+    ids = [f"w{lemma}.{number}" for number, lemma in enumerate(random.integers(90, size=200))]
+    senses = [(*row, "gloss" if at == 0 else f"w{at % 70} w{at % 11}") for at, row in enumerate(named(*ids))]
+    edges = [("source", "target", "weight"), *((*random.choice(ids, 2), random.random()) for _ in range(700))]
+    vectors = "".join(f"w{word} {' '.join(map(str, random.normal(size=6)))}\n" for word in range(70))
+    (one, facts), (many, split) = (
+        build(tmp_path / str(count), senses, edges, vectors, preset, partitions=count, **{"network.max_sweeps": 3})
+        for count in (1, 3)
+    )
+    assert split["blocks"]["blocks"] == 3
+    assert_allclose(np.stack(many["vector"]), np.stack(one["vector"]), atol=1e-6)
+    assert_allclose(many["weight"], one["weight"], atol=1e-6)
+    assert_allclose(pd.DataFrame(split["sweeps"]["sweeps"]), pd.DataFrame(facts["sweeps"]["sweeps"]), rtol=1e-5)
+    assert not facts["sweeps"]["converged"]
+
+
+def test_lemmas_without_any_vector_are_refused_with_examples(spark, tmp_path):
+    with pytest.raises(InputError, match=r"'roche'.*'rock'"):
+        build(tmp_path, named("roche.1", "pierre.1"), [("source", "target"), ("roche.1", "pierre.1")])
+    assert not (tmp_path / "model/manifest.json").exists()
+
+
+def test_on_wordnet_the_first_sense_scores_as_published(spark, data, wordnet, cli, tmp_path):
+    (tmp_path / "v.txt").write_text(VECTORS)
+    settings = {"network.max_sweeps": 1}
+    senselib.spark.build(
+        network=wordnet, vectors=tmp_path / "v.txt", out=tmp_path / "m", preset="paper", settings=settings
+    )
+    _, out, _ = cli("evaluate", "wsd", tmp_path / "m", "--data", data / "wsd-eval", "--keys", tmp_path, "--json")
+    first = {row["set"]: row["baseline"] for row in json.loads(out)["results"] if row["pos"] == "all"}
+    assert first == {"senseval2": 66.8, "semeval2007": 55.2, "semeval2013": 63.0, "all": 64.1}

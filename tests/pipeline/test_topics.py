@@ -1,0 +1,177 @@
+import json
+import shutil
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from numpy.testing import assert_allclose
+
+import senselib.spark
+from senselib import InputError, SenseModel
+from senselib.model.schema import TABLES
+from senselib.pipeline.tables import map_batches, one_task_each, task_number
+from tests import planted
+
+
+def table(model, name):
+    return pq.read_table(model / name).to_pandas()
+
+
+def domains(model):
+    """The planted domain of each topic, known by its top words."""
+    topics = table(model, "topics")
+    return {
+        topic: max(planted.DOMAINS, key=lambda domain: sum(word.startswith(domain) for word in words))
+        for topic, words in zip(topics["topic"], topics["top_words"], strict=True)
+    }
+
+
+def rock_by_domain(model):
+    rock = table(model, "topic_vectors").query("word == 'rock'")
+    return dict(zip(rock["topic"].map(domains(model)), rock["sense_id"], strict=True))
+
+
+def test_a_planted_word_splits_in_two_and_most_others_do_not(built):
+    assert sorted(domains(built).values()) == sorted(planted.DOMAINS)
+    rock = rock_by_domain(built)
+    assert rock["music"] != rock["geology"]
+    counts = table(built, "senses").query("source == 'topics'").groupby("lemma").size()
+    assert (counts[counts.index.str.startswith("plain")] == 1).mean() > 0.8
+
+
+def test_tables_keep_their_promises(built):
+    for name, schema in TABLES.items():
+        assert pq.read_table(built / name).schema.names == schema.names
+    senses, words = table(built, "senses"), table(built, "words").set_index("word")["vector"]
+    assert senses["sense_id"].is_unique
+    assert_allclose(senses.groupby(["lemma", "source"])["weight"].sum(), 1)
+    for lemma, own in senses.query("source == 'network'").groupby("lemma"):
+        assert_allclose(own["weight"] @ np.stack(own["vector"]), words[lemma], atol=1e-5)
+    files = [str(file).replace("[", "[[]") for file in (built / "senses").iterdir()]
+    assert duckdb.read_parquet(files).aggregate("count(*), max(len(vector))").fetchone() == (len(senses), 16)
+
+
+def test_the_methods_are_joined(built):
+    mixes = table(built, "topic_mixes")
+    rock = mixes[mixes["sense_id"].str.startswith("rock")].pivot(index="topic", columns="sense_id", values="weight")
+    assert_allclose(rock.sum(axis=1), 1)
+    assert rock.idxmax(axis=1).rename(domains(built)).to_dict() == {"music": "rock.music", "geology": "rock.stone"}
+    concepts = table(built, "senses").set_index("sense_id")["concept_id"]
+    assert {domain: concepts[sense] for domain, sense in rock_by_domain(built).items()} == {
+        "music": "rock-music",
+        "geology": "stone",
+    }
+    assert concepts["flour#t1"] is None
+
+
+def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_hidden_sense(
+    built, corpus, cli, tmp_path
+):
+    model = shutil.copytree(built, tmp_path / "model")
+    before = {stage.name for stage in (model / "_work/stages").iterdir()}
+    settings = planted.SETTINGS | {"word2vec.shards": 2, "gmm.max_components": 2}
+    lexicon = planted.write_lexicon(
+        tmp_path / "lexicon", [s for s in planted.SENSES if s[0] not in ("rock.music", "rock.sway")]
+    )
+    with pytest.raises(InputError, match="--overwrite"):
+        senselib.spark.build(corpus, network=lexicon, out=model, settings=settings)
+    senselib.spark.build(corpus.repartition(3), network=lexicon, out=model, settings=settings, overwrite=True)
+    kept = {stage.name.partition("-")[0] for stage in (model / "_work/stages").iterdir() if stage.name in before}
+    assert {"sentences", "word2vec", "topic_word2vec", "align"} <= kept
+    assert not {"gmm", "sweeps"} & kept
+
+    found = json.loads(cli("discover", model, "--json")[1])
+    assert found["missing_senses"][0]["sense_id"] == rock_by_domain(model)["music"]
+    assert found["shifting_words"][0]["word"] == "rock"
+    assert table(model, "senses").set_index("sense_id")["concept_id"][rock_by_domain(model)["music"]] is None
+
+
+def test_k_topics_run_as_k_tasks(spark):
+    assert spark.conf.get("spark.sql.adaptive.enabled") == "true"
+    topics = one_task_each(spark.range(400).selectExpr("cast(id % 20 as int) as topic"), 20, "topic")
+
+    def seen(batches):
+        return ({"topic": batch["topic"], "count": [task_number()] * len(batch)} for batch in batches)
+
+    schema = TABLES["topic_vectors"].empty_table().select(["topic", "count"]).schema
+    assert set(map(tuple, map_batches(topics, seen, schema).collect())) == {(topic, topic) for topic in range(20)}
+
+
+def test_each_topic_is_trained_by_a_task_of_its_own(built):
+    files = (next(built.joinpath("_work/stages").glob("topic_word2vec-*")) / "vectors").glob("*.parquet")
+    assert sorted(pd.read_parquet(file)["topic"].unique().tolist() for file in files) == [[0], [1], [2], [3]]
+
+
+@pytest.fixture(scope="module")
+def labelled(spark, tmp_path_factory):
+    """The paper's method from files, on the user's own topics, with a tiny topic and a very long line."""
+    from senselib.cli import main
+
+    folder = tmp_path_factory.mktemp("labelled")
+    extra = [("tiny", "jazz band"), (None, "granite " * 12_000), ("music", None)]
+    documents = [*planted.documents(), *({"id": -1, "domain": domain, "text": text} for domain, text in extra)]
+    (folder / "c.jsonl").write_text("".join(json.dumps(document) + "\n" for document in documents))
+    with pytest.raises(SystemExit, match="0"):
+        main(
+            [
+                "build",
+                "--corpus",
+                f"{folder}/c.jsonl",
+                "--topic-column",
+                "domain",
+                "--preset",
+                "paper",
+                "--out",
+                f"{folder}/model",
+                *planted.set_flags(),
+            ]
+        )
+    return folder / "model"
+
+
+def test_the_papers_method_splits_the_planted_word(labelled):
+    assert len(set(rock_by_domain(labelled).values())) == 2
+
+
+def test_topics_keep_their_names_a_tiny_one_is_dropped_and_no_token_is_lost(labelled):
+    manifest = json.loads((labelled / "manifest.json").read_text())
+    assert table(labelled, "topics")["name"].tolist() == sorted(planted.DOMAINS)
+    assert any("Topic tiny is dropped" in warning for warning in manifest["warnings"])
+    assert manifest["stages"]["sentences"]["empty"] == 1
+    planted_uses = sum(document["text"].count("granite") for document in planted.documents())
+    assert table(labelled, "words").set_index("word")["count"]["granite"] == planted_uses + 12_000
+
+
+def test_tag_honours_the_topic_column_and_infers_unknown_values(spark, labelled):
+    rows = [
+        (0, "rock", "music"),
+        (1, "rock", "geology"),
+        (2, "rock jazz band song", "unseen"),
+        (3, "rock cliff quarry", None),
+    ]
+    tags = senselib.spark.tag(spark.createDataFrame(rows, "id int, text string, domain string"), labelled).where(
+        "start = 0"
+    )
+    rock = rock_by_domain(labelled)
+    assert [row.sense_id for row in tags.sort("id").collect()] == [rock["music"], rock["geology"]] * 2
+    assert SenseModel.load(labelled).disambiguate(["jazz", "band", "rock"], 2)[0][0] == rock["music"]
+
+
+def test_given_vectors_are_the_space_that_topics_are_aligned_to(built, corpus, tmp_path):
+    model = shutil.copytree(built, tmp_path / "model")
+    words = table(built, "words").query("word != 'flour'")
+    words = words.assign(vector=[-vector[::-1] for vector in words["vector"]])
+    words[["word", "vector"]].to_parquet(tmp_path / "v.parquet")
+    settings = planted.SETTINGS | {"word2vec.shards": 2}
+    senselib.spark.build(corpus, vectors=tmp_path / "v.parquet", out=model, settings=settings, overwrite=True)
+    aligned = table(model, "topic_vectors").merge(words, on="word")
+    assert np.median(np.einsum("nd,nd->n", np.stack(aligned["vector_x"]), np.stack(aligned["vector_y"]))) > 0.9
+    assert len(set(rock_by_domain(model).values())) == 2
+    assert not (model / "profiles").exists()
+
+
+def test_a_corpus_too_small_for_k_topics_says_so(corpus, tmp_path):
+    with pytest.raises(InputError, match="too small for 20 topics"):
+        senselib.spark.build(corpus.where("id < 5"), out=tmp_path / "model")

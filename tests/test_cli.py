@@ -1,0 +1,49 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from senselib.cli import app
+from tests import planted
+
+
+@pytest.mark.parametrize("command", [command.callback.__name__ for command in app.registered_commands])
+def test_every_help_has_an_example(cli, command):
+    assert f"Example: senselib {command}" in cli(command, "--help")[1]
+
+
+def test_show_prints_both_sources_and_ranks_by_context(cli, stored):
+    out = cli("show", stored, "rock")[1]
+    assert out.index("rock.stone  hard mineral") < out.index("rock.music") < out.index("rock#t1")
+    shown = json.loads(cli("show", stored, "rock", "--context", "The band played jazz (Rock!)", "--json")[1])
+    assert shown["senses"][0]["sense_id"] == "rock.music"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("show {model} rokc", "It has rock"),
+        ("show {tmp} rock", "not a model"),
+        ("build --out {tmp}/m", "Give --corpus"),
+        ("build --out {tmp}/m --network {tmp}", "Add --vectors"),
+        ("build --out {tmp}/m --corpus {tmp}/missing", "missing"),
+        ("build --out {tmp}/m --corpus {tmp} --set topics.cont=3", "topics.count"),
+        ("build --out {tmp}/m --corpus {tmp} --set seed", "KEY=VALUE"),
+        ("tag {model} --out {tmp}/m --corpus {tmp} --topic-column d", "without --topic-column"),
+    ],
+)
+def test_bad_input_exits_2_and_writes_nothing(cli, stored, tmp_path, arguments, message):
+    status, out, error = cli(*(part.format(model=stored, tmp=tmp_path) for part in arguments.split()))
+    assert (status, out, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in error
+
+
+def test_missing_java_gets_one_line(tmp_path):
+    corpus = planted.write_corpus(tmp_path / "c.jsonl", 2)
+    command = [sys.executable, "-m", "senselib", "build", "--corpus", corpus, "--out", tmp_path / "m"]
+    environment = {"PATH": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "apt-get install" in done.stderr

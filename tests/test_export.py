@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from numpy.testing import assert_allclose, assert_array_equal
+
+from senselib.export import _one_cell, _solr_term
+
+
+@pytest.fixture
+def senses(stored):
+    return pd.read_parquet(stored / "senses")
+
+
+@pytest.mark.parametrize("kind", ["word2vec", "word2vec-binary"])
+def test_gensim_loads_word2vec_back_equal(cli, stored, senses, tmp_path, kind):
+    assert cli("export", stored, "--format", kind, "--out", tmp_path / "v")[0] == 0
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / "v", binary=kind != "word2vec")
+    assert loaded.index_to_key == [sense_id.replace(" ", "%20") for sense_id in senses["sense_id"]]
+    assert_array_equal(loaded.vectors, np.stack(senses["vector"]))
+
+
+def test_npy_rows_are_unit_vectors_in_the_order_of_the_id_table(cli, stored, senses, tmp_path):
+    cli("export", stored, "--format", "npy", "--out", tmp_path / "v.npy", "--source", "topics")
+    ids = pd.read_parquet(tmp_path / "v.ids.parquet")
+    expected = np.stack(senses.set_index("sense_id").loc[ids["sense_id"], "vector"])
+    assert set(ids["source"]) == {"topics"}
+    assert_allclose(
+        np.load(tmp_path / "v.npy")[ids["row"]], expected / np.linalg.norm(expected, axis=1)[:, None], atol=1e-6
+    )
+
+
+def test_projector_has_a_label_for_each_vector(cli, stored, senses, tmp_path):
+    cli("export", stored, "--format", "projector", "--out", tmp_path)
+    assert_array_equal(np.loadtxt(tmp_path / "vectors.tsv", np.float32), np.stack(senses["vector"]))
+    assert pd.read_csv(tmp_path / "metadata.tsv", sep="\t")["sense_id"].tolist() == senses["sense_id"].tolist()
+
+
+def test_synonyms_follow_the_dominant_sense(cli, stored, tmp_path):
+    cli("export", stored, "--format", "synonyms", "--out", tmp_path / "s.txt")
+    assert (tmp_path / "s.txt").read_text().splitlines() == ["rock => rock, stone", "stone => stone, rock"]
+
+
+def test_text_stays_text():
+    assert _solr_term("#a, b => c\\\nd") == r"\#a\, b \=> c\\ d"
+    assert _one_cell("=1+1\tx\n") == "'=1+1 x"
+
+
+def test_an_existing_file_is_kept(cli, stored, tmp_path):
+    (tmp_path / "v").write_text("mine")
+    status, _, error = cli("export", stored, "--format", "word2vec", "--out", tmp_path / "v")
+    assert (status, "--overwrite" in error, (tmp_path / "v").read_text()) == (2, True, "mine")

@@ -1,0 +1,137 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from senselib import InputError, SenseModel
+from senselib.model.folder import ModelFolder
+from senselib.model.parts import Parts
+from senselib.model.tagging import tag
+
+MUSIC, GEOLOGY = (
+    ["The", "band", "played", "rock", "and", "jazz"],
+    ["A", "quarry", "of", "granite", ",", "ROCK", "and", "stone"],
+)
+
+
+@pytest.fixture(scope="module")
+def model(stored):
+    return SenseModel.load(stored)
+
+
+def answers(model):
+    return {
+        "senses": [[sense.sense_id, sense.weight] for sense in model.senses("rock")],
+        "network": model.disambiguate(MUSIC, 3),
+        "topics": model.disambiguate(GEOLOGY, 5, source="topics"),
+        "neighbours": model.neighbours("rock.stone", 3),
+        "numbers": [["similarity", model.similarity(MUSIC, 3, GEOLOGY, 5)]]
+        + [[f"embed {at}", value] for at, value in enumerate(model.embed([MUSIC])[0].tolist())],
+    }
+
+
+def test_a_format_1_model_gives_the_answers_that_it_gave_when_built(model, stored):
+    expected = json.loads(stored.with_suffix(".json").read_text())
+    assert {name: dict(pairs) for name, pairs in answers(model).items()} == {
+        name: pytest.approx(dict(pairs), abs=1e-4) for name, pairs in expected.items()
+    }
+
+
+@pytest.mark.parametrize("word", ["rock", "Rocks", "rocked", "ice cream", "ice_creams", "cafe\u0301", "banks"])
+def test_inflected_forms_and_multiwords_find_their_lemma(model, word):
+    weights = [sense.weight for sense in model.senses(word) if sense.source == "network"]
+    assert len(weights) > 1
+    assert weights == sorted(weights, reverse=True)
+    assert sum(weights) == pytest.approx(1)
+
+
+def test_context_overcomes_the_counts(model):
+    assert model.disambiguate(MUSIC, 3)[0][0] == "rock.music"
+    assert model.disambiguate(GEOLOGY, 5)[0][0] == "rock.stone"
+    assert model.disambiguate(["rock"], 0)[0][0] == "rock.stone"
+    assert model.disambiguate(MUSIC, 3, source="topics")[0][0] != model.disambiguate(GEOLOGY, 5, source="topics")[0][0]
+
+
+def test_lemma_pos_and_inflection_narrow_the_candidates(model):
+    assert model.disambiguate(MUSIC, 3, pos="v") == model.disambiguate(["They", "rocked"], 1) == [("rock.sway", 1)]
+    assert dict(model.disambiguate(["cliff", "xyz"], 1, lemma="Bank")).keys() == {"bank.money", "bank.slope"}
+
+
+@pytest.mark.parametrize(("tokens", "index"), [(["ice", "cream"], 0), (["ice", "creams"], -1), (["(ice-cream),"], 0)])
+def test_any_part_of_a_multiword_means_all_of_it(model, tokens, index):
+    assert model.disambiguate(tokens, index)[0][0] == "ice cream.food"
+
+
+@pytest.mark.parametrize("token", ["qwerty", "", ",", "rock-solid", "\ud800"])
+@pytest.mark.parametrize("source", ["network", "topics"])
+def test_an_unknown_token_has_no_senses(model, token, source):
+    assert model.disambiguate([token], 0, source=source) == model.disambiguate(["rock", token], 1, source=source) == []
+    assert model.senses(token) == []
+    assert model.similarity([token], 0, MUSIC, 3) == 0
+
+
+def test_similarity_depends_on_context(model):
+    assert model.similarity(MUSIC, 3, ["guitar", "song"], 0) > model.similarity(GEOLOGY, 5, ["guitar", "song"], 0)
+    assert model.similarity(MUSIC, 3, MUSIC, 3) == pytest.approx(1)
+
+
+def test_neighbours_are_other_lemmas_and_never_padded(model):
+    found = model.neighbours("rock.music", 1000)
+    assert found[0][0] in {"jazz.1", "guitar.1", "drum.1", "café.music", "ice cream.band"}
+    assert len(found) == 14
+
+
+def test_embed(model):
+    vectors = model.embed(["jazz guitar", ["band", "song"], "granite cliff", "", None, "qwerty"])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 1, 1, 0, 0, 0], abs=1e-6)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
+    assert model.embed([]).shape == (0, 16)
+
+
+@pytest.mark.parametrize("source", ["network", "topics"])
+def test_tagging_many_texts_agrees_with_disambiguate(model, stored, source):
+    texts = ["😀 Rock, jazz and  rocks", "", "granite rock bank. Ice cream", "qwerty"]
+    (tags,) = tag(Parts.open(stored).source(source), texts)
+    assert len(tags["row"]) >= 3
+    for at, row in enumerate(tags["row"]):
+        text, start, end = texts[row], tags["start"][at], tags["end"][at]
+        best = model.disambiguate([text[:start], text[start:end], text[end:]], 1, source=source)[0]
+        assert (tags["sense_id"][at].as_py(), tags["probability"][at]) == (best[0], pytest.approx(best[1]))
+
+
+def test_misuse_is_named(model):
+    for call, message in [
+        (lambda: model.embed("one text"), "list of texts"),
+        (lambda: model.disambiguate("one text", 0), "list of strings"),
+        (lambda: model.disambiguate(MUSIC, 3, source="wordnet"), "not from wordnet"),
+        (lambda: model.neighbours("rock.9"), "no sense 'rock.9'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            call()
+
+
+def test_a_call_reads_only_its_tables_and_no_spark_is_imported(stored, monkeypatch):
+    read, original = set(), ModelFolder.read
+    monkeypatch.setattr(ModelFolder, "read", lambda self, table, *more: read.add(table) or original(self, table, *more))
+    SenseModel.load(stored).disambiguate(MUSIC, 3)
+    assert read == {"words", "keys", "profiles"}
+    program = f"import sys, senselib; senselib.SenseModel.load({str(stored)!r}).senses('rock'); print('pyspark' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("damage", ["missing", "truncated", "newer", "no manifest"])
+def test_a_damaged_model_is_refused_by_name(stored, tmp_path, damage):
+    copy = shutil.copytree(stored, tmp_path / "model")
+    file, manifest = next(copy.glob("topic_vectors/*")), copy / "manifest.json"
+    harm, named = {
+        "missing": (file.unlink, file.name),
+        "truncated": (lambda: file.write_bytes(file.read_bytes()[:-9]), file.name),
+        "newer": (lambda: manifest.write_text('{"format_version": 2}'), "format_version 2"),
+        "no manifest": (manifest.unlink, "manifest.json"),
+    }[damage]
+    harm()
+    with pytest.raises(InputError, match=named):
+        SenseModel.load(copy)
