@@ -25,9 +25,9 @@ def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite
     if source or kind == "synonyms":
         senses = senses[senses["source"] == parts.folder.choose_source(source or NETWORK)]
     if kind == "synonyms":
-        files = {out: _lines(_synonyms(senses))}
+        files: dict[Location, Iterable[bytes]] = {out: _lines(_synonyms(senses))}
     else:
-        senses = senses[parts.sense_vectors.any(axis=1)[senses.index]]
+        senses = senses[parts.sense_vectors[senses.index].any(axis=1)]
         files = _vector_files(kind, out, senses, parts.sense_vectors[senses.index])
     for file in files:
         if parts.folder.location.contains(file):

@@ -118,8 +118,8 @@ def test_a_call_reads_only_its_tables_and_no_spark_is_imported(stored, monkeypat
     monkeypatch.setattr(ModelFolder, "read", lambda self, table, *more: read.add(table) or original(self, table, *more))
     SenseModel.load(stored).disambiguate(MUSIC, 3)
     assert read == {"words", "keys", "profiles"}
-    program = f"import sys, senselib; senselib.SenseModel.load({str(stored)!r}).senses('rock'); print('pyspark' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+    program = "import sys, senselib; senselib.SenseModel.load(sys.argv[1]).senses('rock'); print(*sys.modules)"
+    assert "pyspark" not in subprocess.check_output([sys.executable, "-c", program, stored], text=True).split()
 
 
 @pytest.mark.parametrize("damage", ["missing", "truncated", "newer", "no manifest"])

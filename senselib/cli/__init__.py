@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import typer
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command, _example in {
+_EXAMPLES: dict[Callable[..., None], str] = {
     jobs.demo: "demo --out demo-model",
     jobs.build: "build --corpus articles/ --network /usr/share/wordnet --out model",
     jobs.check: "check --corpus articles/ --network taxonomy.csv",
@@ -28,7 +28,8 @@ for _command, _example in {
     queries.export: "export model --format word2vec --out senses.txt",
     queries.discover: "discover model --count 10",
     queries.report: "report model --out report.html --words rock,bank",
-}.items():
+}
+for _command, _example in _EXAMPLES.items():
     app.command(epilog=f"Example: senselib {_example}")(_command)
 
 

@@ -12,23 +12,22 @@ _TOPICS_SHOWN = 3
 
 def build_summary(manifest: dict[str, Any], out: str) -> str:
     stages = manifest["stages"]
-    lines = [f"Model {manifest['model_id']} is at {out}, built in {manifest['seconds']:.0f} s."]
-    lines.append(
-        f"  words    {(stages.get('vectors') or stages['words'])['words']:,} in {manifest['dimensions']} dimensions"
-    )
+    words = (stages.get("vectors") or stages["words"])["words"]
+    lines = [
+        f"Model {manifest['model_id']} is at {out}, built in {manifest['seconds']:.0f} s.",
+        f"  words    {words:,} in {manifest['dimensions']} dimensions",
+    ]
     if gmm := stages.get("gmm"):
-        corpus = stages["sentences"]
-        lines.append(
-            f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens, {stages['topics']['topics']} topics"
-        )
+        corpus, topics = stages["sentences"], stages["topics"]["topics"]
+        lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens, {topics} topics")
         lines.append(
             f"  topics   {gmm['senses']:,} senses of {gmm['words']:,} words, {gmm['ambiguous_words']:,} with several"
         )
     if sweeps := stages.get("sweeps"):
         lemmas, ending = stages["lemmas"], "settled" if sweeps["converged"] else "NOT settled"
         lines.append(
-            f"  network  {lemmas['senses']:,} senses of {lemmas['lemmas']:,} lemmas, {lemmas['lemmas_with_vector']:,} with a "
-            f"word vector; {ending} after {len(sweeps['sweeps'])} sweeps"
+            f"  network  {lemmas['senses']:,} senses of {lemmas['lemmas']:,} lemmas, "
+            f"{lemmas['lemmas_with_vector']:,} with a word vector; {ending} after {len(sweeps['sweeps'])} sweeps"
         )
     if warnings := manifest["warnings"]:
         lines.append(f"  warnings {len(warnings)}, listed in manifest.json")

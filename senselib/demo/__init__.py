@@ -1,4 +1,4 @@
-"""The demo's inputs: the Wikipedia excerpt that gensim ships (CC BY-SA, Wikipedia's contributors) and a tiny lexicon."""
+"""The demo's inputs: gensim's Wikipedia excerpt (CC BY-SA, Wikipedia's contributors) and a tiny lexicon."""
 
 import bz2
 import json

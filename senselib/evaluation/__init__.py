@@ -8,7 +8,7 @@ from senselib.storage import Location
 
 
 def evaluate(task: str, parts: Parts, data: Location, keys: Location) -> dict[str, Any]:
-    """`results` are rows with a score, its baseline and the interval of their difference; `notes` say how to read them."""
+    """Each of `results` has a score, a baseline and an interval for their difference. `notes` explain them."""
     if task == "wsd":
         results, notes = disambiguation.wsd(parts, data, keys)
     else:

@@ -50,7 +50,7 @@ def _compare_features(
 
     names: list[Feature] = ["global", "posterior", "uniform", "top"] if parts.folder.has("topics") else ["global"]
     means = text_features(parts, texts, names, np.ones_like(parts.space.rarities))
-    covered = means["global"].any(axis=1).reshape(len(labels), -1).all(axis=1)[~train]
+    covered = np.count_nonzero(means["global"], axis=1).reshape(len(labels), -1)[~train].min(axis=1) > 0
     baseline = predict(means.pop("global"))
     answers: dict[str, tuple[np.ndarray, np.ndarray]] = {
         name: (predict(mean), baseline) for name, mean in means.items()

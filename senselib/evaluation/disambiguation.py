@@ -65,7 +65,8 @@ def mix(parts: Parts, data: Location) -> Results:
         for pos, group in [("all", table), *table.groupby("pos")]
     ]
     notes = [
-        f"How often the heaviest sense is SemCor's most frequent, with {_LEAST_TAGS} tags or more. The baseline is chance."
+        f"How often the heaviest sense is SemCor's most frequent, with {_LEAST_TAGS} tags or more.",
+        "The baseline is chance.",
     ]
     if parts.folder.manifest["settings"]["network"]["use_counts"]:
         notes.append("WordNet's counts come from SemCor, so for a fair test build with network.use_counts=false.")

@@ -23,7 +23,7 @@ def _global_vector(parts: Parts, word: str) -> np.ndarray:
 def _prototypes(parts: Parts, target: Targets, word: str) -> dict[str, Prototypes]:
     """By each kind of sense that the model has. A word with none falls back on its global vector."""
     row, alone = parts.space.row_of(word), (_global_vector(parts, word)[None], np.ones(1))
-    found = {}
+    found: dict[str, Prototypes] = {}
     if TOPICS in parts.folder.sources:
         found["topic vectors"] = found["GMM senses"] = alone
         if row >= 0 and len(target.start):
@@ -52,7 +52,8 @@ def max_sim_c(a: Prototypes, b: Prototypes) -> float:
 
 
 def scws(parts: Parts, data: Location) -> Results:
-    pairs, answers, baseline, covered = datasets.scws(data), {}, [], []
+    pairs, baseline, covered = datasets.scws(data), [], []
+    answers: dict[tuple[str, str], list[float]] = {}
     for pair in pairs:
         words = [tokens[at] for tokens, at in (pair.a, pair.b)]
         targets = [parts.space.target(*use, alone=True) for use in (pair.a, pair.b)]
@@ -127,11 +128,10 @@ def wordsim(parts: Parts, data: Location) -> Results:
 
     rows = []
     for name, pairs in datasets.word_pairs(data):
-        gold, of_word = (
-            np.array([pair[2] for pair in pairs]),
-            {word: senses(word) for pair in pairs for word in pair[:2]},
-        )
-        first, second = (np.array([_global_vector(parts, pair[side]) for pair in pairs]) for side in (0, 1))
+        gold = np.array([score for _, _, score in pairs])
+        of_word = {word: senses(word) for pair in pairs for word in pair[:2]}
+        vectors = np.array([[_global_vector(parts, word) for word in pair[:2]] for pair in pairs])
+        baseline, covered = cosine(vectors[:, 0], vectors[:, 1]), np.array([both.any(axis=1).all() for both in vectors])
         for source in parts.folder.sources:
             both = [(of_word[a][source], of_word[b][source]) for a, b, _ in pairs]
             measures = {
@@ -140,9 +140,7 @@ def wordsim(parts: Parts, data: Location) -> Results:
             }
             rows += [
                 {"set": name, "senses": source, "measure": measure}
-                | compare(
-                    spearman, gold, np.array(values), cosine(first, second), first.any(axis=1) & second.any(axis=1)
-                )
+                | compare(spearman, gold, np.array(values), baseline, covered)
                 for measure, values in measures.items()
             ]
     return rows, ["Spearman x 100. AvgSim weighs senses by their mix. The baseline is the global vectors."]

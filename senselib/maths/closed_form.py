@@ -53,7 +53,7 @@ def _add(
 
 @kernel
 def senses_for_mix(centroids: np.ndarray, weights: np.ndarray, lemma: np.ndarray, mix: np.ndarray) -> np.ndarray:
-    """Equations 8 and 9: s_j = c_j - (p_j / W_j) r, with r = (sum_j p_j c_j - l) / sum_j (p_j^2 / W_j). Shape (m, d)."""
+    """Equations 8 and 9, (m, d): s_j = c_j - (p_j / W_j) r, with r = (sum_j p_j c_j - l) / sum_j (p_j^2 / W_j)."""
     m, d = centroids.shape
     residual, scale, senses = -lemma.astype(np.float64), 0.0, np.empty((m, d))
     for j in range(m):

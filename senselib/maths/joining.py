@@ -12,7 +12,7 @@ LEAST_COSINE = 0.5  # below this an induced sense gets no label
 
 
 def topic_mixes(profiles: np.ndarray, mix: np.ndarray, directions: np.ndarray, drifts: np.ndarray) -> np.ndarray:
-    """The lemma's mix in each topic (k, m): senses gain whose profiles (m, d) lie toward the topic, and its drift there."""
+    """The mix in each topic (k, m). A sense gains if its profile (m, d) lies toward the topic and the word's drift."""
     evidence = (_TOPIC_SHARPNESS * directions + _DRIFT_SHARPNESS * drifts) @ profiles.T
     return softmax(np.log(mix) + evidence, axis=1)
 

@@ -63,7 +63,7 @@ def _branch_and_bound(a: np.ndarray) -> tuple[float, np.ndarray]:
 
 @ordered_kernel
 def _descend_from_many_starts(a: np.ndarray) -> tuple[float, np.ndarray]:
-    """Coordinate descent from each sense, each all-but-one sense, and all; then the eigenvector of the support found."""
+    """Coordinate descent from each sense, from all but each, and from all; then the best support's eigenvector."""
     m = len(a)
     loss, best = np.inf, np.zeros(m)
     for start in range(2 * m + 1):

@@ -86,7 +86,7 @@ def _step(vectors: np.ndarray, solution: np.ndarray) -> tuple[float, float, floa
             distance += (new[k] - old[k]) ** 2
             length += new[k] ** 2
             old[k] += step * (new[k] - old[k])
-        moved, size = moved + distance, size + length
+        moved, size = moved + np.float64(distance), size + np.float64(length)
     return moved, size, reached
 
 

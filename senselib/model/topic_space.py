@@ -71,7 +71,7 @@ class TopicSpace:
         return np.where(slots[row, :, None] >= 0, vectors[slots[row]], self.space.vectors[row])
 
     def sum_vectors(self, bags: sparse.csr_matrix, posteriors: np.ndarray) -> np.ndarray:
-        """(texts, d): sum over words and topics of bags[text, word] x posteriors[text, topic] x the word's topic vector."""
+        """(texts, d): the sum of all topic vectors, each by bags[text, word] x posteriors[text, topic]."""
         vectors, slots, _ = self._vectors
         sums, step = np.empty((bags.shape[0], vectors.shape[1]), np.float32), max(1, 20_000 // len(self.topics))
         for first in range(0, len(sums), step):

@@ -81,7 +81,7 @@ def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
         vectors = embedding.embed(_model_on_worker(location, model_id), _texts(texts), topics.to_pylist())
         return to_lists(vectors)
 
-    return F.arrow_udf(embed, "array<float>")(text, topic)
+    return F.arrow_udf(embed, "array<float>", F.ArrowUDFType.SCALAR)(text, topic)
 
 
 def embed_documents(folder: ModelFolder, documents: DataFrame, id_column: str) -> DataFrame:

@@ -29,14 +29,15 @@ _CAUSES = {
         f"or raise `partitions`. {_RESUME}"
     ),
     "MemoryError|Cannot allocate memory|Memory allocation still failed": (
-        f"A Python worker ran out of memory. Raise spark.executor.pyspark.memory if it is set. {_MEMORY_REMEDY} {_RESUME}"
+        f"A Python worker ran out of memory. Raise spark.executor.pyspark.memory if it is set. "
+        f"{_MEMORY_REMEDY} {_RESUME}"
     ),
     "Python worker exited unexpectedly|exceeding (physical )?memory limits|OOMKilled": (
         "A Python worker was killed, most likely for running out of memory. On a cluster raise "
         f"spark.executor.memoryOverhead. {_MEMORY_REMEDY} {_RESUME}"
     ),
     "ModuleNotFoundError": (
-        "The executors lack a Python package ({line}). Ship senselib and its dependencies with --archives or --py-files."
+        "The executors lack a Python package ({line}). Ship senselib and its dependencies with --archives."
     ),
 }
 

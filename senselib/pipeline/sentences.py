@@ -4,6 +4,7 @@ The unit of work is a passage: a document, or a run of sentences of a long one.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -79,7 +80,7 @@ def _passages(analyzer: Analyzer, batch: pa.RecordBatch) -> Iterator[dict]:
         for part, first, last in zip(parts, found.texts, found.texts[1:], strict=False):
             passage = (found.sentences[first:last] - found.sentences[first]) // PASSAGE_WORDS
             bounds = [*(first + np.flatnonzero(np.diff(passage, prepend=-1))), last]
-            for start, end in zip(bounds, bounds[1:], strict=False):
+            for start, end in pairwise(bounds):
                 words = found.words[found.sentences[start] : found.sentences[end]].tolist()
                 kind = "continued" if worded[part.row] else "document"
                 rows.append((" ".join(words), lengths[start:end].tobytes(), len(words), labels[part.row], kind))
@@ -127,7 +128,7 @@ def number_words(spark: SparkSession, out: Location, sentences: Stage, min_count
 
 
 def _split(values: np.ndarray, bounds: np.ndarray) -> list[bytes]:
-    return [values[start:end].tobytes() for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [values[start:end].tobytes() for start, end in pairwise(bounds)]
 
 
 def joined(batch: pa.RecordBatch, column: str) -> np.ndarray:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import resources
+from typing import Any
 
 from pyspark.sql import SparkSession
 
@@ -106,12 +107,12 @@ def check_spark_reaches(spark: SparkSession, location: Location) -> None:
     if not location.scheme:
         return
     try:
-        path = spark.sparkContext._gateway.jvm.org.apache.hadoop.fs.Path(location.uri)
-        path.getFileSystem(spark.sparkContext._jsc.hadoopConfiguration())
+        jvm: Any = spark.sparkContext._jvm
+        jvm.org.apache.hadoop.fs.Path(location.uri).getFileSystem(spark.sparkContext._jsc.hadoopConfiguration())
     except Exception as error:
         if not re.search("ClassNotFound|NoClassDefFound|UnsupportedFileSystem", str(error)):
             raise
         raise InputError(
-            f"Spark has no connector for {location}. For S3, use an s3a:// URI and give spark-submit the hadoop-aws jar "
-            "of your Hadoop version and its AWS SDK bundle, with --packages or --jars."
+            f"Spark has no connector for {location}. For S3, use an s3a:// URI and give spark-submit the hadoop-aws "
+            "jar of your Hadoop version and its AWS SDK bundle, with --packages or --jars."
         ) from error

@@ -30,7 +30,8 @@ from senselib.storage import Location
 def run_stages(work: Work, inputs: Inputs, prints: dict[str, Facts], settings: Settings) -> dict[str, list[Location]]:
     """The folders of each table of the model. Stages that can refuse an input come before those that take long."""
     network = keys = words = vocabulary = lemmas = None
-    word2vec, tables = settings.word2vec, {}
+    word2vec = settings.word2vec
+    tables: dict[str, list[Location]] = {}
     if inputs.network:
         senses = lexicon.sense_keys(inputs.network)
         network = work.run("network", lexicon.import_network, (inputs.network, senses), source=prints["network"])

@@ -52,8 +52,8 @@ def run_sweeps(
     without_neighbours, without_vector = read(spark, out / "senses", STATE).agg(lonely, blank).collect()[0]
     converged = _settled(history, tolerance)
     warnings = [
-        f"The network did not settle in {most} sweeps: the last moved the senses by {_movement(history[-1]):.2g} of their "
-        "length. The vectors meet the mix constraint all the same. Raise network.max_sweeps to go on."
+        f"The network did not settle in {most} sweeps: the last moved the senses by {_movement(history[-1]):.2g} of "
+        "their length. The vectors meet the mix constraint all the same. Raise network.max_sweeps to go on."
     ] * (not converged)
     warnings += [f"{without_vector} senses are linked to no vector, and are zeros."] * bool(without_vector)
     return {
@@ -84,7 +84,8 @@ def _in_one_task(
     def solve(_: Frames) -> Frames:
         block, links = load_block(blocks, 0), list(load_links(blocks, 0).values())
         profiles, mix = introduce(block, [(*part, block.introductions()) for part in links]) if soft else (None, None)
-        vectors, history = block.words(), []
+        vectors = block.words()
+        history: list[list[float]] = []
         while True:
             swept = sweep(block, [(*part, vectors) for part in links], gloss_weight, mix)
             is_last = _time_to_publish(history, most, tolerance)
@@ -185,7 +186,7 @@ def _exchange(
 
 
 def _results(blocks: Stage, block: Block, swept: Swept, profiles: np.ndarray | None, totals: np.ndarray) -> Frames:
-    columns = {
+    columns: dict = {
         "vector": swept.senses,
         "profile": final_profiles(swept, profiles),
         "centroid": ambiguous_centroids(block, swept),
@@ -200,7 +201,7 @@ def _frames(blocks: Stage, columns: dict[str, np.ndarray], totals: np.ndarray | 
     """This task's block as rows of STATE."""
     bucket, senses = task_number(), len(next(iter(columns.values())))
     for start in range(0, senses, _ROWS_AT_ONCE):
-        part = {name: values[start : start + _ROWS_AT_ONCE] for name, values in columns.items()}
+        part: dict = {name: values[start : start + _ROWS_AT_ONCE] for name, values in columns.items()}
         index = blocks["block_starts"][bucket] + np.arange(start, min(senses, start + _ROWS_AT_ONCE))
         part |= {name: pack(values) for name, values in part.items() if values.ndim == 2}
         frame = pd.DataFrame(dict.fromkeys(STATE.names) | part | {"bucket": bucket, "index": index})

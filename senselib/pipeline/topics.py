@@ -32,8 +32,8 @@ def check_corpus_size(sentences: Stage, count: int, min_tokens: int) -> None:
     if sentences["passages"] < count or sentences["tokens"] < count * min_tokens:
         raise InputError(
             f"The corpus is too small for {count} topics: it has {sentences['documents']} documents and "
-            f"{sentences['tokens']} tokens, and each topic needs a document and {min_tokens} tokens (topics.min_tokens). "
-            "Give more text, or lower topics.count."
+            f"{sentences['tokens']} tokens, and each topic needs a document and {min_tokens} tokens "
+            "(topics.min_tokens). Give more text, or lower topics.count."
         )
 
 
@@ -75,7 +75,7 @@ def _label_sizes(passages: DataFrame) -> dict[str, int]:
     if not 2 <= len(sizes) <= MOST_TOPICS:
         found = len(sizes) if len(sizes) < 2 else f"over {MOST_TOPICS}"
         raise InputError(f"--topic-column needs 2 to {MOST_TOPICS} different values, and has {found}. Name another.")
-    return {label: size for label, size in sizes}
+    return dict(sizes)
 
 
 def _word_counts(batch: pa.RecordBatch, words: int) -> sparse.csr_matrix:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -89,7 +90,7 @@ def train_gensim(spool: Spool, min_count: int, settings: Word2VecSettings, seed:
     with open(text, "w") as lines:
         for tokens, offsets in spool:
             words, bounds = names[tokens].tolist(), offsets.tolist()
-            lines.writelines(" ".join(words[start:end]) + "\n" for start, end in zip(bounds, bounds[1:], strict=False))
+            lines.writelines(" ".join(words[start:end]) + "\n" for start, end in pairwise(bounds))
     model = Word2Vec(
         vector_size=settings.dimensions,
         sg=settings.algorithm == "skipgram",

@@ -55,8 +55,8 @@ class Analyzer:
     """Turns text into the words of a model.
 
     `lemmas` are the keys of the network's lemmas. With `lemmatise`, a form that is not itself a lemma becomes its base
-    form; with `multiwords`, a run of tokens that spells a lemma becomes one word. `names` are the lemmas that are always
-    capitalised: the surname Banks must not stop "banks" from counting as "bank".
+    form; with `multiwords`, a run of tokens that spells a lemma becomes one word. `names` are the lemmas that are
+    always capitalised: the surname Banks must not stop "banks" from counting as "bank".
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks [NAME]...: each benchmark runs ours beside its baseline, and prints one line of JSON a row.
+"""python -m tests.benchmarks [NAME]...: each runs ours beside its baseline, and prints rows of JSON.
 
 Needs SENSELIB_DATA and SENSELIB_WORDNET. Models are kept in SENSELIB_BENCH (default build/bench), because later
 benchmarks use the ones that earlier ones built.

@@ -18,7 +18,7 @@ HIDDEN = 300
 
 
 def _choose(senses):
-    """One sense each of some ambiguous nouns, by SemCor's counts alone: any sense with 5 tags and a quarter of the uses."""
+    """One sense each of some ambiguous nouns: any with 5 SemCor tags and a quarter of its lemma's."""
     uses = senses.groupby("key")["count"]
     chosen = senses[
         (senses["pos"] == "n")

@@ -1,4 +1,4 @@
-"""The topic paper's pipeline as one would write it with gensim and scikit-learn. Prints nothing; writes its SCWS score."""
+"""The topic paper's pipeline as one would write it with gensim and scikit-learn."""
 
 import json
 import re

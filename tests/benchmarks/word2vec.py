@@ -55,7 +55,7 @@ def speed():
 
 
 def mllib():
-    """One epoch of skip-gram on one partition, on a quarter of the sentences, since MLlib is slow. It cannot subsample."""
+    """One epoch of skip-gram on one partition, without subsampling, which MLlib lacks."""
     words, counts, passages, text = _small_corpus()
     _, ours = _ours(words, counts, passages, Word2VecSettings(epochs=1, sample=0, learning_rate=0.025))
     sentences = start_spark().read.text(str(text)).sample(0.25, 0).selectExpr("split(value, ' ') as words").cache()
