@@ -60,9 +60,7 @@ class TopicSettings(_Section):
     max_size_ratio: float = Field(3, ge=0, description="Sample a topic down to this many times the mean; 0 never does.")
     min_count: int = Field(20, ge=1, description="A word needs this many uses in a topic to get a vector there.")
     warm_start: bool = Field(True, description="Start each topic from the global model, its output layer frozen.")
-    shrink_to: float = Field(
-        0.17, ge=0, description="A typical topic vector's distance from its word; 0 leaves it as trained."
-    )
+    shrink: bool = Field(True, description="Keep mainly a topic vector's drift among its word's neighbours.")
     anchors: int = Field(5000, ge=2, description="Anchors for each topic; at most half of its words.")
     anchor_choice: Literal["stable", "random"] = Field("stable", description="`random` is for comparison.")
 
@@ -70,8 +68,9 @@ class TopicSettings(_Section):
 class GmmSettings(_Section):
     max_components: int = Field(5, ge=1, le=50, description="The most senses that a word can get.")
     noise: float = Field(
-        1.0, gt=0, description="The spread taken for noise, in units of a typical word's. Lower splits more."
+        1.5, gt=0, description="The spread taken for noise, in units of a typical word's. Lower splits more."
     )
+    by_use: bool = Field(True, description="Weigh a sense's topics by the word's uses in them, rather than equally.")
 
 
 class NetworkSettings(_Section):
@@ -117,14 +116,14 @@ _PAPER: dict[str, Any] = {
         "count": 50,
         "threshold": 0.1,
         "document_prior": False,
-        "shrink_to": 0,
+        "shrink": False,
         "max_size_ratio": 0,
         "min_count": 5,
         "warm_start": False,
         "anchors": 5000,
         "anchor_choice": "stable",
     },
-    "gmm": {"max_components": 5, "noise": 1.0},
+    "gmm": {"max_components": 5, "noise": 1.0, "by_use": False},
     "network": {
         "mix": "exact",
         "use_counts": False,

@@ -6,7 +6,8 @@ from senselib.maths.profiles import rarity
 from senselib.maths.vectors import unit
 
 _BAND_WORDS = 200
-_TOWARD_TOPIC = 0.5  # relative to the typical drift; chosen on the even-numbered SCWS pairs
+# Chosen on the even-numbered SCWS pairs.
+_OWN_DRIFT, _TOWARD_TOPIC, _AMONG_NEIGHBOURS = 0.1, 0.05, 0.5
 
 
 def typical_drift(drifts: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -26,13 +27,16 @@ def topic_direction(world: np.ndarray, counts: np.ndarray, shares: np.ndarray) -
     return unit((excess * rarity(shares)).astype(np.float32) @ world)
 
 
-def shrink(world: np.ndarray, drifts: np.ndarray, counts: np.ndarray, direction: np.ndarray, size: float) -> np.ndarray:
-    """Unit topic vectors (V, d) whose typical distance from `world` is `size` at every count, tilted toward the topic.
+def shrink(
+    world: np.ndarray, drifts: np.ndarray, counts: np.ndarray, direction: np.ndarray, among_neighbours: np.ndarray
+) -> np.ndarray:
+    """Unit topic vectors (V, d) that keep little of their `drifts` from `world` but the part `among_neighbours`.
 
-    Training moves a frequent word far and a rare one hardly at all, which says more about counts than about meaning.
+    Training moves a frequent word far and a rare one hardly at all, which says more about counts than about meaning, so
+    the rest is scaled to one typical length.
     """
     scaled = drifts / np.sqrt(typical_drift(drifts, counts))[:, None]
-    return unit(world + np.float32(size) * (scaled + np.float32(_TOWARD_TOPIC) * direction))
+    return unit(world + _OWN_DRIFT * scaled + _TOWARD_TOPIC * direction + _AMONG_NEIGHBOURS * among_neighbours)
 
 
 def widest_shift(vectors: np.ndarray, affinities: np.ndarray, trust: np.ndarray) -> tuple[float, int, int]:

@@ -1,11 +1,44 @@
-"""The mix p of one lemma's senses (Johansson and Nieto Piña 2015)."""
+"""The mix p of one lemma's senses (Johansson and Nieto Piña 2015): exact as published, or soft."""
 
 import numpy as np
 
-from senselib.maths.compiled import ordered_kernel
+from senselib.maths.compiled import kernel, ordered_kernel
 
 EXACT_SENSES = 10  # up to here the search is exhaustive
 _DESCENT_STEPS = 200
+_SHARPNESS = 20.0  # chosen on the even-numbered SCWS pairs
+_SOFT_STEPS, _SOFT_STEP = 200, 0.04
+
+
+@kernel
+def soft_mix(offsets: np.ndarray, lemmas: np.ndarray, profiles: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    """The p (n,) that maximises sharpness x cos(l, sum_j p_j profile_j) - KL(p, prior), by mirror ascent.
+
+    Lemma i has the vector lemmas[i] and the senses offsets[i]:offsets[i + 1]. If the mix kept to a lexicon's counts
+    where the corpus differs, equation 9 would load the corpus's meaning onto the wrong senses.
+    """
+    mix = priors.copy()
+    for i in range(len(lemmas)):
+        first, last = offsets[i], offsets[i + 1]
+        if last - first == 1 or not lemmas[i].any():
+            continue
+        own, p = profiles[first:last], mix[first:last]
+        gram, fit = own @ own.T, own @ lemmas[i] / np.linalg.norm(lemmas[i])
+        tilt, overlap = np.zeros(len(p)), np.empty(len(p))
+        for _ in range(_SOFT_STEPS):
+            square, product, total = 1e-12, 0.0, 0.0
+            for j in range(len(p)):
+                overlap[j] = 0
+                for k in range(len(p)):
+                    overlap[j] += gram[j, k] * p[k]
+                square, product = square + p[j] * overlap[j], product + p[j] * fit[j]
+            for j in range(len(p)):
+                slope = (fit[j] - product * overlap[j] / square) / np.sqrt(square)
+                tilt[j] += _SOFT_STEP * (min(max(_SHARPNESS * slope, -30), 30) - tilt[j])
+                p[j] = priors[first + j] * np.exp(tilt[j])
+                total += p[j]
+            p /= total
+    return mix
 
 
 @ordered_kernel

@@ -13,7 +13,6 @@ _GLOSS_TO_WORD = 1.5
 _NEIGHBOURS_TO_GLOSS = 2.5
 _FIT_SHARPNESS = 3.4  # how much a lemma's vector favours the profiles near it
 _FIT_SHARPNESS_WITH_COUNTS = 0.6
-_COMMONNESS = 3.4
 
 
 def word_shares(counts: np.ndarray | None, words: int) -> np.ndarray:
@@ -44,21 +43,20 @@ def profiles_of(glosses: np.ndarray, introduced: np.ndarray) -> np.ndarray:
     return unit(glosses + _NEIGHBOURS_TO_GLOSS * unit(introduced))
 
 
-def soft_mix(offsets: np.ndarray, fit: np.ndarray, degrees: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The mix (n,) of each lemma, whose senses are offsets[i]:offsets[i + 1].
+def priors_of(offsets: np.ndarray, fit: np.ndarray, degrees: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """How likely each sense (n,) is in general, where lemma i has the senses offsets[i]:offsets[i + 1].
 
-    p maximises sharpness * sum_j p_j fit_j - KL(p, prior), where `fit` is the cosine of profile and lemma. The prior
-    follows the lexicon's `counts`; for a lemma with none it follows the senses' `degrees`, since lexicographers link
-    common senses most.
+    This follows `fit`, the cosine of profile and lemma, and the lexicon's `counts`. For a lemma with none, the senses'
+    `degrees` stand in, since lexicographers link common senses most.
     """
     starts, sizes = offsets[:-1], np.diff(offsets)
     counted = np.repeat(np.add.reduceat(counts, starts) > 0, sizes)
-    mix = np.where(
+    odds = np.where(
         counted,
         (counts + 1) * np.exp(_FIT_SHARPNESS_WITH_COUNTS * fit),
         (degrees + 1) ** 0.6 * np.exp(_FIT_SHARPNESS * fit),
     )
-    return normalised(mix, offsets)
+    return normalised(odds, offsets)
 
 
 def normalised(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -66,17 +64,12 @@ def normalised(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return values / np.repeat(np.add.reduceat(values, offsets[:-1]), np.diff(offsets))
 
 
-def softened(mix: np.ndarray, sizes: np.ndarray | int, exact: bool) -> np.ndarray:
-    """As a prior, an exact mix would rule out every sense but one."""
-    return (mix + 1 / sizes) / 2 if exact else mix
+def softened(mix: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Priors (n,) from an exact mix, which as it stands would rule out every sense but one."""
+    return (mix + normalised(np.ones(len(mix)), offsets)) / 2
 
 
-def log_priors(
-    lemma: np.ndarray, mix: np.ndarray, counts: np.ndarray, commonness: np.ndarray, exact: bool
-) -> np.ndarray:
-    """The tagger's log prior (n,), comparable between lemmas so that "saw" can be weighed against "see".
-
-    `commonness` is a profile's cosine with the average context. Counts have already rewarded a sense for that.
-    """
+def log_priors(lemma: np.ndarray, priors: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The tagger's log prior (n,), comparable between lemmas so that "saw" can be weighed against "see"."""
     sizes, uses = np.bincount(lemma)[lemma], np.bincount(lemma, counts)[lemma]
-    return np.log(softened(mix, sizes, exact) * (uses + sizes)) - _COMMONNESS * commonness * (uses > 0)
+    return np.log(priors * (uses + sizes))

@@ -7,7 +7,8 @@ import numpy as np
 
 from senselib.maths.closed_form import Neighbourhoods, solve_lemmas
 from senselib.maths.compiled import kernel
-from senselib.maths.profiles import introductions, normalised, profiles_of, soft_mix
+from senselib.maths.mix import soft_mix
+from senselib.maths.profiles import introductions, normalised, priors_of, profiles_of, softened
 from senselib.maths.vectors import cosine, unit
 
 # All lemmas update at once, so full steps make pairs of neighbours swap places for ever.
@@ -34,6 +35,13 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Introduced:
+    profiles: np.ndarray  # (n, d)
+    priors: np.ndarray  # (n,)
+    mix: np.ndarray  # (n,)
+
+
+@dataclass(frozen=True)
 class Swept:
     senses: np.ndarray  # (n, d) meets the constraint
     mix: np.ndarray  # (n,)
@@ -47,11 +55,12 @@ def _gather(block: Block, inbox: Inbox, gloss_weight: float) -> Neighbourhoods:
     return neighbourhoods
 
 
-def introduce(block: Block, inbox: Inbox) -> tuple[np.ndarray, np.ndarray]:
-    """Profiles (n, d) and the soft mix (n,), from the neighbours' introductions."""
+def introduce(block: Block, inbox: Inbox) -> Introduced:
+    """Profiles, priors and the soft mix, from the neighbours' introductions."""
     neighbourhoods = _gather(block, inbox, 0)
     profiles = profiles_of(block.glosses, neighbourhoods.sums)
-    return profiles, soft_mix(block.offsets, cosine(profiles, block.words()), neighbourhoods.weights, block.counts)
+    priors = priors_of(block.offsets, cosine(profiles, block.words()), neighbourhoods.weights, block.counts)
+    return Introduced(profiles, priors, soft_mix(block.offsets, block.lemmas, profiles, priors))
 
 
 def sweep(block: Block, inbox: Inbox, gloss_weight: float, mix: np.ndarray | None) -> Swept:
@@ -90,13 +99,13 @@ def _step(vectors: np.ndarray, solution: np.ndarray) -> tuple[float, float, floa
     return moved, size, reached
 
 
-def final_profiles(swept: Swept, introduced: np.ndarray | None) -> np.ndarray:
-    """Profiles, with the centroid or else the sense itself where introductions told nothing."""
-    profiles = unit(swept.neighbourhoods.sums) if introduced is None else introduced.copy()
+def for_tagging(block: Block, swept: Swept, introduced: Introduced | None) -> tuple[np.ndarray, np.ndarray]:
+    """Profiles (n, d) and priors (n,). Where introductions told nothing, the centroid or else the sense stands in."""
+    profiles = introduced.profiles.copy() if introduced else np.zeros_like(swept.senses)
     for fallback in (swept.neighbourhoods.sums, swept.senses):
         missing = ~profiles.any(axis=1)
         profiles[missing] = unit(fallback[missing])
-    return profiles
+    return profiles, introduced.priors if introduced else softened(swept.mix, block.offsets)
 
 
 def ambiguous_centroids(block: Block, swept: Swept) -> np.ndarray:

@@ -50,8 +50,8 @@ class SenseSource(ABC):
         return NO_SENSES if number is None else self._order[self._offsets[number] : self._offsets[number + 1]]
 
     @abstractmethod
-    def _candidates(self, key: str, named: bool, pos: str | None) -> np.ndarray:
-        """The senses that a word of a text may have; or with `named`, those of a lemma."""
+    def _candidates(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
+        """The senses that a word of a text may have; or those of the caller's `lemma`, whose key this is."""
 
     @abstractmethod
     def _log_priors(self, targets: Targets, target: np.ndarray, senses: np.ndarray) -> np.ndarray:
@@ -59,7 +59,7 @@ class SenseSource(ABC):
 
     def _found(self, targets: Targets) -> tuple[list[np.ndarray], np.ndarray]:
         used, key = np.unique(targets.key, return_inverse=True)
-        return [self.candidates(targets.keys[at], targets.named, targets.pos) for at in used.tolist()], key
+        return [self.candidates(targets.keys[at], targets.lemma, targets.pos) for at in used.tolist()], key
 
     def ambiguous(self, targets: Targets) -> Targets:
         found, key = self._found(targets)

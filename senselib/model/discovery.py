@@ -29,7 +29,14 @@ def ranked_by_novelty(parts: Parts) -> pd.DataFrame:
     senses = (
         parts.senses.select(["sense_id", "lemma", "count", "topics", "novelty"]).to_pandas().dropna(subset="novelty")
     )
-    senses = senses[~senses["lemma"].isin(parts.space.analyzer.function_words)]
+    analyzer = parts.space.analyzer
+
+    def is_entry(word: str) -> bool:
+        """A lexicon lists "titled" as an adjective, and has its other senses under "title"."""
+        inflected = analyzer.base(word) != word and analyzer.base(word) in analyzer.lemmas
+        return len(word) > 2 and not inflected and word not in analyzer.function_words
+
+    senses = senses.loc[list(map(is_entry, senses["lemma"]))]
     scored = senses.assign(score=senses["novelty"] * senses["count"] / (senses["count"] + _SUPPORT_PRIOR))
     return scored.sort_values(["score", "sense_id"], ascending=[False, True])
 

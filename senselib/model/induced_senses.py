@@ -22,11 +22,11 @@ class InducedSenses(SenseSource):
         self._has_topic = np.zeros((len(table), len(topics.topics)), bool)
         self._has_topic[pc.list_parent_indices(members), np.searchsorted(topics.topics, members.flatten())] = True
 
-    def _candidates(self, key: str, named: bool, pos: str | None) -> np.ndarray:
+    def _candidates(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
         analyzer = self.space.analyzer
-        if key in analyzer.function_words and not named:
+        if key in analyzer.function_words and not lemma:
             return NO_SENSES
-        spellings = (key, analyzer.base(key)) if named else (analyzer.word(key), key, analyzer.base(key))
+        spellings = (key, analyzer.base(key)) if lemma else (analyzer.word(key), key, analyzer.base(key))
         return next((senses for senses in map(self.senses_of, spellings) if len(senses)), NO_SENSES)
 
     def _log_priors(self, targets: Targets, target: np.ndarray, senses: np.ndarray) -> np.ndarray:

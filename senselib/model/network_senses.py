@@ -4,22 +4,28 @@ import numpy as np
 import pyarrow.compute as pc
 
 from senselib.maths.profiles import log_priors
-from senselib.maths.vectors import unit
 from senselib.model.candidates import NO_SENSES, SenseSource
 from senselib.model.space import Targets, WordSpace
 from senselib.text import english
+from senselib.text.tokens import fold
 
 _NAME_IN_LOWER_CASE = -2.0
 _COMMON_WORD_CAPITALISED = -1.1
 _VERB_CUE = 2.0
 
 
+def _spelling(lemma: str) -> str:
+    return fold(lemma).replace(" ", "_")
+
+
 class NetworkSenses(SenseSource):
     def __init__(self, space: WordSpace) -> None:
         table = space.folder.read(
-            "profiles", ["sense_id", "key", "lemma", "pos", "capitalised", "count", "weight", "profile"]
+            "profiles",
+            ["sense_id", "key", "lemma", "written", "pos", "capitalised", "count", "weight", "prior", "profile"],
         )
         super().__init__(space, table, space.folder.vectors(table, "profile"))
+        self._written = table["written"].combine_chunks()
         self._pos = table["pos"].fill_null("").to_numpy()
         self._is_verb = self._pos == "v"
         self._capitalised = table["capitalised"].to_numpy()
@@ -27,18 +33,20 @@ class NetworkSenses(SenseSource):
         # A taxonomy that capitalises most of its terms says nothing by it.
         self._case_tells = 2 * self._capitalised.sum() < len(table)
 
-        settings = space.folder.manifest["settings"]["network"]
-        counts = table["count"].fill_null(0).to_numpy() * settings["use_counts"]
+        counts = table["count"].fill_null(0).to_numpy() * space.folder.manifest["settings"]["network"]["use_counts"]
         lemma = pc.dictionary_encode(self.lemmas).indices.to_numpy()
-        background = unit((space.shares * space.rarities).astype(np.float32) @ space.vectors)
-        self._priors = log_priors(lemma, self.weights, counts, self.profiles @ background, settings["mix"] == "exact")
+        self._priors = log_priors(lemma, table["prior"].to_numpy(), counts)
 
-    def _candidates(self, key: str, named: bool, pos: str | None) -> np.ndarray:
+    def _candidates(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
         analyzer = self.space.analyzer
-        if key in analyzer.function_words and not (named or pos):
+        if key in analyzer.function_words and not (lemma or pos):
             return NO_SENSES
         senses, base = self._having(self.senses_of(key), pos), analyzer.base(key)
-        if base == key or (named and len(senses)):
+        if lemma and len(senses):
+            # "no." and "no" share a key, and the caller has said which.
+            exact = [_spelling(written) == _spelling(lemma) for written in self._written.take(senses).to_pylist()]
+            return senses[exact] if any(exact) else senses
+        if base == key:
             return senses
         of_base = self._having(self.senses_of(base), pos)
         if self._is_english:

@@ -69,8 +69,10 @@ TABLES: dict[str, pa.Schema] = {
             "capitalised": pa.bool_(),
             "rank": pa.int32(),  # the lexicon's sense order, for the first-sense baseline
             "lemma": pa.string(),
+            "written": pa.string(),
             "count": pa.int64(),
             "weight": pa.float64(),
+            "prior": pa.float64(),  # the tagger's; unlike the mix, it need not explain the lemma's vector
             "profile": VECTOR,  # what a context is compared with
             "centroid": VECTOR,  # equation 6, for the senses of ambiguous lemmas; zeros for the others
         }

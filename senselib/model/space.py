@@ -36,7 +36,7 @@ class Targets:
     text: np.ndarray
     keys: list[str]
     key: np.ndarray  # index into `keys`: the word as it stands, or the lemma that the caller named
-    named: bool = False  # the caller named the lemma
+    lemma: str | None = None  # as the caller spelt it
     pos: str | None = None
 
     @property
@@ -46,7 +46,7 @@ class Targets:
 
     def select(self, which: np.ndarray | slice) -> "Targets":
         start, end, text, key = self.start[which], self.end[which], self.text[which], self.key[which]
-        return Targets(self.reading, start, end, text, self.keys, key, self.named, self.pos)
+        return Targets(self.reading, start, end, text, self.keys, key, self.lemma, self.pos)
 
 
 class WordSpace:
@@ -128,7 +128,7 @@ class WordSpace:
             key = key_of(lemma)
         one = slice(0, int(start < end))  # punctuation is no target
         start, end, zero = np.array([start])[one], np.array([end])[one], np.zeros(1, np.int64)[one]
-        return Targets(reading, start, end, zero, [key], zero, lemma is not None, pos)
+        return Targets(reading, start, end, zero, [key], zero, lemma, pos)
 
     def find(self, word: str, context: str) -> Targets:
         """The first use of `word` in a text, in any inflection. If there is none, the word is put at the text's end."""

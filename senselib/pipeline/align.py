@@ -15,6 +15,7 @@ from senselib.maths.drift import shrink, topic_direction, typical_drift
 from senselib.maths.vectors import unit
 from senselib.model.arrays import pack, to_lists, to_matrix, unpack
 from senselib.model.schema import TABLES
+from senselib.pipeline.neighbours import ROWS, drifts_among_neighbours, write_neighbours
 from senselib.pipeline.sentences import read_counts, read_vocabulary
 from senselib.pipeline.tables import read, read_here, write, write_here
 from senselib.pipeline.topic_word2vec import UNALIGNED
@@ -36,7 +37,6 @@ _RESULTS = {
 }
 _OF_TOPIC = ("rotation", "direction", "shift")  # packed, on the topic's first row
 ALIGNED = pa.schema(_RESULTS | dict.fromkeys(_OF_TOPIC, pa.binary()))
-_ROWS = pa.schema({"row": pa.int64()})
 
 
 def align_topics(
@@ -49,17 +49,20 @@ def align_topics(
     unaligned: Stage,
     anchors: int,
     choice: str,
-    shrink_to: float,
+    shrunk: bool,
     seed: int,
 ) -> Facts:
     """`words` is the space to align to, and `start` the words that the topics were warm-started from."""
     names, index = read_vocabulary(vocabulary).to_pylist(), WordIndex(read_words(words))
-    write_here(out / "rows", _ROWS, [{"row": [index.row_of_key(name) for name in names]}])
+    write_here(out / "rows", ROWS, [{"row": [index.row_of_key(name) for name in names]}])
+    topics = read(spark, unaligned / "vectors", UNALIGNED)
+    if shrunk:
+        write_neighbours(topics, words, out / "rows", out / "neighbours")
 
     def align(group: pd.DataFrame) -> pd.DataFrame:
         group = group.sort_values("word_id", ignore_index=True)
         ids, counts = group["word_id"].to_numpy(), group["count"].to_numpy()
-        world = unit(read_vectors(words, read_here(out / "rows", _ROWS)["row"].to_numpy()[ids]))
+        world = unit(read_vectors(words, read_here(out / "rows", ROWS)["row"].to_numpy()[ids]))
         shared = np.flatnonzero(world.any(axis=1))
         if len(shared) < 2 * _LEAST_ANCHORS:
             return pd.DataFrame()
@@ -74,8 +77,10 @@ def align_topics(
         before = (world if start == words else read_vectors(start, ids)) @ rotation if start else world
         world = np.where(world.any(axis=1, keepdims=True), world, before if start else vectors)
         direction = topic_direction(world, counts, read_counts(vocabulary)[ids] / vocabulary["tokens"])
-        if shrink_to:
-            vectors = shrink(world, vectors - (before if start else world), counts, direction, shrink_to)
+        if shrunk:
+            drifts = vectors - (before if start else world)
+            among = drifts_among_neighbours(out / "neighbours", words, ids, unit(world + drifts), world)
+            vectors = shrink(world, drifts, counts, direction, among)
         shift = (vectors - world).mean(axis=0)
         of_topic = zip(_OF_TOPIC, (rotation, direction, shift), strict=True)
         return group.assign(
@@ -86,8 +91,8 @@ def align_topics(
             **{name: [value.astype(np.float32).tobytes()] + [None] * (len(group) - 1) for name, value in of_topic},
         )
 
-    topics = read(spark, unaligned / "vectors", UNALIGNED).repartitionById(len(assigned["sizes"]), "topic")
-    write(topics.groupBy("topic").applyInPandas(align, from_arrow_schema(ALIGNED)), out / "vectors")
+    grouped = topics.repartitionById(len(assigned["sizes"]), "topic").groupBy("topic")
+    write(grouped.applyInPandas(align, from_arrow_schema(ALIGNED)), out / "vectors")
     return _describe(spark, out, names, assigned["kept"])
 
 

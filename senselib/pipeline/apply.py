@@ -77,11 +77,12 @@ def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
     """A column of array<float>."""
     location, model_id = folder.location, folder.manifest["model_id"]
 
+    @F.arrow_udf("array<float>")  # type: ignore[call-overload]
     def embed(texts: pa.Array, topics: pa.Array) -> pa.Array:
         vectors = embedding.embed(_model_on_worker(location, model_id), _texts(texts), topics.to_pylist())
         return to_lists(vectors)
 
-    return F.arrow_udf(embed, "array<float>", F.ArrowUDFType.SCALAR)(text, topic)
+    return embed(text, topic)
 
 
 def embed_documents(folder: ModelFolder, documents: DataFrame, id_column: str) -> DataFrame:

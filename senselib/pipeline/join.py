@@ -8,7 +8,6 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.maths.joining import LEAST_COSINE, match, topic_mixes
-from senselib.maths.profiles import softened
 from senselib.maths.vectors import unit
 from senselib.model.arrays import unpack
 from senselib.model.schema import TABLES
@@ -35,7 +34,6 @@ def join_methods(
     swept: Stage,
     aligned: Stage,
     smoothed: Stage,
-    exact: bool,
 ) -> Facts:
     width = words["dimensions"]
     buckets = 1 + aligned["vectors"] * 4 * width // _BUCKET_BYTES
@@ -47,11 +45,11 @@ def join_methods(
         senses = senses.sort_values("sense_id", ignore_index=True)
         world = unit(read_vectors(words, senses["word_id"].to_numpy()))
         uses = uses.sort_values("topic", ignore_index=True)
-        return _join(senses, world, uses, read_by_topic(aligned, "direction", width), exact)
+        return _join(senses, world, uses, read_by_topic(aligned, "direction", width))
 
     lexicon = read(spark, lemmas / "lemmas", LEMMAS).where("word_id >= 0")
     senses = read(spark, swept / "senses", STATE).join(lexicon, "index")
-    senses = senses.select("key", "lemma", "word_id", "sense_id", "pos", "concept_id", "gloss", "weight", "profile")
+    senses = senses.select("key", "lemma", "word_id", "sense_id", "pos", "concept_id", "gloss", "prior", "profile")
     uses = read(spark, smoothed / "smoothed", SMOOTHED).where("topic is not null")
     uses = uses.select(F.col("word").alias("key"), "sense_id", "topic", "count", "vector")
     both = bucketed(senses).groupBy("bucket").cogroup(bucketed(uses).groupBy("bucket"))
@@ -68,11 +66,9 @@ def join_methods(
     return {"induced_senses_of_lemmas": compared, "labelled": labelled}
 
 
-def _join(
-    senses: pd.DataFrame, world: np.ndarray, uses: pd.DataFrame, directions: np.ndarray, exact: bool
-) -> pd.DataFrame:
+def _join(senses: pd.DataFrame, world: np.ndarray, uses: pd.DataFrame, directions: np.ndarray) -> pd.DataFrame:
     profiles, vectors = unpack(senses["profile"], world.shape[1]), unpack(uses["vector"], world.shape[1])
-    weights, lemmas, sense_ids = (senses[name].to_numpy() for name in ("weight", "lemma", "sense_id"))
+    priors, lemmas, sense_ids = (senses[name].to_numpy() for name in ("prior", "lemma", "sense_id"))
     topics, counts, induced = (uses[name].to_numpy() for name in ("topic", "count", "sense_id"))
     # Without concepts, a sense is its own.
     names = senses.assign(concept_id=senses["concept_id"].fillna(senses["sense_id"]))[
@@ -82,8 +78,7 @@ def _join(
     for key, own in senses.groupby("key").indices.items():
         if (at := uses_of.get(key)) is None:
             continue
-        prior = softened(weights[own], len(own), exact)
-        mixes = topic_mixes(profiles[own], prior, directions[topics[at]], vectors[at] - world[own[0]])
+        mixes = topic_mixes(profiles[own], priors[own], directions[topics[at]], vectors[at] - world[own[0]])
         for lemma in set(lemmas[own]):  # cased vectors make two lemmas of Turkey and turkey
             shares = mixes[:, lemmas[own] == lemma]
             shares = shares / shares.sum(axis=1, keepdims=True)

@@ -75,14 +75,16 @@ def _smooth(bucket: pd.DataFrame, shifts: np.ndarray, settings: GmmSettings) -> 
     groups = bucket.groupby(["word_id", "component"])
     senses = groups.agg(word=("word", "first"), count=("count", "sum"), size=("topic", "size")).reset_index()
     sense = groups.ngroup().to_numpy()
-    members = sparse.csr_matrix((1 / senses["size"].to_numpy(np.float32)[sense], (sense, np.arange(len(sense)))))
+    masses = bucket["count"].to_numpy() if settings.by_use else np.ones(len(bucket))
+    senses["mass"] = np.bincount(sense, masses)
+    members = sparse.csr_matrix((masses / senses["mass"].to_numpy()[sense], (sense, np.arange(len(sense)))))
     by_use = bucket["topic"].to_numpy()[np.lexsort((-bucket["count"], sense))]
     of_word = senses.groupby("word_id")
     number = of_word["count"].rank(method="first", ascending=False).astype(int)
     senses = senses.assign(
         sense_id=senses["word"] + "#t" + number.astype(str),
         vector=pack(members @ points),
-        weight=senses["size"] / of_word["size"].transform("sum"),
+        weight=senses["mass"] / of_word["mass"].transform("sum"),
         topics=np.split(by_use, offsets_of(senses["size"].to_numpy())[1:-1]),
     )
     bucket["sense_id"] = senses["sense_id"].to_numpy()[sense]

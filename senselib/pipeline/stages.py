@@ -60,7 +60,7 @@ def run_stages(work: Work, inputs: Inputs, prints: dict[str, Facts], settings: S
         smoothed, joined = work.stages["gmm"], None
         if network:
             both = (work.stages[name] for name in ("lemmas", "sweeps", "align", "gmm"))
-            joined = work.run("join", join_methods, words, *both, settings.network.mix == "exact")
+            joined = work.run("join", join_methods, words, *both)
             tables["topic_mixes"] = [joined / "topic_mixes"]
         tables["senses"].append(work.run("topic_senses", publish_senses, smoothed, joined) / "senses")
     return tables
@@ -116,7 +116,7 @@ def _topic_method(
         unaligned,
         topics.anchors,
         topics.anchor_choice,
-        topics.shrink_to,
+        topics.shrink,
         seed,
     )
     smoothed = work.run(

@@ -14,7 +14,17 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.maths.sweep import Block, Inbox, Swept, advance, ambiguous_centroids, final_profiles, introduce, sweep
+from senselib.maths.sweep import (
+    Block,
+    Inbox,
+    Introduced,
+    Swept,
+    advance,
+    ambiguous_centroids,
+    for_tagging,
+    introduce,
+    sweep,
+)
 from senselib.model.arrays import pack, unpack
 from senselib.pipeline.blocks import ROUTES, load_block, load_links
 from senselib.pipeline.progress import log
@@ -34,6 +44,7 @@ STATE = pa.schema(
         "profile": pa.binary(),
         "centroid": pa.binary(),
         "weight": pa.float64(),
+        "prior": pa.float64(),
         "has_neighbours": pa.bool_(),
         "has_vector": pa.bool_(),
         "totals": pa.list_(pa.float64()),  # on a block's first row: what `advance` returned, for each sweep
@@ -83,8 +94,8 @@ def _in_one_task(
 ) -> list[list[float]]:
     def solve(_: Frames) -> Frames:
         block, links = load_block(blocks, 0), list(load_links(blocks, 0).values())
-        profiles, mix = introduce(block, [(*part, block.introductions()) for part in links]) if soft else (None, None)
-        vectors = block.words()
+        introduced = introduce(block, [(*part, block.introductions()) for part in links]) if soft else None
+        vectors, mix = block.words(), introduced.mix if introduced else None
         history: list[list[float]] = []
         while True:
             swept = sweep(block, [(*part, vectors) for part in links], gloss_weight, mix)
@@ -94,7 +105,7 @@ def _in_one_task(
                 break
             del swept  # so that two sweeps' arrays are never held at once
         del vectors
-        yield from _results(blocks, block, swept, profiles, np.ravel(history))
+        yield from _results(blocks, block, swept, introduced, np.ravel(history))
 
     write(spark.range(1, numPartitions=1).mapInPandas(solve, from_arrow_schema(STATE)), out / "senses", "bucket")
     return _totals(spark, out / "senses").reshape(-1, 4).tolist()
@@ -115,8 +126,8 @@ def _across_blocks(
         return sweep(block, inbox, gloss_weight, stored("introduced", bucket, "weight").to_numpy() if soft else None)
 
     def first(bucket: int, block: Block, inbox: Inbox) -> Frames:
-        profiles, mix = introduce(block, inbox)
-        return _frames(blocks, {"profile": profiles, "weight": mix})
+        introduced = introduce(block, inbox)
+        return _frames(blocks, {"profile": introduced.profiles, "prior": introduced.priors, "weight": introduced.mix})
 
     def step(bucket: int, block: Block, inbox: Inbox) -> Frames:
         vectors = vectors_after(len(history))(bucket)
@@ -124,9 +135,12 @@ def _across_blocks(
         return _frames(blocks, {"vector": vectors}, totals)
 
     def last(bucket: int, block: Block, inbox: Inbox) -> Frames:
-        profiles = unpack(stored("introduced", bucket, "profile"), blocks["dimensions"]) if soft else None
+        introduced = None
+        if soft:
+            profiles, priors, mix = (stored("introduced", bucket, name) for name in ("profile", "prior", "weight"))
+            introduced = Introduced(unpack(profiles, blocks["dimensions"]), priors.to_numpy(), mix.to_numpy())
         vectors, swept = vectors_after(len(history))(bucket), solve(bucket, block, inbox)
-        return _results(blocks, block, swept, profiles, advance(vectors, swept))
+        return _results(blocks, block, swept, introduced, advance(vectors, swept))
 
     progress = read_progress(out)
     history: list[list[float]] = progress["history"] if progress else []
@@ -185,10 +199,12 @@ def _exchange(
     return one_task_each(messages, count, "receiver", "sender", "part").mapInPandas(receive, from_arrow_schema(STATE))
 
 
-def _results(blocks: Stage, block: Block, swept: Swept, profiles: np.ndarray | None, totals: np.ndarray) -> Frames:
+def _results(blocks: Stage, block: Block, swept: Swept, introduced: Introduced | None, totals: np.ndarray) -> Frames:
+    profiles, priors = for_tagging(block, swept, introduced)
     columns: dict = {
         "vector": swept.senses,
-        "profile": final_profiles(swept, profiles),
+        "profile": profiles,
+        "prior": priors,
         "centroid": ambiguous_centroids(block, swept),
         "weight": swept.mix,
         "has_neighbours": swept.neighbourhoods.weights > 0,

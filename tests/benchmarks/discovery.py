@@ -14,7 +14,7 @@ from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
 from tests.benchmarks import inputs, measure
 
-HIDDEN = 300
+HIDDEN = 300  # the ranking was tuned by hiding the others
 
 
 def _choose(senses):
@@ -26,12 +26,13 @@ def _choose(senses):
         & (4 * senses["count"] >= uses.transform("sum"))
         & (uses.transform("size") > 1)
     ]
-    return chosen.sort_values("sense_id").sample(frac=1, random_state=0).drop_duplicates("key").head(HIDDEN)
+    return chosen.sort_values("sense_id").sample(frac=1, random_state=0).drop_duplicates("key")
 
 
 def hidden_senses():
     whole = inputs.model("full")
-    hidden = _choose(whole.senses.to_pandas().query("source == 'network'"))
+    eligible = _choose(whole.senses.to_pandas().query("source == 'network'"))
+    hidden = eligible.head(HIDDEN)
     network, folder = read_network(Location.of(inputs.WORDNET), ReadOptions()), inputs.fresh("hidden")
     (folder / "network").mkdir(parents=True)
     ids, kept = network.senses["sense_id"], ~network.senses["sense_id"].to_pandas().isin(hidden["sense_id"]).to_numpy()
@@ -51,12 +52,13 @@ def hidden_senses():
     # With nothing hidden the same words are the control: they may rank high merely for being frequent nouns.
     for name, parts in (("hidden", Parts.open(model)), ("nothing hidden", whole)):
         scores = ranked_by_novelty(parts).groupby("lemma")["score"].max().sort_values(ascending=False)
-        wanted = scores.index.isin(hidden["key"])
+        wanted, peers = scores.index.isin(hidden["key"]), scores.index.isin(eligible["key"])
         yield {
             "network": name,
             "words": len(scores),
             "hidden": int(wanted.sum()),
             "auc": round(roc_auc_score(wanted, scores), 3),
+            "auc_among_eligible": round(roc_auc_score(wanted[peers], scores[peers]), 3),
             "share_in_top_tenth": round(wanted[: len(scores) // 10].sum() / wanted.sum(), 3),
             "median_rank": int(np.median(np.flatnonzero(wanted))) + 1,
         }

@@ -2,9 +2,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
+from scipy.special import softmax
 
-from senselib.maths.mix import exact_mix
-from senselib.maths.profiles import soft_mix
+from senselib.maths.mix import exact_mix, soft_mix
+from senselib.maths.profiles import priors_of
+from senselib.maths.vectors import unit
 
 
 def problem(seed, senses, dimensions):
@@ -39,9 +42,22 @@ def test_senses_on_one_side_of_the_lemma_give_a_vertex():
     assert exact_mix(np.array([[2.0, 1], [1, 1]]), np.array([1.0, 3])).tolist() == [1, 0]
 
 
-def test_soft_mix_follows_counts_and_without_them_fit_and_degree():
+def test_priors_follow_counts_and_without_them_fit_and_degree():
     offsets, fit, degrees = np.array([0, 2, 4, 6]), np.array([0, 0, 0.1, 0.5, 0, 0]), np.array([9, 1, 3, 3, 1, 9])
-    mix = soft_mix(offsets, fit, degrees, np.array([1, 5, 0, 0, 0, 0]))
+    mix = priors_of(offsets, fit, degrees, np.array([1, 5, 0, 0, 0, 0]))
     assert mix[:2] == pytest.approx([0.25, 0.75])
     assert 0 < mix[2] < mix[3]
     assert 0 < mix[4] < mix[5]
+
+
+def test_the_soft_mix_is_the_optimum_and_overcomes_a_wrong_prior():
+    profiles = unit(np.random.default_rng(0).normal(size=(3, 20)).astype(np.float32))
+    lemma, prior = unit(profiles[0] + profiles[2]), np.array([0.5, 0.45, 0.05])
+
+    def cost(logits):
+        p = softmax(logits)
+        return p @ np.log(p / prior) - 20 * unit(p @ profiles) @ lemma
+
+    found = soft_mix(np.array([0, 3]), lemma[None], profiles, prior)
+    assert found == pytest.approx(softmax(minimize(cost, np.zeros(3)).x), abs=1e-3)
+    assert found[2] > 2 * found[1]

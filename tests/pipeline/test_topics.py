@@ -50,7 +50,7 @@ def test_tables_keep_their_promises(built):
     for lemma, own in senses.query("source == 'network'").groupby("lemma"):
         assert_allclose(own["weight"] @ np.stack(own["vector"]), words[lemma], atol=1e-5)
     files = [str(file).replace("[", "[[]") for file in (built / "senses").iterdir()]
-    assert duckdb.read_parquet(files).aggregate("count(*), max(len(vector))").fetchone() == (len(senses), 16)
+    assert duckdb.read_parquet(files).aggregate("count(*), max(len(vector))").fetchall() == [(len(senses), 16)]
 
 
 def test_the_methods_are_joined(built):
