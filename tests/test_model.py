@@ -91,6 +91,12 @@ def test_embed(model):
     assert model.embed([]).shape == (0, 16)
 
 
+def test_embed_damps_a_repeated_word(model):
+    guitar, granite, both = model.embed(["guitar", "granite", "guitar " * 16 + "granite"])
+    (much, little), *_ = np.linalg.lstsq(np.column_stack([guitar, granite]), both)
+    assert 2 < much / little < 8
+
+
 @pytest.mark.parametrize("source", ["network", "topics"])
 def test_tagging_many_texts_agrees_with_disambiguate(model, stored, source):
     texts = ["😀 Rock, jazz and  rocks", "", "granite rock bank. Ice cream", "qwerty"]

@@ -16,7 +16,7 @@ from senselib.storage import Location
 
 _NOTES = [
     "Linear SVM, its C chosen within the training split. F1 is the mean over classes.",
-    "The baseline is the mean of the global vectors; for `embed`, with the same weighting of rare words.",
+    "The baseline is the mean of the global vectors; for `embed`, with the same weighting of words.",
 ]
 
 
@@ -49,13 +49,13 @@ def _compare_features(
         return fit_svm(features[train], labels[train]).predict(features[~train])
 
     names: list[Feature] = ["global", "posterior", "uniform", "top"] if parts.folder.has("topics") else ["global"]
-    means = text_features(parts, texts, names, np.ones_like(parts.space.rarities))
+    means = text_features(parts, texts, names)
     covered = np.count_nonzero(means["global"], axis=1).reshape(len(labels), -1)[~train].min(axis=1) > 0
     baseline = predict(means.pop("global"))
     answers: dict[str, tuple[np.ndarray, np.ndarray]] = {
         name: (predict(mean), baseline) for name, mean in means.items()
     }
-    weighted = text_features(parts, texts, ["global"], parts.space.rarities)["global"]
+    weighted = text_features(parts, texts, ["global"], weighted=True)["global"]
     answers["embed"] = predict(embed(parts, texts)), predict(weighted)
     return [
         {"feature": name, "measure": measure} | compare(metric, labels[~train], ours, theirs, covered)

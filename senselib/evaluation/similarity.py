@@ -92,7 +92,7 @@ def wic(parts: Parts, data: Location) -> Results:
         pairs = datasets.wic(data, split)
         uses = [[use_of(parts, parts.space.target(*use, alone=True)) for use in (pair.a, pair.b)] for pair in pairs]
         texts = [" ".join(tokens) for pair in pairs for tokens, _ in (pair.a, pair.b)]
-        means = text_features(parts, texts, ["global"], np.ones_like(parts.space.rarities))["global"]
+        means = text_features(parts, texts, ["global"])["global"]
         return (
             np.array([pair.gold for pair in pairs], bool),
             np.array([similarity(*pair) for pair in uses]),
