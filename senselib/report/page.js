@@ -3,7 +3,7 @@
 const { topics, pages } = JSON.parse(document.getElementById("data").textContent);
 const topicNames = new Map(topics.map(({ topic, name }) => [topic, name]));
 const COLOURS = ["#2563b0", "#c8551b", "#1d8560", "#8a4db8", "#b8336a", "#8a7208", "#0f7f91", "#5f6b7a"];
-const SHOWN = 8, MATCHES = 24, WIDTH = 340, HEIGHT = 260, MARGIN = 30;
+const SHOWN = 5, MATCHES = 24, WIDTH = 340, HEIGHT = 260, MARGIN = 30;
 const search = document.getElementById("search");
 let current = pages[0];
 

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK
 
-_FREQUENT_WORDS = 400
+_FREQUENT_WORDS = 1000
 _NEIGHBOURS = 6
 _PICTURED_SENSES = 6
 
 
 def word_pages(parts: Parts, named: Sequence[str], found: Sequence[str]) -> dict[str, Any]:
-    """The words that the user named, then the most frequent ambiguous ones, then those that the overview links to."""
-    rows = {word: parts.rows_of_word(word) for word in dict.fromkeys([*named, *_frequent_ambiguous(parts), *found])}
+    """The words that the user named, then those that the overview links to, then the most frequent ambiguous ones."""
+    rows = {word: parts.rows_of_word(word) for word in dict.fromkeys([*named, *found, *_frequent_ambiguous(parts)])}
     senses = parts.senses.take(np.unique(np.concatenate([np.empty(0, int), *rows.values()])))
     wanted = pc.field("sense_id").isin(senses["sense_id"])
     tables = {
@@ -38,7 +38,7 @@ def word_pages(parts: Parts, named: Sequence[str], found: Sequence[str]) -> dict
 def _frequent_ambiguous(parts: Parts) -> list[str]:
     senses = parts.senses.select(["key", "source", "written"]).to_pandas()
     senses = senses[senses.duplicated(["key", "source"]) & ~senses["key"].isin(parts.space.analyzer.function_words)]
-    senses = senses.drop_duplicates("key")
+    senses = senses[~senses["key"].str.isdigit()].drop_duplicates("key")
     rank = senses["key"].map(parts.space.index.row_of_key).replace(-1, len(parts.space.words))
     # Half the places are kept for the network's lemmas, which a small lexicon would otherwise lose to induced ones.
     senses = senses.assign(rank=rank).sort_values("rank", kind="stable")
