@@ -72,19 +72,27 @@ def run_tasks(spark: SparkSession, tasks: int, function: Callable[[int], None]) 
 
 
 def write_published(frame: DataFrame, table: str, location: Location, rows: int, width: int) -> None:
-    """Write a table of the model in a few files of good size, its packed vectors becoming array<float>."""
+    """Write a table of the model in a few files of good size, its packed vectors becoming array<float>.
+
+    Tasks write the files themselves, because the JVM would take the arrays apart float by float.
+    """
     schema = TABLES[table]
     packed = {name for name, kind in frame.dtypes if kind == "binary"}
 
-    def to_arrays(batches: Batches) -> Iterator[dict]:
-        for batch in batches:
-            yield {
-                name: to_lists(unpack(batch[name], width)) if name in packed else batch[name] for name in schema.names
-            }
+    def write_file(batches: Batches) -> Batches:
+        file = location / f"part-{task_number():05}.parquet"
+        with file.create() as sink, pq.ParquetWriter(sink, schema, use_dictionary=False) as writer:
+            for batch in batches:
+                columns = [
+                    to_lists(unpack(batch[name], width)) if name in packed else batch[name] for name in schema.names
+                ]
+                writer.write_table(pa.table(columns, schema=schema))
+        yield from ()
 
     size = rows * (4 * width * len(packed) + 50)
     files = max(1 + size // _FILE_BYTES, min(1 + 8 * size // _FILE_BYTES, 4))
-    write(map_batches(frame.select(*schema.names).coalesce(files), to_arrays, schema), location)
+    location.delete()
+    frame.select(*schema.names).coalesce(files).mapInArrow(write_file, "done int").collect()
 
 
 def parquet_files(location: Location) -> dict[str, int]:
