@@ -22,6 +22,8 @@ from senselib.text.matching import WordIndex
 Result = dict[str, Any]
 
 _JVM_BYTES = 4 * 10**9
+_WORKER_BYTES = 800_000_000  # Python and its libraries
+_BLOCK_BYTES = 288_000_000  # the vectors of the largest network that one task sweeps
 _VOCABULARY_GROWTH = 0.6  # Heaps' exponent, which fits English Wikipedia
 _MISSES = 10
 
@@ -178,8 +180,8 @@ def _needs(result: Result, settings: Settings) -> Result:
     words = max(vocabulary, vectors.get("words", 0))
     return {
         "jvm_bytes": _JVM_BYTES,
-        "task_bytes": 5 * vocabulary * vector_bytes,
-        "disk_bytes": math.ceil(2.5 * corpus.get("characters", 0)) + vector_bytes * (8 * words + 5 * senses),
+        "task_bytes": _WORKER_BYTES + max(3 * vocabulary * vector_bytes, 6 * min(senses * vector_bytes, _BLOCK_BYTES)),
+        "disk_bytes": math.ceil(2.5 * corpus.get("characters", 0)) + vector_bytes * (8 * words + 10 * senses),
     }
 
 

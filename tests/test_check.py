@@ -43,7 +43,7 @@ def test_coverage_and_senses_without_neighbours(check):
         "common_misses": ["yak", "elk"],
         "estimated": False,
     }
-    assert result["needs"]["disk_bytes"] == 4 * 2 * (3 * 8 + 5 * 5)
+    assert result["needs"]["disk_bytes"] == 4 * 2 * (3 * 8 + 5 * 10)
     assert "(50.0%)" in format_check(result) and format_check(result).endswith("No problems found.")
 
 

@@ -115,7 +115,7 @@ def test_tags_reach_a_partition_that_other_tools_read(cluster, resumed, tmp_path
     assert SenseModel.load(MODEL).disambiguate([text[:start], text[start:end], text[end:]], 1)[0][0] == sense_id
 
     convert_to_deltalake(tags / "day=2026-01-31")
-    assert DeltaTable(tags / "day=2026-01-31").to_pyarrow_table().num_rows == len(rows)
+    assert DeltaTable(tags / "day=2026-01-31").to_pyarrow_dataset().count_rows() == len(rows)
 
 
 def test_embed_runs_in_a_packed_environment(cluster, resumed, tmp_path):

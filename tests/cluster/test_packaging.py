@@ -35,9 +35,10 @@ def test_the_demo_runs_from_the_wheel_and_git_installs_the_same_files(tmp_path):
 
 
 def test_the_compose_file_is_valid():
-    if not shutil.which("docker") or subprocess.run(["docker", "compose", "version"], capture_output=True).returncode:
+    compose = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
+    if not shutil.which(compose[0]) or subprocess.run([*compose, "version"], capture_output=True).returncode:
         pytest.skip("docker compose is not installed")
     services = subprocess.check_output(
-        ["docker", "compose", "--file", ROOT / "docker/compose.yaml", "config", "--services"], text=True
+        [*compose, "--file", ROOT / "docker/compose.yaml", "config", "--services"], text=True
     )
     assert sorted(services.split()) == ["master", "s3", "worker-1", "worker-2"]
