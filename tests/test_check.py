@@ -53,7 +53,7 @@ def test_a_small_corpus_is_counted_exactly(check):
     expected = {"documents": 8, "empty_documents": 2, "skipped_records": 1, "tokens": 21, "vocabulary": 4}
     assert result["corpus"].items() >= (expected | {"estimated": False}).items()
     assert result["coverage"]["lemmas_with_vector"] == 2
-    assert result["needs"]["task_bytes"] == 800_000_000 + 3 * 4 * 300 * 4
+    assert result["needs"]["task_bytes"] == 800_000_000 + 6 * 5 * 300 * 4
     assert "too few for 20 topics" in result["warnings"][0]
 
 
