@@ -1,8 +1,5 @@
 """Does `discover` find senses that were hidden from WordNet?"""
 
-import os
-import shutil
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -42,12 +39,8 @@ def hidden_senses():
     pq.write_table(
         pa.table({end: ids.take(edges[end]) for end in ("source", "target")}), folder / "network/edges.parquet"
     )
-    model = shutil.copytree(
-        whole.folder.location.uri, folder / "model", copy_function=os.link
-    )  # its corpus stages are reused
-    measure.senselib(
-        "build", "--corpus", inputs.corpus("full"), "--network", folder / "network", "--out", model, "--overwrite"
-    )
+    model = folder / "model"
+    measure.build(model, "--corpus", inputs.corpus("full"), "--network", folder / "network")
 
     # With nothing hidden the same words are the control: they may rank high merely for being frequent nouns.
     for name, parts in (("hidden", Parts.open(model)), ("nothing hidden", whole)):
