@@ -16,9 +16,9 @@ def test_every_help_has_an_example(cli, command):
 
 def test_show_prints_both_sources_and_ranks_by_context(cli, stored):
     out = cli("show", stored, "rock")[1]
-    assert out.index("rock.stone  hard mineral") < out.index("rock.music") < out.index("rock#t1")
-    shown = json.loads(cli("show", stored, "rock", "--context", "The band played jazz (Rock!)", "--json")[1])
-    assert shown["senses"][0]["sense_id"] == "rock.music"
+    assert out.index("rock.music") < out.index("rock.stone  hard mineral") < out.index("rock#t1")
+    shown = json.loads(cli("show", stored, "rock", "--context", "The quarry has granite (Rock!)", "--json")[1])
+    assert shown["senses"][0]["sense_id"] == "rock.stone"
 
 
 @pytest.mark.parametrize(

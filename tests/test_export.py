@@ -38,7 +38,8 @@ def test_projector_has_a_label_for_each_vector(cli, stored, senses, tmp_path):
 
 def test_synonyms_follow_the_dominant_sense(cli, stored, tmp_path):
     cli("export", stored, "--format", "synonyms", "--out", tmp_path / "s.txt")
-    assert (tmp_path / "s.txt").read_text().splitlines() == ["rock => rock, stone", "stone => stone, rock"]
+    # Here "rock" is mostly music, so it does not expand to "stone".
+    assert (tmp_path / "s.txt").read_text().splitlines() == ["stone => stone, rock"]
 
 
 def test_text_stays_text():
