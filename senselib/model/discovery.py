@@ -8,6 +8,7 @@ import pandas as pd
 from senselib.maths.drift import widest_shift
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK, TOPICS
+from senselib.text.analyzer import Analyzer
 
 _NEIGHBOURS = 6
 _TOPICS_SHOWN = 3
@@ -24,6 +25,11 @@ def discover(parts: Parts, count: int) -> dict[str, Any]:
     }
 
 
+def _is_content_word(word: str, analyzer: Analyzer) -> bool:
+    """Numbers and lone letters keep other company in every table and code listing, and would head both rankings."""
+    return sum(map(str.isalpha, word)) > 1 and word not in analyzer.function_words
+
+
 def ranked_by_novelty(parts: Parts) -> pd.DataFrame:
     """Induced senses of words that the network has, those that it explains worst first. Indexed by row of `senses`."""
     senses = (
@@ -34,7 +40,7 @@ def ranked_by_novelty(parts: Parts) -> pd.DataFrame:
     def is_entry(word: str) -> bool:
         """A lexicon lists "titled" as an adjective, and has its other senses under "title"."""
         inflected = analyzer.base(word) != word and analyzer.base(word) in analyzer.lemmas
-        return len(word) > 2 and not inflected and word not in analyzer.function_words
+        return len(word) > 2 and not inflected and _is_content_word(word, analyzer)
 
     senses = senses.loc[list(map(is_entry, senses["lemma"]))]
     scored = senses.assign(score=senses["novelty"] * senses["count"] / (senses["count"] + _SUPPORT_PRIOR))
@@ -63,7 +69,7 @@ def shifting_words(parts: Parts, count: int) -> list[dict[str, Any]]:
     counts, found = table["count"].to_numpy(), []
     shares = counts / np.bincount(topics, counts)[topics]
     for word, rows in table.select(["word"]).to_pandas().groupby("word").indices.items():
-        if len(rows) > 1 and word not in parts.space.analyzer.function_words:
+        if len(rows) > 1 and _is_content_word(word, parts.space.analyzer):
             trust = shares[rows] / shares[rows].sum(), counts[rows] / (counts[rows] + _SUPPORT_PRIOR)
             score, a, b = widest_shift(vectors[rows] - shifts[topics[rows]], *trust)
             found.append((-score, word, rows[[a, b]]))
