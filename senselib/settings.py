@@ -130,8 +130,8 @@ _PAPER: dict[str, Any] = {
         "gloss_weight": 0,
         "normalise": False,
         "relation_weights": {},
-        "max_sweeps": 60,
-        "tolerance": 1e-4,
+        "max_sweeps": 200,
+        "tolerance": 1e-3,
     },
 }
 PRESETS: dict[str, dict[str, Any]] = {"default": {}, "paper": _PAPER}

@@ -13,6 +13,8 @@ from senselib.maths.vectors import cosine, unit
 
 # All lemmas update at once, so full steps make pairs of neighbours swap places for ever.
 _STEP = 0.7
+# No damping stops two neighbours' exact mixes from flipping together, so those lemmas take turns.
+_CHANCE_OF_TURN = 0.6
 
 # Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Parts and the edges of each
 # sense come in the order of their targets, so that sums round the same way however the graph is cut into blocks.
@@ -25,6 +27,7 @@ class Block:
     lemmas: np.ndarray  # (L, d)
     glosses: np.ndarray  # (n, d)
     counts: np.ndarray  # (n,)
+    start: int  # the first sense's place in the whole network
 
     def words(self) -> np.ndarray:
         """Each sense's lemma vector (n, d), which is also where the sense starts."""
@@ -73,23 +76,34 @@ def sweep(block: Block, inbox: Inbox, gloss_weight: float, mix: np.ndarray | Non
     return Swept(senses, mix, neighbourhoods)
 
 
-def advance(vectors: np.ndarray, swept: Swept) -> np.ndarray:
-    """Step `vectors` (n, d) toward the solution, in place.
+def steps_of(block: Block, number: int, soft: bool) -> np.ndarray:
+    """How far each sense (n,) moves in sweep `number`. A lemma's turns do not depend on which block it is in."""
+    sizes, steps = np.diff(block.offsets), np.full(len(block.lemmas), _STEP, np.float32)
+    if not soft:
+        draws = np.random.Generator(np.random.PCG64(number).advance(block.start)).random(block.offsets[-1])
+        searched = (sizes > 1) & block.lemmas.any(axis=1)
+        steps[searched] = draws[block.offsets[:-1][searched]] < _CHANCE_OF_TURN
+    return np.repeat(steps, sizes)
+
+
+def advance(vectors: np.ndarray, swept: Swept, steps: np.ndarray) -> np.ndarray:
+    """Move `vectors` (n, d) by `steps` (n,) of the way to the solution, in place.
 
     Returns four sums that add up across blocks: the objective before the step, the squared distance to the solution,
     the solution's squared length, and how many senses got their first vector.
     """
     objective = swept.neighbourhoods.objective(vectors)[swept.neighbourhoods.weights > 0].sum()
-    return np.array([objective, *_step(vectors, swept.senses)])
+    return np.array([objective, *_step(vectors, swept.senses, steps)])
 
 
 @kernel
-def _step(vectors: np.ndarray, solution: np.ndarray) -> tuple[float, float, float]:
+def _step(vectors: np.ndarray, solution: np.ndarray, steps: np.ndarray) -> tuple[float, float, float]:
     moved = size = reached = 0.0
     for j in range(len(vectors)):
         old, new = vectors[j], solution[j]
-        step = np.float32(_STEP if old.any() else 1)
-        reached += step == 1 and new.any()
+        blank = not old.any()
+        step = np.float32(1) if blank else steps[j]
+        reached += blank and new.any()
         distance = length = np.float32(0)
         for k in range(len(old)):
             distance += (new[k] - old[k]) ** 2

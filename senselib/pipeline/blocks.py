@@ -50,6 +50,7 @@ def cut_blocks(
     text: TextSettings,
     relation_weights: Mapping[str, float],
     use_counts: bool,
+    soft: bool,
 ) -> Facts:
     """`keys` is given when glosses are to have vectors."""
     senses, blocks = read(spark, lemmas / "lemmas", LEMMAS), len(lemmas["block_starts"])
@@ -61,9 +62,13 @@ def cut_blocks(
     links = edges.withColumn("weight", (F.col("weight") * factor).cast("float")).where(
         "weight > 0 and source != target"
     )
+    mixed = F.when(F.col("word_id") >= 0, F.col("lemma"))  # only a lemma with a vector has a mix
     for end, block in (("source", "bucket"), ("target", "sender")):
-        places = senses.select(F.col("row").alias(end), F.col("index").alias("at"), F.col("bucket").alias(block))
+        places = senses.select("row", "index", "bucket", mixed).toDF(end, "at", block, f"{end}_lemma")
         links = links.join(places, end).drop(end).withColumnRenamed("at", end)
+    if not soft:
+        # The search holds neighbours still. A sense that leans on its lemma's heaviest would take its place each sweep.
+        links = links.where("coalesce(source_lemma != target_lemma, true)")
     links = links.select("bucket", "sender", *LINKS.names)
     write(links.repartition("bucket") if blocks > 1 else links, out / "links", "bucket")
     if blocks > 1:
@@ -125,7 +130,8 @@ def load_block(blocks: Stage, bucket: int) -> Block:
     nodes = read_here(blocks / f"nodes/bucket={bucket}", _NODES).sort_by("index")
     first, width = nodes["first"].to_numpy(), blocks["dimensions"]
     lemmas, glosses = unpack(nodes["word"].filter(first), width), unpack(nodes["gloss"], width)
-    return Block(np.append(np.flatnonzero(first), len(first)), lemmas, glosses, nodes["count"].to_numpy())
+    offsets = np.append(np.flatnonzero(first), len(first))
+    return Block(offsets, lemmas, glosses, nodes["count"].to_numpy(), blocks["block_starts"][bucket])
 
 
 def load_links(blocks: Stage, bucket: int) -> dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]]:

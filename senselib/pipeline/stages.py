@@ -129,11 +129,10 @@ def _topic_method(
 
 def _network_method(work: Work, network: Stage, keys: Stage, lemmas: Stage, words: Stage, settings: Settings) -> Stage:
     own = settings.network
-    gloss_keys = keys if own.gloss_weight else None
-    blocks = work.run(
-        "blocks", cut_blocks, network, lemmas, words, gloss_keys, settings.text, own.relation_weights, own.use_counts
-    )
-    swept = work.run("sweeps", run_sweeps, blocks, own.mix == "soft", own.gloss_weight, own.max_sweeps, own.tolerance)
+    gloss_keys, soft = keys if own.gloss_weight else None, own.mix == "soft"
+    choices = settings.text, own.relation_weights, own.use_counts, soft
+    blocks = work.run("blocks", cut_blocks, network, lemmas, words, gloss_keys, *choices)
+    swept = work.run("sweeps", run_sweeps, blocks, soft, own.gloss_weight, own.max_sweeps, own.tolerance)
     return work.run("network_senses", publish_network, network, lemmas, swept, words["dimensions"])
 
 

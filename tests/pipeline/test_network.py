@@ -77,7 +77,7 @@ def test_signal_travels_through_lemmas_without_vectors_and_a_component_without_a
     assert_allclose(
         np.stack(senses.loc[["bebop.1", "hardbop.1", "lost.1"], "vector"]), [[0, 2, 0], [0, 2, 0], [0, 0, 0]]
     )
-    assert (stages["sweeps"]["senses_without_vector"], stages["sweeps"]["senses_without_neighbours"]) == (2, 5)
+    assert (stages["sweeps"]["senses_without_vector"], stages["sweeps"]["senses_without_neighbours"]) == (2, 6)
     assert SenseModel.load(folder / "model").neighbours("lost.1") == []
 
 
@@ -106,6 +106,15 @@ def test_partitions_change_no_result(spark, tmp_path, preset):
     assert_allclose(many["weight"], one["weight"], atol=1e-6)
     assert_allclose(pd.DataFrame(split["sweeps"]["sweeps"]), pd.DataFrame(facts["sweeps"]["sweeps"]), rtol=1e-5)
     assert not facts["sweeps"]["converged"]
+
+
+def test_the_exact_mix_settles_among_ambiguous_neighbours(spark, tmp_path):
+    random = np.random.default_rng(0)
+    ids = [f"w{lemma}.{number}" for lemma in range(100) for number in range(3)]
+    pairs = [random.choice(ids, 2) for _ in range(400)] + [(f"w{lemma}.0", f"w{lemma}.1") for lemma in range(50)]
+    edges = [("source", "target"), *pairs, *(pair[::-1] for pair in pairs)]
+    vectors = "".join(f"w{word} {' '.join(map(str, random.normal(size=6)))}\n" for word in range(100))
+    assert build(tmp_path, named(*ids), edges, vectors)[1]["sweeps"]["converged"]
 
 
 def test_lemmas_without_any_vector_are_refused_with_examples(spark, tmp_path):
