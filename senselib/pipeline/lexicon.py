@@ -20,7 +20,7 @@ from senselib.storage import Location
 from senselib.text.analyzer import Analyzer
 from senselib.text.matching import WordIndex
 
-_ONE_BLOCK_FLOATS = 72_000_000  # senses x dimensions that one task sweeps in about 2.5 GB
+_ONE_BLOCK_FLOATS = 72_000_000  # senses x dimensions that one task sweeps in up to 3 GB
 _BLOCK_FLOATS = 24_000_000
 _EXAMPLES = 5
 
