@@ -82,6 +82,25 @@ def test_wordsim(evaluate):
     assert set(rows["score"]) == set(rows["baseline"]) == {100}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Word 1,Word 2,Mean\rjazz,Apollo 13,6.5\r,,\r",
+        'Word 1;Word 2;Mean\r\n"jazz";"Apollo 13";"6,5"\r\n',
+        "# A title\n# Word 1\tWord 2\tMean\njazz\tApollo 13\t6.5\n",
+    ],
+)
+def test_word_pairs_as_a_spreadsheet_saves_them(tmp_path, text):
+    (tmp_path / "combined.csv").write_bytes(text.encode())
+    assert list(datasets.word_pairs(Location.of(tmp_path))) == [("WordSim-353", [("jazz", "Apollo 13", 6.5)])]
+
+
+def test_a_pair_without_a_score_is_named(evaluate):
+    assert "line 1: 'jazz guitar nan'" in evaluate(
+        "wordsim", {"MEN_dataset_natural_form_full": "jazz guitar nan\na b 1"}
+    )
+
+
 def test_newsgroups(evaluate):
     files = {
         f"n-{'test' if d['id'] >= 40 else 'train'}/{d['domain']}/{d['id']}": d["text"] for d in planted.documents(48, 1)

@@ -1,5 +1,7 @@
 """The benchmarks, read in the formats that they were published in."""
 
+import csv
+import math
 import re
 import tarfile
 from collections import Counter
@@ -55,12 +57,12 @@ def _find(data: Location, pattern: str, example: str) -> list[Location]:
 
 
 def _parse(file: Location, parse: Callable[[str], Item], layout: str, header: bool = False) -> list[Item]:
-    lines = file.read_bytes().decode("utf-8-sig", "replace").split("\n")
+    lines = re.split(r"\r\n?|\n", file.read_bytes().decode("utf-8-sig", "replace"))
     items: list[Item] = []
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        if re.search(r"[^\s,;]", line) and not line.startswith("#"):
             try:
-                items.append(parse(line.rstrip("\r")))
+                items.append(parse(line))
             except (ValueError, LookupError) as error:
                 if items or not header:
                     raise InputError(f"{file}, line {number}: {line[:80]!r} is not {layout}.") from error
@@ -70,6 +72,12 @@ def _parse(file: Location, parse: Callable[[str], Item], layout: str, header: bo
     return items
 
 
+def _rating(field: str) -> float:
+    if not math.isfinite(rating := float(field.replace(",", "."))):
+        raise ValueError(field)
+    return rating
+
+
 def scws(data: Location) -> list[Pair]:
     def occurrence(context: str) -> Occurrence:
         before, word, after = re.split("</?b>", context)
@@ -77,7 +85,7 @@ def scws(data: Location) -> list[Pair]:
 
     def pair(line: str) -> Pair:
         fields = line.split("\t")
-        return Pair(occurrence(fields[5]), occurrence(fields[6]), float(fields[7]), int(fields[0]))
+        return Pair(occurrence(fields[5]), occurrence(fields[6]), _rating(fields[7]), int(fields[0]))
 
     file = data if data.exists() and not data.is_folder() else _find(data, r"ratings\.txt", "ratings.txt")[0]
     return _parse(file, pair, "SCWS's id, two words, two contexts with <b> marks and rating, parted by tabs")
@@ -104,11 +112,14 @@ def word_pairs(data: Location) -> Iterator[tuple[str, list[tuple[str, str, float
     for name, (pattern, column) in _WORD_PAIRS.items():
 
         def pair(line: str, column: int = column) -> tuple[str, str, float]:
-            fields = re.split(r"[\s,]+", line.strip())
-            return fields[0], fields[1], float(fields[column])
+            separator = next((mark for mark in "\t;," if mark in line), " ")
+            fields = [field.strip() for field in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+            if not all(fields[:2]):
+                raise ValueError(line)
+            return fields[0], fields[1], _rating(fields[column])
 
         for file in _matching(data, pattern)[:1]:
-            yield name, _parse(file, pair, "two words and a score", header=True)
+            yield name, _parse(file, pair, "two words and a score", header=name != "MEN")
 
 
 def paraphrases(data: Location, split: str) -> list[tuple[int, str, str]]:
