@@ -76,7 +76,7 @@ def sweep(block: Block, inbox: Inbox, gloss_weight: float, mix: np.ndarray | Non
     return Swept(senses, mix, neighbourhoods)
 
 
-def steps_of(block: Block, number: int, soft: bool) -> np.ndarray:
+def _steps_of(block: Block, number: int, soft: bool) -> np.ndarray:
     """How far each sense (n,) moves in sweep `number`. A lemma's turns do not depend on which block it is in."""
     sizes, steps = np.diff(block.offsets), np.full(len(block.lemmas), _STEP, np.float32)
     if not soft:
@@ -86,14 +86,14 @@ def steps_of(block: Block, number: int, soft: bool) -> np.ndarray:
     return np.repeat(steps, sizes)
 
 
-def advance(vectors: np.ndarray, swept: Swept, steps: np.ndarray) -> np.ndarray:
-    """Move `vectors` (n, d) by `steps` (n,) of the way to the solution, in place.
+def advance(block: Block, vectors: np.ndarray, swept: Swept, number: int, soft: bool) -> np.ndarray:
+    """Step `vectors` (n, d) toward the solution of sweep `number`, in place.
 
     Returns four sums that add up across blocks: the objective before the step, the squared distance to the solution,
     the solution's squared length, and how many senses got their first vector.
     """
     objective = swept.neighbourhoods.objective(vectors)[swept.neighbourhoods.weights > 0].sum()
-    return np.array([objective, *_step(vectors, swept.senses, steps)])
+    return np.array([objective, *_step(vectors, swept.senses, _steps_of(block, number, soft))])
 
 
 @kernel

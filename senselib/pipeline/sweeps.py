@@ -23,7 +23,6 @@ from senselib.maths.sweep import (
     ambiguous_centroids,
     for_tagging,
     introduce,
-    steps_of,
     sweep,
 )
 from senselib.model.arrays import pack, unpack
@@ -101,7 +100,7 @@ def _in_one_task(
         while True:
             swept = sweep(block, [(*part, vectors) for part in links], gloss_weight, mix)
             is_last = _time_to_publish(history, most, tolerance)
-            history.append(advance(vectors, swept, steps_of(block, len(history), soft)).tolist())
+            history.append(advance(block, vectors, swept, len(history), soft).tolist())
             if is_last:
                 break
             del swept  # so that two sweeps' arrays are never held at once
@@ -132,7 +131,7 @@ def _across_blocks(
 
     def step(bucket: int, block: Block, inbox: Inbox) -> Frames:
         vectors = vectors_after(len(history))(bucket)
-        totals = advance(vectors, solve(bucket, block, inbox), steps_of(block, len(history), soft))
+        totals = advance(block, vectors, solve(bucket, block, inbox), len(history), soft)
         return _frames(blocks, {"vector": vectors}, totals)
 
     def last(bucket: int, block: Block, inbox: Inbox) -> Frames:
@@ -141,8 +140,7 @@ def _across_blocks(
             profiles, priors, mix = (stored("introduced", bucket, name) for name in ("profile", "prior", "weight"))
             introduced = Introduced(unpack(profiles, blocks["dimensions"]), priors.to_numpy(), mix.to_numpy())
         vectors, swept = vectors_after(len(history))(bucket), solve(bucket, block, inbox)
-        totals = advance(vectors, swept, steps_of(block, len(history), soft))
-        return _results(blocks, block, swept, introduced, totals)
+        return _results(blocks, block, swept, introduced, advance(block, vectors, swept, len(history), soft))
 
     progress = read_progress(out)
     history: list[list[float]] = progress["history"] if progress else []
