@@ -12,8 +12,8 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 
 from senselib.errors import InputError
 from senselib.readers import Network, ReadOptions, network_warnings, open_corpus, open_vectors, read_network
+from senselib.readers.corpus.survey import survey_corpus
 from senselib.readers.problems import some
-from senselib.readers.survey import survey_corpus
 from senselib.settings import Settings
 from senselib.storage import Location
 from senselib.text.analyzer import Analyzer

@@ -16,9 +16,9 @@ from pyspark.sql import DataFrame, SparkSession
 from senselib.model.folder import ModelFolder
 from senselib.pipeline import apply
 from senselib.pipeline.build import build as run_build
-from senselib.pipeline.corpus import select_documents, text_and_topic
+from senselib.pipeline.corpus.documents import select_documents, text_and_topic
 from senselib.pipeline.inputs import open_inputs
-from senselib.pipeline.session import locate
+from senselib.pipeline.runtime.session import locate
 from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
 from senselib.storage import Location

@@ -28,7 +28,7 @@ def stored():
 
 @pytest.fixture(scope="session")
 def spark():
-    from senselib.pipeline.session import start_spark
+    from senselib.pipeline.runtime.session import start_spark
 
     return start_spark("local[2]")
 

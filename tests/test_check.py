@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from senselib.check import check_inputs, format_check
-from senselib.readers import ReadOptions, survey
+from senselib.readers import ReadOptions
+from senselib.readers.corpus import survey
 from senselib.settings import resolve_settings
 from senselib.storage import Location
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from senselib.cli import jobs, queries
+from senselib.cli import applying, building, queries
 from senselib.errors import InputError, SenselibError
 
 app = typer.Typer(
@@ -18,12 +18,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _EXAMPLES: dict[Callable[..., None], str] = {
-    jobs.demo: "demo --out demo-model",
-    jobs.build: "build --corpus articles/ --network /usr/share/wordnet --out model",
-    jobs.check: "check --corpus articles/ --network taxonomy.csv",
+    building.demo: "demo --out demo-model",
+    building.build: "build --corpus articles/ --network /usr/share/wordnet --out model",
+    building.check: "check --corpus articles/ --network taxonomy.csv",
     queries.show: 'show model rock --context "the band played rock and jazz"',
-    jobs.tag: "tag model --corpus tickets.jsonl --out tags",
-    jobs.embed: "embed model --corpus tickets.jsonl --out vectors",
+    applying.tag: "tag model --corpus tickets.jsonl --out tags",
+    applying.embed: "embed model --corpus tickets.jsonl --out vectors",
     queries.evaluate: "evaluate scws model --data scws/ratings.txt",
     queries.export: "export model --format word2vec --out senses.txt",
     queries.discover: "discover model --count 10",

@@ -1,5 +1,7 @@
 """Arguments that several commands share."""
 
+import os
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -46,3 +48,12 @@ def settings_from(preset: str, config: str | None, assignments: list[str] | None
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set topics.count=20.")
         values[key.strip()] = value.strip()
     return resolve_settings(preset, read_config(Location.of(config)) if config else {}, values)
+
+
+def locator(master: str | None, verbose: bool) -> Callable[[str | os.PathLike[str]], Location]:
+    """Local paths need no Spark, so a mistake in them is reported before it starts."""
+    from senselib.pipeline.runtime.session import locate, start_spark
+
+    return lambda place: (
+        locate(start_spark(master, verbose), place) if Location.of(place).scheme else Location.of(place)
+    )

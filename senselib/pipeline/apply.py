@@ -15,15 +15,15 @@ from senselib.model.arrays import to_lists
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
 from senselib.model.schema import VECTOR
-from senselib.pipeline.corpus import read_corpus
-from senselib.pipeline.failures import explained
-from senselib.pipeline.output_table import write_table
-from senselib.pipeline.progress import log, reported
-from senselib.pipeline.session import check_spark_reaches
-from senselib.pipeline.tables import Batches, map_batches
+from senselib.pipeline.corpus.documents import read_corpus
+from senselib.pipeline.runtime.failures import explained
+from senselib.pipeline.runtime.progress import log, reported
+from senselib.pipeline.runtime.session import check_spark_reaches
+from senselib.pipeline.runtime.tables import Batches, map_batches
 from senselib.pipeline.work import Facts
 from senselib.readers import Corpus, ReadOptions, open_corpus
 from senselib.storage import Location
+from senselib.stored.output_table import write_table
 from senselib.text.analyzer import as_text
 
 _TAGS = pa.schema(

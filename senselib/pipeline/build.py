@@ -8,17 +8,17 @@ from pyspark.sql import SparkSession
 from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
-from senselib.pipeline import publish
-from senselib.pipeline.failures import explained
 from senselib.pipeline.inputs import Inputs, fingerprint_inputs
-from senselib.pipeline.lock import locked
-from senselib.pipeline.progress import log
-from senselib.pipeline.session import check_spark_reaches, stage_conf
+from senselib.pipeline.runtime.failures import explained
+from senselib.pipeline.runtime.progress import log
+from senselib.pipeline.runtime.session import check_spark_reaches, stage_conf
 from senselib.pipeline.stages import run_stages
 from senselib.pipeline.work import Facts, Work, fingerprint
 from senselib.readers import Corpus
 from senselib.settings import SUPPORTED_LANGUAGES, Settings
 from senselib.storage import Location
+from senselib.stored import publish
+from senselib.stored.lock import locked
 from senselib.version import __version__
 
 _LIBRARIES = ("pyspark", "numpy", "scipy", "pandas", "pyarrow", "numba", "gensim", "scikit-learn", "simplemma")

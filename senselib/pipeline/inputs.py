@@ -8,7 +8,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from senselib.errors import InputError
-from senselib.pipeline.corpus import fingerprint_documents, select_documents
+from senselib.pipeline.corpus.documents import fingerprint_documents, select_documents
 from senselib.pipeline.work import Facts, fingerprint, fingerprint_files
 from senselib.readers import Corpus, Network, ReadOptions, Vectors, open_corpus, open_vectors, read_network
 from senselib.storage import Location

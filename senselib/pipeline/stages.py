@@ -6,21 +6,21 @@ import hashlib
 import pyarrow as pa
 
 from senselib.errors import InputError
-from senselib.pipeline import lexicon
-from senselib.pipeline.align import align_topics
-from senselib.pipeline.blocks import cut_blocks
-from senselib.pipeline.corpus import read_corpus
+from senselib.pipeline.corpus.documents import read_corpus
+from senselib.pipeline.corpus.sentences import analyse, number_words
+from senselib.pipeline.corpus.word2vec import train_global
+from senselib.pipeline.corpus.words import import_vectors, words_of_corpus
 from senselib.pipeline.inputs import Inputs
-from senselib.pipeline.join import join_methods
-from senselib.pipeline.network_tables import publish_network
-from senselib.pipeline.progress import log
-from senselib.pipeline.sentences import analyse, number_words
-from senselib.pipeline.smooth import publish_senses, smooth_words
-from senselib.pipeline.sweeps import run_sweeps
-from senselib.pipeline.topic_word2vec import train_topics
-from senselib.pipeline.topics import assign_sentences, check_corpus_size, describe_topics, fit_topics
-from senselib.pipeline.word2vec import train_global
-from senselib.pipeline.words import import_vectors, words_of_corpus
+from senselib.pipeline.network import load as lexicon
+from senselib.pipeline.network.blocks import cut_blocks
+from senselib.pipeline.network.sweeps import run_sweeps
+from senselib.pipeline.runtime.progress import log
+from senselib.pipeline.senses.join import join_methods
+from senselib.pipeline.senses.tables import publish_network
+from senselib.pipeline.topics.align import align_topics
+from senselib.pipeline.topics.gmm import publish_senses, smooth_words
+from senselib.pipeline.topics.lda import assign_sentences, check_corpus_size, describe_topics, fit_topics
+from senselib.pipeline.topics.train import train_topics
 from senselib.pipeline.work import Facts, Stage, Work
 from senselib.readers import Corpus
 from senselib.settings import Settings

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from pyspark.sql import SparkSession
 
-from senselib.pipeline.progress import log, reported
+from senselib.pipeline.runtime.progress import log, reported
 from senselib.storage import Location
 from senselib.version import __version__
 

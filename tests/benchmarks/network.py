@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from senselib.model.arrays import to_lists
-from senselib.pipeline.blocks import load_block, load_links
+from senselib.pipeline.network.blocks import load_block, load_links
 from senselib.pipeline.work import Stage
 from senselib.storage import Location
 from tests.benchmarks import inputs, measure

@@ -9,12 +9,12 @@ import pytest
 import senselib.spark
 from senselib import InputError, SenselibError, SenseModel
 from senselib.model.folder import ModelFolder
-from senselib.pipeline import publish
-from senselib.pipeline.failures import explained
-from senselib.pipeline.lock import locked
-from senselib.pipeline.tables import run_tasks
+from senselib.pipeline.runtime.failures import explained
+from senselib.pipeline.runtime.tables import run_tasks
 from senselib.pipeline.work import fingerprint_files
 from senselib.storage import Location
+from senselib.stored import publish
+from senselib.stored.lock import locked
 from tests import planted
 
 

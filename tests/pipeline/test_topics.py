@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import senselib.spark
 from senselib import InputError, SenseModel
 from senselib.model.schema import TABLES
-from senselib.pipeline.tables import map_batches, one_task_each, task_number
+from senselib.pipeline.runtime.tables import map_batches, one_task_each, task_number
 from tests import planted
 
 

@@ -5,7 +5,10 @@ import pyarrow as pa
 import pytest
 
 from senselib.errors import InputError
-from senselib.readers import ReadOptions, corpus, open_corpus, pieces, streams
+from senselib.readers import ReadOptions, open_corpus
+from senselib.readers.corpus import opening as corpus
+from senselib.readers.corpus import pieces
+from senselib.readers.files import streams
 from senselib.storage import Location
 
 TEXTS = ["Sjön är blå", 'Il a dit "été", puis', "Привет"]

@@ -1,7 +1,7 @@
 import pytest
 
 from senselib.errors import InputError
-from senselib.readers import xml_stream
+from senselib.readers.files import xml_stream
 from senselib.storage import Location
 
 WORDNET = {

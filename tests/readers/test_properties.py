@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from senselib.errors import InputError
-from senselib.readers.lexicon import Lexicon
+from senselib.readers.network.lexicon import Lexicon
 from senselib.storage import Location
 
 seeded = settings(

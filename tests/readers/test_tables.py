@@ -1,7 +1,9 @@
 import pytest
 
 from senselib.errors import InputError
-from senselib.readers import network_formats, network_tables, network_warnings
+from senselib.readers import network_warnings
+from senselib.readers.network import edge_tables as network_tables
+from senselib.readers.network import formats as network_formats
 
 SENSES = "sense_id,lemma,count\nbat.1,bat,3\nbat.2,bat,\nowl.1,owl,0\n"
 EDGES = "source,target,weight\nbat.1,owl.1,1.5\nbat.2,bat.1,\n"

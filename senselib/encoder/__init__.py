@@ -1,0 +1,1 @@
+"""An optional transformer encoder, run on the CPU."""

@@ -1,0 +1,72 @@
+"""The `words` table: the model's one vector space, from word2vec or from the user's vectors."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import SparkSession
+
+from senselib.maths.vectors import unit
+from senselib.model.arrays import to_lists
+from senselib.model.schema import TABLES
+from senselib.pipeline.corpus.sentences import read_counts, read_vocabulary
+from senselib.pipeline.corpus.word2vec import trained_weights
+from senselib.pipeline.work import Facts, Stage
+from senselib.readers import Vectors
+from senselib.storage import Location
+from senselib.stored.tables import read_floats, read_here, write_here
+
+_ROWS_AT_ONCE = 16_384
+_MEAN_OF_WORDS = 20_000
+
+
+def import_vectors(_: SparkSession, out: Location, vectors: Vectors, normalise: bool) -> Facts:
+    parts = ((words, None, unit(matrix) if normalise else matrix) for words, matrix in vectors.batches())
+    return _write_words(out, parts, vectors.dimensions) | {"warnings": list(vectors.warnings)}
+
+
+def words_of_corpus(_: SparkSession, out: Location, vocabulary: Stage, word2vec: Stage, centre: bool) -> Facts:
+    words, counts = read_vocabulary(vocabulary), read_counts(vocabulary)
+    vectors = trained_weights(word2vec).load()[0, :, : word2vec["dimensions"]]
+    origin = origin_of(vectors, centre)
+    pieces = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(words), _ROWS_AT_ONCE))
+    parts = ((words[piece], counts[piece], unit(unit(vectors[piece]) - origin)) for piece in pieces)
+    return _write_words(out, parts, word2vec["dimensions"])
+
+
+def origin_of(vectors: np.ndarray, centre: bool) -> np.ndarray:
+    """The direction that all trained vectors share, which says nothing about meaning; or zeros."""
+    return unit(vectors[:_MEAN_OF_WORDS]).mean(axis=0) * np.float32(centre)
+
+
+def _write_words(out: Location, parts: Iterable[tuple[list[str], np.ndarray | None, np.ndarray]], width: int) -> Facts:
+    written = 0
+    # A raw copy lets a task fetch some rows without decoding the table.
+    with (out / "vectors").create() as raw:
+
+        def columns() -> Iterator[dict]:
+            nonlocal written
+            for words, counts, matrix in parts:
+                raw.write(np.ascontiguousarray(matrix, np.float32).data)
+                ids = np.arange(written, written := written + len(words))
+                count = pa.nulls(len(words)) if counts is None else counts
+                yield {"word": words, "count": count, "vector": to_lists(matrix), "word_id": ids}
+
+        write_here(out / "words", TABLES["words"], columns())
+    return {"table": "words", "words": written, "dimensions": width}
+
+
+def read_words(words: Stage) -> list[str]:
+    return read_here(words / "words", TABLES["words"], ["word"])["word"].to_pylist()
+
+
+def read_vectors(words: Stage, rows: np.ndarray) -> np.ndarray:
+    """The vectors (n, d) of the given word ids, with zeros for -1."""
+    width = words["dimensions"]
+    vectors = np.zeros((len(rows), width), np.float32)
+    pieces = rows // _ROWS_AT_ONCE
+    for piece in np.unique(pieces[rows >= 0]).tolist():
+        first, wanted = piece * _ROWS_AT_ONCE, np.flatnonzero(pieces == piece)
+        block = np.empty((rows[wanted].max() + 1 - first, width), np.float32)
+        vectors[wanted] = read_floats(words / "vectors", block, first * width)[rows[wanted] - first]
+    return vectors

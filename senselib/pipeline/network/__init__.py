@@ -1,0 +1,1 @@
+"""The network method (Johansson and Nieto Piña 2015)."""

@@ -1,0 +1,1 @@
+"""Spark itself: sessions, versions, tasks, progress and failures."""

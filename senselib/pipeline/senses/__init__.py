@@ -1,0 +1,1 @@
+"""Where the methods meet, and the tables of senses."""

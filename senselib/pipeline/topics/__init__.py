@@ -1,0 +1,1 @@
+"""The topic method (Briakou et al. 2019)."""

@@ -1,0 +1,85 @@
+"""A bounded look at a corpus: its documents counted, and an even sample of their text."""
+
+import random
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.errors import InputError
+from senselib.readers.corpus.opening import Corpus
+from senselib.readers.corpus.pieces import Piece
+from senselib.readers.files.streams import is_compressed
+from senselib.readers.limits import MAX_LISTED_PROBLEMS
+
+# Budgets count characters and not seconds, so that a result does not depend on the machine.
+READ_CHARACTERS = 150_000_000
+SAMPLE_CHARACTERS = 8_000_000
+_ROW_COST, _FILE_COST = 500, 20_000  # as slow to read as this many characters
+_USUAL_COMPRESSION = 3
+
+
+@dataclass
+class Survey:
+    """Counts are of what was read, which is `share` of the corpus."""
+
+    documents: int = 0
+    empty: int = 0
+    skipped: int = 0
+    characters: int = 0
+    share: float = 1.0
+    topics: set[str] = field(default_factory=set)
+    sample: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    _stride: int = 1
+    _sampled: int = 0
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        texts = batch["text"].filter(pc.invert(batch["skipped"]))
+        if pa.types.is_list(texts.type):
+            texts = pa.array([" ".join(filter(None, tokens or ())) for tokens in texts.to_pylist()], pa.string())
+        texts = texts.fill_null("")
+        chosen = texts[-self.documents % self._stride :: self._stride].to_pylist()
+        self.sample += [text[:SAMPLE_CHARACTERS] for text in chosen]
+        self._sampled += sum(map(len, chosen))
+        while self._sampled > SAMPLE_CHARACTERS and len(self.sample) > 1:
+            self.sample, self._stride = self.sample[::2], 2 * self._stride
+            self._sampled = sum(map(len, self.sample))
+        self.documents += len(texts)
+        self.skipped += len(batch) - len(texts)
+        self.empty += pc.or_(pc.equal(texts, ""), pc.utf8_is_space(texts)).true_count
+        self.characters += pc.sum(pc.utf8_length(texts), min_count=0).as_py()
+        self.topics.update(batch["topic"].drop_null().unique().to_pylist())
+
+    @property
+    def cost(self) -> int:
+        return self.characters + _ROW_COST * (self.documents + self.skipped)
+
+
+def survey_corpus(corpus: Corpus) -> Survey:
+    survey, pieces = Survey(), corpus.pieces(numbered=False)
+    random.Random(0).shuffle(pieces)
+    read = 0.0
+    for opened, piece in enumerate(pieces):
+        budget = READ_CHARACTERS - _FILE_COST * opened
+        if (read and survey.cost > budget) or len(survey.problems) >= MAX_LISTED_PROBLEMS:
+            break
+        read += piece.size * _read(piece, survey, budget)
+    total = sum(piece.size for piece in pieces)
+    survey.share = read / total if total else 1.0
+    return survey
+
+
+def _read(piece: Piece, survey: Survey, budget: int) -> float:
+    """Returns the share of the piece that was read, which is rough if it is not all."""
+    before = survey.characters
+    try:
+        for number, batch in enumerate(piece.read()):
+            if number and survey.cost > budget:
+                packed = piece.kind == "parquet" or is_compressed(piece.file.location)
+                stored = max(survey.characters - before, 1) / (_USUAL_COMPRESSION if packed else 1)
+                return min(stored / piece.size, 0.99)
+            survey.add(batch)
+    except InputError as error:
+        survey.problems += str(error).splitlines()
+    return 1.0

@@ -1,0 +1,1 @@
+"""Listing, opening and splitting files, whatever they hold."""

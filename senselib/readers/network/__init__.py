@@ -1,0 +1,1 @@
+"""Taxonomies, ontologies and wordnets in one neutral form."""

@@ -1,0 +1,61 @@
+"""A network as two tables, `senses` and `edges`, used exactly as given."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.errors import InputError
+from senselib.readers.files.listing import DataFile
+from senselib.readers.files.tables import TableReader
+from senselib.readers.limits import MAX_LISTED_PROBLEMS
+from senselib.readers.network.neutral import EDGES, SENSES, Network
+from senselib.readers.options import ReadOptions
+from senselib.readers.problems import Problems, quote
+
+_SENSE_ROLES = {"sense_id": (), "lemma": (), "pos": (), "concept_id": (), "gloss": ("definition",), "count": ()}
+_EDGE_ROLES = {"source": (), "target": (), "weight": (), "relation": ()}
+_BATCH_EDGES = 2**18
+
+
+def read_tables(sense_files: list[DataFile], edge_files: list[DataFile], options: ReadOptions) -> Network:
+    warnings: list[str] = []
+    senses = _senses(TableReader(sense_files, options, _SENSE_ROLES, ("sense_id", "lemma"), warnings, ["count"], True))
+    reader = TableReader(edge_files, options, _EDGE_ROLES, ("source", "target"), warnings, ["weight"])
+    ids = senses["sense_id"].combine_chunks()
+
+    def edges() -> Iterator[pa.RecordBatch]:
+        with Problems() as problems:
+            # Each look-up hashes all the ids, so it must serve at least as many edges as there are senses.
+            for table in reader.tables(max(len(ids), _BATCH_EDGES), problems):
+                rows = pc.index_in(pa.chunked_array(table["source"].chunks + table["target"].chunks), ids)
+                ends = {"source": rows[: len(table)], "target": rows[len(table) :]}
+                for role, found in ends.items():
+                    unknown = pc.and_(found.is_null(), table[role].is_valid())
+                    reader.report(table, unknown, role, "{} is not a sense_id. Add it, or remove the edge.", problems)
+                columns = [*ends.values(), table["weight"].fill_null(1).cast(pa.float32()), table["relation"]]
+                known = pc.and_(ends["source"].is_valid(), ends["target"].is_valid())
+                yield from pa.table(columns, schema=EDGES).filter(known).to_batches(_BATCH_EDGES)
+
+    # Small networks are thereby checked whole, and large ones begin well, before any work starts.
+    first = edges()
+    if sum(file.size for file in edge_files) < 2**22:
+        sum(map(len, first))
+    else:
+        next(first, None)
+    return Network([file.location for file in sense_files + edge_files], warnings, None, senses, edges)
+
+
+def _senses(reader: TableReader) -> pa.Table:
+    with Problems() as problems:
+        table = next(reader.tables(2**31, problems), None)
+        if table is None:
+            raise InputError(f"{reader.files[0].location}: holds no senses. Add a row for each below the header.")
+        first = pc.index_in(table["sense_id"], table["sense_id"].combine_chunks()).to_numpy()
+        repeated = (first != np.arange(len(table))) & table["sense_id"].is_valid().to_numpy()
+        for row in np.flatnonzero(repeated)[: MAX_LISTED_PROBLEMS + 1].tolist():
+            earlier = reader.where(table, int(first[row])).rpartition("/")[2]
+            problem = f"sense_id {quote(table['sense_id'][row].as_py())} is also in {earlier}. Give each its own id."
+            problems.add(f"{reader.where(table, row)}: {problem}")
+    return table.append_column("rank", pa.nulls(len(table), pa.int32())).select(SENSES.names).cast(SENSES)

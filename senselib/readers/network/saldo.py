@@ -1,0 +1,41 @@
+"""SALDO, the Swedish semantic network, in Språkbanken's LMF."""
+
+from senselib.errors import InputError
+from senselib.readers.files.xml_stream import Element, read_elements
+from senselib.readers.network.languages import language_code
+from senselib.readers.network.lexicon import Lexicon
+from senselib.readers.network.neutral import Network
+from senselib.readers.problems import quote, some
+from senselib.storage import Location
+
+
+def read_saldo(file: Location) -> Network:
+    lexicon, language = Lexicon(file), None
+    wordless = []
+    for element in read_elements(file, ["LexicalEntry"]):
+        if element.tag == "feat" and element.attributes.get("att") == "language":
+            language = language_code(element.attributes.get("val"))
+        forms = [_features(form) for lemma in element.all("Lemma") for form in (*lemma.children, lemma)]
+        forms = [form for form in forms if form.get("writtenForm")]
+        for sense in element.all("Sense"):
+            name = sense.need("id", file)
+            if name in lexicon.glosses:
+                raise InputError(f"{file}, line {sense.line}: sense id {quote(name)} is repeated. Make it unique.")
+            if forms:
+                # Of several spellings, the one that the sense is named after.
+                stem = name.rpartition("..")[0]
+                form = next((form for form in forms if form["writtenForm"].replace(" ", "_") == stem), forms[0])
+                lexicon.add_sense(name, form["writtenForm"], name, form.get("partOfSpeech"))
+            else:
+                lexicon.glosses[name] = None
+                wordless.append(name)
+            for relation in sense.all("SenseRelation"):
+                label = _features(relation).get("label") or "other"
+                lexicon.links += [(name, target, label) for target in relation.need("targets", file).split()]
+    if wordless:
+        lexicon.warnings.append(f"{file}: left out senses that have no lemma, with their relations: {some(wordless)}.")
+    return lexicon.network([file], language)
+
+
+def _features(element: Element) -> dict[str, str]:
+    return {feat.attributes.get("att", ""): feat.attributes.get("val", "") for feat in element.all("feat")}

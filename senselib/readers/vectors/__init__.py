@@ -1,0 +1,1 @@
+"""Word vectors as batches of words and rows."""

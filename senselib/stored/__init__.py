@@ -1,0 +1,1 @@
+"""What senselib keeps on storage, and the rules for replacing it. Imports no Spark."""
