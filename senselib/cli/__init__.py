@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from senselib.cli import applying, building, queries
+from senselib.cli import applying, building, evaluating, queries
 from senselib.errors import InputError, SenselibError
 
 app = typer.Typer(
@@ -24,7 +24,7 @@ _EXAMPLES: dict[Callable[..., None], str] = {
     queries.show: 'show model rock --context "the band played rock and jazz"',
     applying.tag: "tag model --corpus tickets.jsonl --out tags",
     applying.embed: "embed model --corpus tickets.jsonl --out vectors",
-    queries.evaluate: "evaluate scws model --data scws/ratings.txt",
+    evaluating.evaluate: "evaluate scws model --data scws/ratings.txt",
     queries.export: "export model --format word2vec --out senses.txt",
     queries.discover: "discover model --count 10",
     queries.report: "report model --out report.html --words rock,bank",

@@ -1,5 +1,6 @@
 """Models and senses as text for a terminal."""
 
+import json
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,10 @@ if TYPE_CHECKING:
 
 _NEIGHBOURS = 6
 _TOPICS_SHOWN = 3
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, indent=1, ensure_ascii=False, allow_nan=False))
 
 
 def build_summary(manifest: dict[str, Any], out: str) -> str:

@@ -1,19 +1,14 @@
 """The commands that read a finished model. None starts Spark."""
 
 import difflib
-import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import describe_word, table, word_senses
+from senselib.cli.printing import describe_word, print_json, table, word_senses
 from senselib.errors import InputError
 from senselib.storage import Location
-
-
-def _print_json(result: Any) -> None:
-    print(json.dumps(result, indent=1, ensure_ascii=False, allow_nan=False))
 
 
 def show(
@@ -30,25 +25,7 @@ def show(
     if not described["senses"]:
         near = difflib.get_close_matches(word.lower(), parts.senses["lemma"].unique().to_pylist())
         raise InputError(f"The model has no senses for {word!r}." + f" It has {', '.join(near)}." * bool(near))
-    _print_json(described) if as_json else print(word_senses(described))
-
-
-def evaluate(
-    task: Annotated[
-        Literal["scws", "wsd", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
-        Argument(metavar="TASK", help="scws, wsd, wic, wordsim, mix, newsgroups or paraphrase."),
-    ],
-    model: o.Model,
-    data: Annotated[str, Option(help="The benchmark's file or folder, as published.")],
-    keys: Annotated[str | None, Option(help="For wsd: the folder to write key files to. Default: wsd-keys.")] = None,
-    as_json: o.Json = False,
-) -> None:
-    """Score a model on a benchmark, beside a baseline."""
-    from senselib.evaluation import evaluate as run
-    from senselib.model.parts import Parts
-
-    result = run(task, Parts.open(model), Location.of(data), Location.of(keys or "wsd-keys"))
-    _print_json(result) if as_json else print("\n".join([table(result["results"]), *result["notes"]]))
+    print_json(described) if as_json else print(word_senses(described))
 
 
 def export(
@@ -80,7 +57,7 @@ def discover(
 
     found = run(Parts.open(model), count)
     if as_json:
-        return _print_json(found)
+        return print_json(found)
     if found["missing_senses"] is not None:
         print(f"Senses that the lexicon lacks\n{table(found['missing_senses'])}\n")
     print(f"Words that shift most between topics\n{table(found['shifting_words'])}")
