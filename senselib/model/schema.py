@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 WORK = "_work"
 
@@ -33,6 +33,16 @@ TABLES: dict[str, pa.Schema] = {
             "count": pa.int64(),  # the lexicon's tag count, or an induced sense's uses in its topics
             "topics": pa.list_(pa.int32()),  # of an induced sense, most used first
             "novelty": pa.float64(),  # of an induced sense whose word the network has: how badly that explains it
+            "hidden": pa.bool_(),  # a label that is matched in text but not shown, such as a misspelling
+        }
+    ),
+    "concepts": pa.schema(
+        {
+            "concept_id": pa.string(),
+            "label": pa.string(),
+            "gloss": pa.string(),
+            "parents": pa.list_(pa.string()),
+            "ancestors": pa.list_(pa.string()),  # nearest first
         }
     ),
     "topics": pa.schema(
@@ -75,6 +85,9 @@ TABLES: dict[str, pa.Schema] = {
             "prior": pa.float64(),  # the tagger's; unlike the mix, it need not explain the lemma's vector
             "profile": VECTOR,  # what a context is compared with
             "centroid": VECTOR,  # equation 6, for the senses of ambiguous lemmas; zeros for the others
+            "concept_id": pa.string(),
+            "exact": pa.bool_(),  # matched only as written
+            "hidden": pa.bool_(),
         }
     ),
     "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
@@ -91,3 +104,9 @@ TABLES: dict[str, pa.Schema] = {
         }
     ),
 }
+
+_SPAN = {"start": pa.int32(), "end": pa.int32(), "token": pa.string()}
+_ANSWER = {"sense_id": pa.string(), "probability": pa.float64(), "model_id": pa.string()}
+# What `tag` and `link` write after the caller's id. New columns go last, since programs may count on the order.
+TAGS = pa.schema(_SPAN | {"lemma": pa.string()} | _ANSWER | {"concept_id": pa.string()})
+LINKS = pa.schema(_SPAN | {"concept_id": pa.string()} | _ANSWER)
