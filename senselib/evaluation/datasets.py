@@ -15,6 +15,7 @@ from senselib.errors import InputError
 from senselib.storage import Location
 
 _POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+_KEY_POS = dict(zip("12345", "nvara", strict=True))  # by the first digit of a sense key
 _WORD_PAIRS = {  # file, and the column of its score
     "WordSim-353": (r"(combined|wordsim-?353)\.(tab|csv|tsv)", 2),
     "SimLex-999": (r"simlex-?999\.txt", 3),
@@ -188,10 +189,20 @@ def newsgroups(data: Location) -> list[tuple[str, str, str]]:
     return [(match[1], match[2], text) for match, text in sorted(files, key=lambda file: file[0].groups())]
 
 
+def semcor(data: Location) -> Iterator[tuple[str, list[Instance]]]:
+    """Each document's name and tagged tokens. A token whose sense WordNet 3.0 lacks is only context."""
+    for name, text in _members(data, r"tagfiles/(br-\w+)$", "SemCor tagfiles"):
+        tokens: list[str] = []
+        instances = []
+        for attributes, word in re.findall(r"<(?:wf|punc)\b([^>]*)>([^<]*)", text):
+            if tag := re.search(r"lemma=(\S+) wnsn=[1-9]\S* lexsn=(\S+)", attributes):
+                lemma, senses = tag[1], tag[2].split(";")
+                gold, at = {f"{lemma}%{sense}" for sense in senses}, len(tokens)
+                instances.append(Instance(f"{name[1]}.{at}", tokens, at, lemma, _KEY_POS[senses[0][0]], gold))
+            tokens.append(word.replace("_", " "))
+        yield name[1], instances
+
+
 def semcor_counts(data: Location) -> Counter[str]:
     """How often each sense key is tagged."""
-    counts: Counter[str] = Counter()
-    for _, text in _members(data, r"tagfiles/br-\w+$", "SemCor tagfiles"):
-        for lemma, senses in re.findall(r"lemma=(\S+) wnsn=[1-9]\S* lexsn=([^\s>]+)", text):
-            counts.update(f"{lemma}%{sense}" for sense in senses.split(";"))
-    return counts
+    return Counter(key for _, instances in semcor(data) for instance in instances for key in instance.gold)
