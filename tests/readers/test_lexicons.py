@@ -38,7 +38,7 @@ def test_wordnet_senses(write, network, folder, indexed):
     if indexed:
         write("wn/dict/index.sense", SENSE_INDEX)
         write("wn/dict/cntlist.rev", "")
-    assert [tuple(row.values()) for row in network(folder, encoding="utf-16").senses.to_pylist()] == [
+    assert [tuple(row.values())[:7] for row in network(folder, encoding="utf-16").senses.to_pylist()] == [
         ("ice_cream%1:13:00::", "ice_cream", "n", "00000010-n", "a frozen dessert", 7, 1),
         ("gelato%1:13:01::", "Gelato", "n", "00000010-n", "a frozen dessert", 0, 1),
         ("sweet%1:13:00::", "Sweet", "n", "00000020-n", 'a dessert (as in "afters")', 0, 1),
@@ -107,7 +107,7 @@ LMF = """<?xml version="1.0" encoding="UTF-8"?>
 
 def test_lmf(write, network, edges):
     read = network(write("wn.xml.xz", LMF))
-    assert [tuple(row.values()) for row in read.senses.to_pylist()] == [
+    assert [tuple(row.values())[:7] for row in read.senses.to_pylist()] == [
         ("km/h%1:28:00::", "km/h", "n", "s1", "a speed", 5, 1),
         ("deus-ex-machina%5:00:00:used_to:01", "deus-ex-machina", "a", "s2", None, None, 2),
         ("plain", "deus-ex-machina", "a", "s3", None, None, 1),

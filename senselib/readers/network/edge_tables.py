@@ -10,9 +10,11 @@ from senselib.errors import InputError
 from senselib.readers.files.listing import DataFile
 from senselib.readers.files.tables import TableReader
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
+from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, Link, concept_ids, concept_table, parents_of
 from senselib.readers.network.neutral import EDGES, SENSES, Network
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
+from senselib.storage import Location
 
 _SENSE_ROLES = {"sense_id": (), "lemma": (), "pos": (), "concept_id": (), "gloss": ("definition",), "count": ()}
 _EDGE_ROLES = {"source": (), "target": (), "weight": (), "relation": ()}
@@ -44,7 +46,21 @@ def read_tables(sense_files: list[DataFile], edge_files: list[DataFile], options
         sum(map(len, first))
     else:
         next(first, None)
-    return Network([file.location for file in sense_files + edge_files], warnings, None, senses, edges)
+    files = [file.location for file in sense_files + edge_files]
+    return Network(files, warnings, None, senses, edges, lambda: _concepts(files[0], senses, edges()))
+
+
+def _concepts(path: Location, senses: pa.Table, edges: Iterator[pa.RecordBatch]) -> pa.Table:
+    concepts = concept_ids(senses).to_pylist()
+
+    def links() -> Iterator[Link]:
+        for batch in edges:
+            relations = pc.utf8_lower(batch["relation"])
+            wanted = pc.is_in(relations, pa.array(UPWARD + DOWNWARD))
+            columns = (column.filter(wanted).to_pylist() for column in (batch["source"], batch["target"], relations))
+            yield from ((concepts[a], concepts[b], name) for a, b, name in zip(*columns, strict=True))
+
+    return concept_table(path, senses, {}, parents_of(links(), set(concepts)))
 
 
 def _senses(reader: TableReader) -> pa.Table:
@@ -58,4 +74,6 @@ def _senses(reader: TableReader) -> pa.Table:
             earlier = reader.where(table, int(first[row])).rpartition("/")[2]
             problem = f"sense_id {quote(table['sense_id'][row].as_py())} is also in {earlier}. Give each its own id."
             problems.add(f"{reader.where(table, row)}: {problem}")
-    return table.append_column("rank", pa.nulls(len(table), pa.int32())).select(SENSES.names).cast(SENSES)
+    for name, value in (("rank", None), ("exact", False), ("hidden", False)):
+        table = table.append_column(name, pa.repeat(value, len(table)))
+    return table.select(SENSES.names).cast(SENSES)

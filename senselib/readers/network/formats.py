@@ -15,6 +15,7 @@ from senselib.readers.limits import MAX_LEMMA_SENSES
 from senselib.readers.network.edge_tables import read_tables
 from senselib.readers.network.lmf import read_lmf
 from senselib.readers.network.neutral import Network
+from senselib.readers.network.obo import read_obo
 from senselib.readers.network.omw import read_omw
 from senselib.readers.network.saldo import read_saldo
 from senselib.readers.network.taxonomy import read_taxonomy
@@ -83,6 +84,8 @@ def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> 
 
 def _read_file(data: DataFile, options: ReadOptions) -> Network:
     file, suffix = data.location, suffix_of(data.location)
+    if suffix == "obo":
+        return read_obo(file, options)
     if suffix in (*SHEET_SUFFIXES, "txt"):
         is_omw = re.search(rb"(?m)^\s*\d{8}-[nvars]\s*\t\s*([\w-]+:)?(lemma|def|exe)", first_bytes(file, 2**14))
         return read_omw(file, options) if is_omw else read_taxonomy([data], options)

@@ -1,12 +1,14 @@
 """Collects the senses, concepts and relations of a wordnet-like source, and expands them to edges between senses."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from senselib.errors import InputError
 from senselib.readers.limits import MAX_CONCEPT_SENSES, MAX_EXPANDED_EDGES
+from senselib.readers.network.hierarchy import Link, concept_table, parents_of
 from senselib.readers.network.neutral import EDGES, SENSES, Network
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
@@ -35,7 +37,10 @@ class Lexicon:
         self.senses: list[tuple] = []  # sense_id, lemma, pos, concept_id, count, rank
         self.rows: dict[str, int] = {}  # by the name that links use for a sense
         self.glosses: dict[str, str | None] = {}  # of every concept, even one with no senses
-        self.links: list[tuple[str, str, str]] = []  # source, target, relation
+        self.labels: dict[str, str] = {}  # of a concept; by default its first lemma
+        self.links: list[Link] = []
+        self.exact: set[int] = set()  # rows of senses
+        self.hidden: set[int] = set()
 
     def add_sense(
         self,
@@ -56,8 +61,14 @@ class Lexicon:
             raise InputError(" ".join([f"{self.path}: holds no senses. Check the path.", *self.warnings]))
         ids, lemmas, pos, concepts, counts, ranks = zip(*self.senses, strict=True)
         glosses = [self.glosses[concept] or None for concept in concepts]
-        senses = pa.table([ids, lemmas, pos, concepts, glosses, counts, ranks], schema=SENSES)
-        codes, relations = self._edges(concepts)
+        exact, hidden = (np.isin(np.arange(len(ids)), list(rows)) for rows in (self.exact, self.hidden))
+        senses = pa.table([ids, lemmas, pos, concepts, glosses, counts, ranks, exact, hidden], schema=SENSES)
+        codes, relations = self._edges(concepts, hidden)
+
+        def concept_of(name: str) -> str:
+            return name if name in self.glosses or name not in self.rows else concepts[self.rows[name]]
+
+        parents = parents_of(((concept_of(a), concept_of(b), name) for a, b, name in self.links), set(concepts))
 
         def edges() -> Iterator[pa.RecordBatch]:
             for start in range(0, len(codes), _BATCH_EDGES):
@@ -66,9 +77,10 @@ class Lexicon:
                 columns = [source, target, np.ones(len(block), np.float32), relations.take(relation)]
                 yield pa.record_batch(columns, names=EDGES.names).cast(EDGES)
 
-        return Network(files, self.warnings, language, senses, edges)
+        read_concepts = partial(concept_table, self.path, senses, self.labels, parents)
+        return Network(files, self.warnings, language, senses, edges, read_concepts)
 
-    def _edges(self, concepts: tuple[str, ...]) -> tuple[np.ndarray, pa.Array]:
+    def _edges(self, concepts: tuple[str, ...], hidden: np.ndarray) -> tuple[np.ndarray, pa.Array]:
         """Each distinct (source, target, relation) as one sorted number, and the relations' names."""
         count = len(concepts)
         # A node is a set of senses: first each sense alone, then each concept's.
@@ -111,7 +123,8 @@ class Lexicon:
         starts = np.cumsum(sizes) - sizes
         source, target = members[starts[left][link] + i], members[starts[right][link] + j]
         codes = np.ravel_multi_index((source, target, relation[link]), (count, count, len(names)))
-        return _distinct(codes[source != target]), pa.array(names)
+        # A hidden label has neighbours, but is nobody's.
+        return _distinct(codes[(source != target) & ~hidden[target]]), pa.array(names)
 
 
 def _distinct(values: np.ndarray) -> np.ndarray:

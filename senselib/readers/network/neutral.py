@@ -1,5 +1,6 @@
 """A semantic network in the neutral form that every format is converted to."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from senselib.readers.network.hierarchy import concept_ids
 from senselib.storage import Location
 from senselib.text.tokens import key_of
 
@@ -19,8 +21,11 @@ SENSES = pa.schema(
         "gloss": pa.string(),
         "count": pa.int64(),
         "rank": pa.int32(),
+        "exact": pa.bool_(),  # matches only as written
+        "hidden": pa.bool_(),  # matched in text, but not shown or expanded to
     }
 )
+INDUCED_ID = re.compile(r"#t\d+$")  # how the id of a sense from the topic method ends
 # An edge makes `target` a neighbour of `source`. Both are row numbers in the senses.
 EDGES = pa.schema({"source": pa.int32(), "target": pa.int32(), "weight": pa.float32(), "relation": pa.string()})
 
@@ -32,6 +37,12 @@ class Network:
     language: str | None
     senses: pa.Table
     edges: Callable[[], Iterator[pa.RecordBatch]]  # each call reads them anew
+    read_concepts: Callable[[], pa.Table]
+
+    @cached_property
+    def concepts(self) -> pa.Table:
+        """A row for each concept that has a sense, as `hierarchy.CONCEPTS`."""
+        return self.read_concepts()
 
     @cached_property
     def lemma_keys(self) -> dict[str, str]:
@@ -40,8 +51,10 @@ class Network:
 
     @cached_property
     def lemma_sizes(self) -> Counter[str]:
-        """The number of senses under each lemma's key."""
-        return Counter(map(self.lemma_keys.__getitem__, self.senses["lemma"].to_pylist()))
+        """The number of senses under each lemma's key. Spellings of one concept count once."""
+        lemmas, concepts = self.senses["lemma"].to_pylist(), concept_ids(self.senses).to_pylist()
+        senses = dict.fromkeys(zip(map(self.lemma_keys.__getitem__, lemmas), concepts, strict=True))
+        return Counter(key for key, _ in senses)
 
 
 def network_warnings(network: Network) -> list[str]:

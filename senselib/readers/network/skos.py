@@ -11,9 +11,8 @@ from senselib.errors import InputError
 from senselib.readers.files.streams import open_bytes, read_text
 from senselib.readers.files.xml_stream import read_elements
 from senselib.readers.network.languages import language_code
-from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import Network
-from senselib.readers.network.taxonomy import add_concept
+from senselib.readers.network.terms import Taxonomy
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import some
 from senselib.storage import Location
@@ -34,7 +33,7 @@ _BASE = "file:///"  # else a relative IRI, and so a sense id, would depend on th
 
 
 def read_skos(file: Location, is_xml: bool, options: ReadOptions) -> Network:
-    graph, lexicon = _parse(file, is_xml, options), Lexicon(file)
+    graph, lexicon = _parse(file, is_xml, options), Taxonomy(file)
     groupings = (SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection)
     not_concepts = {subject for kind in groupings for subject in graph.subjects(RDF.type, kind)}
     labels: dict[Node, list[Literal]] = defaultdict(list)
@@ -60,7 +59,7 @@ def read_skos(file: Location, is_xml: bool, options: ReadOptions) -> Network:
         )
         glosses = (str(note) for note in notes if isinstance(note, Literal) and _language(note) in ("", language))
         chosen = [str(label) for label in labels[concept] if _language(label) in ("", language)]
-        add_concept(lexicon, str(concept), chosen, " ".join(next(glosses, "").split()))
+        lexicon.add_concept(str(concept), chosen, " ".join(next(glosses, "").split()))
     for predicate, relation in _RELATIONS.items():
         lexicon.links += sorted((str(a), str(b), relation) for a, b in graph.subject_objects(predicate))
     return lexicon.network([file], language_code(language))

@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 
 from senselib.readers.files.listing import DataFile
 from senselib.readers.files.tables import TableReader
-from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import Network
+from senselib.readers.network.terms import Taxonomy
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
-from senselib.text.tokens import fold, key_of
+from senselib.text.tokens import fold
 
 _ROLES = {
     "term": ("preferred term", "label", "pref label", "name"),
@@ -19,20 +18,10 @@ _ROLES = {
     "id": ("concept id", "term id"),
     "definition": ("gloss", "description"),
 }
-_QUALIFIER = re.compile(r"(?<=\S) \([^()]*\)$")
-
-
-def add_concept(lexicon: Lexicon, concept: str, labels: Iterable[str], gloss: str | None) -> None:
-    """A sense for each distinct label. "Mercury (planet)" is a sense of "Mercury"."""
-    lexicon.glosses[concept] = lexicon.glosses.get(concept) or gloss
-    for label in labels:
-        lemma = _QUALIFIER.sub("", " ".join(label.split()))
-        if lemma and (sense_id := f"{concept}#{key_of(lemma)}") not in lexicon.rows:
-            lexicon.add_sense(sense_id, lemma, concept)
 
 
 def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
-    lexicon = Lexicon(files[0].location)
+    lexicon = Taxonomy(files[0].location)
     reader = TableReader(files, options, _ROLES, ("term",), lexicon.warnings)
     by_term: dict[str, dict[str, None]] = defaultdict(dict)
     by_id: dict[str, str] = {}
@@ -51,7 +40,7 @@ def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
                     problems.add(f"{reader.where(table, at)}: {problem}")
                 synonyms = row["synonyms"] or ""
                 labels = re.split(r"[|;\n]" if re.search(r"[|;\n]", synonyms) else ",", synonyms)
-                add_concept(lexicon, concept, [term, *labels], row["definition"])
+                lexicon.add_concept(concept, [term, *labels], row["definition"])
                 by_term[_name(term)][concept] = None
                 if row["parent"]:
                     children.append((reader.where(table, at), concept, row["parent"]))
@@ -69,7 +58,7 @@ def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
                     problems.add(f"{where}: parent {quote(parent)} is not an id or a term. Add it, or correct it.")
                 elif parent and (found or _name(parent) not in by_term):  # some tables make a root its own parent
                     if not found:
-                        add_concept(lexicon, _name(parent), [parent], None)
+                        lexicon.add_concept(_name(parent), [parent], None)
                         added[parent] = None
                     lexicon.links.append((concept, found[0] if found else _name(parent), "hypernym"))
     if added:

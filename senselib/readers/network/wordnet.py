@@ -84,6 +84,7 @@ def read_wordnet(folder: Location, options: ReadOptions) -> Network:
                 lexicon.rows[name] = rows[lower]
                 continue
             rows[lower] = len(lexicon.senses)
+            lexicon.labels.setdefault(synset.id, word.replace("_", " "))
             key, count, rank = index.get((lower, synset.id)) or (_key(synset, word, lex_id, synsets), None, None)
             lexicon.add_sense(key, word, synset.id, _POS[synset.kind], count, rank, name)
         lexicon.links += [

@@ -1,0 +1,98 @@
+"""Collects a taxonomy's concepts and their labels, whatever the file's format."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable
+
+from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, parents_of
+from senselib.readers.network.lexicon import Lexicon
+from senselib.readers.network.neutral import INDUCED_ID, Network
+from senselib.readers.problems import some
+from senselib.storage import Location
+from senselib.text.tokens import key_of
+
+_BRACKETS = re.compile(r"(?<=\S) \([^()]*\)$")
+# Brackets that are part of a name: "iron (III)", "lipoprotein (a)", "Ca (2+)", "poly (vinyl chloride)".
+_OF_THE_NAME = re.compile(r"(\((I[VX]|VI{0,3}|I{2,3}|\w|\d*[-+−±/]+\d*|\d\d?)\)|\b[Pp]oly \(.*\))$")
+# The relations of ontologies that have a name in WN-LMF.
+_RELATIONS = {"part_of": "holo_part", "BFO:0000050": "holo_part", "has_part": "mero_part", "BFO:0000051": "mero_part"}
+
+
+class Taxonomy(Lexicon):
+    def __init__(self, path: Location) -> None:
+        super().__init__(path)
+        self.obsolete: dict[str, None] = {}
+        self.successors: dict[str, list[str]] = {}  # what a link to a merged or replaced id now means
+        self.inexact: Counter[str] = Counter()  # synonyms left out, by scope
+
+    def add_concept(
+        self,
+        concept: str,
+        labels: Iterable[str],
+        gloss: str | None = None,
+        hidden: Iterable[str] = (),
+        exact: Container[str] = (),
+    ) -> None:
+        """A sense for each distinct label. The preferred label comes first."""
+        self.glosses[concept] = self.glosses.get(concept) or gloss
+        for group, is_hidden in ((labels, False), (hidden, True)):
+            for label in filter(str.strip, group):
+                row = self._add_label(concept, " ".join(label.split()), is_hidden)
+                if label in exact:
+                    self.exact.add(row)
+
+    def _add_label(self, concept: str, label: str, is_hidden: bool) -> int:
+        """The row of the label's sense. "Mercury (planet)" is a sense of "Mercury"."""
+        self.labels.setdefault(concept, label)
+        bare = _BRACKETS.sub("", label) if label.endswith(")") else label
+        lemma = label if bare != label and _OF_THE_NAME.search(label) else bare
+        sense_id = f"{concept}#{key_of(bare)}"
+        taken = sense_id in self.rows and self.senses[self.rows[sense_id]][1] != lemma
+        if taken or (INDUCED_ID.search(sense_id) and key_of(concept) == concept):
+            sense_id = f"{sense_id}~{lemma}"
+        if sense_id not in self.rows:
+            self.add_sense(sense_id, lemma, concept)
+            if is_hidden:
+                self.hidden.add(self.rows[sense_id])
+        elif not is_hidden:
+            self.hidden.discard(self.rows[sense_id])
+        return self.rows[sense_id]
+
+    def retire(self, concept: str, successors: Iterable[str] = ()) -> None:
+        self.obsolete[concept] = None
+        self.glosses.setdefault(concept)
+        if successors := list(successors):
+            self.successors[concept] = successors
+
+    def relate(self, source: str, target: str, relation: str) -> None:
+        self.links.append((source, target, _RELATIONS.get(relation, relation)))
+
+    def network(self, files: list[Location], language: str | None) -> Network:
+        unnamed = [concept for concept in self.glosses if concept not in self.labels and concept not in self.obsolete]
+        if self.obsolete:
+            self.warnings.append(f"{self.path}: left out {len(self.obsolete):,} obsolete concepts.")
+        if self.inexact:
+            counts = ", ".join(f"{count:,} {scope}" for scope, count in sorted(self.inexact.items()))
+            self.warnings.append(f"{self.path}: left out synonyms that are not exact: {counts}.")
+        if unnamed:
+            within = f" in {language!r}" if language else ""
+            self.warnings.append(
+                f"{self.path}: left out {len(unnamed):,} concepts that have no label{within}: {some(unnamed, 3)}. "
+                "Their children take their parents."
+            )
+        if self.successors:
+            self.links = [(a, b, name) for a, old, name in self.links for b in self._current(old)]
+        if unnamed or self.obsolete:
+            self._link_across()
+        return super().network(files, language)
+
+    def _current(self, concept: str) -> list[str]:
+        if concept in self.labels:
+            return [concept]
+        return [new for new in self.successors.get(concept, ()) if new in self.glosses] or [concept]
+
+    def _link_across(self) -> None:
+        """Joins a concept to what lies above a parent that was left out."""
+        parents = parents_of(self.links, self.labels)
+        direct = {(a, b) if name in UPWARD else (b, a) for a, b, name in self.links if name in UPWARD + DOWNWARD}
+        self.links += [(a, b, "hypernym") for a in parents for b in parents[a] if (a, b) not in direct]
