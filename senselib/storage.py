@@ -1,6 +1,8 @@
 """Files and folders on a local disk or in a data lake, reached without a JVM."""
 
 import os
+import re
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +17,9 @@ from pyarrow import fs as arrow_fs
 from senselib.errors import InputError
 
 S3_SCHEMES = ("s3", "s3a", "s3n")
+_OBJECT_STORES = (*S3_SCHEMES, "gs", "gcs", "abfs", "abfss")  # an object appears whole, and cannot be renamed
+_COPY_BYTES = 4 << 30  # S3 copies at most 5 GB in one request
+_CHUNK_BYTES = 8 << 20
 
 Options = tuple[tuple[str, Any], ...]
 
@@ -32,7 +37,9 @@ class Location:
             return replace(place, s3_options=s3_options or place.s3_options)
         text = os.fspath(place)
         if text.startswith("file:/"):
-            text = unquote(urlsplit(text).path)
+            text = unquote(re.sub("^file:(//[^/]*)?", "", text))
+        elif one_slash := re.match("([A-Za-z][A-Za-z0-9]+):/(?!/)(.*)", text):
+            text = _without_authority(*one_slash.groups())
         if "://" in text:
             return cls(text.rstrip("/"), s3_options)
         return cls(os.path.abspath(os.path.expanduser(text)), s3_options)
@@ -111,6 +118,19 @@ class Location:
     @contextmanager
     def create(self) -> Iterator[pa.NativeFile]:
         """Write a file that appears whole or not at all."""
+        if self.scheme in _OBJECT_STORES:
+            # Arrow cannot abandon an upload, so none starts until the content is whole.
+            with tempfile.NamedTemporaryFile() as spool:
+                with pa.OSFile(spool.name, "wb") as file:
+                    yield file
+                arrow_fs.copy_files(
+                    spool.name,
+                    self.path,
+                    source_filesystem=arrow_fs.LocalFileSystem(),
+                    destination_filesystem=self.fs,
+                    chunk_size=_CHUNK_BYTES,
+                )
+            return
         self.parent.make_folder()
         draft = self.parent / f".{self.name}.{uuid.uuid4().hex}.tmp"
         try:
@@ -131,8 +151,17 @@ class Location:
 
     def move_to(self, target: "Location") -> None:
         """Move one file, replacing the target."""
-        target.parent.make_folder()
-        self.fs.move(self.path, target.path)
+        if self.scheme not in _OBJECT_STORES:
+            target.parent.make_folder()
+            self.fs.move(self.path, target.path)
+            return
+        if self.info().size <= _COPY_BYTES:
+            self.fs.copy_file(self.path, target.path)
+        else:
+            with self.open() as source, target.create() as sink:
+                while chunk := source.read(_CHUNK_BYTES):
+                    sink.write(chunk)
+        self.delete()
 
     def delete(self) -> None:
         """Remove the file or the whole folder, if there is one."""
@@ -141,6 +170,14 @@ class Location:
             self.fs.delete_dir(self.path)
         elif kind == arrow_fs.FileType.File:
             self.fs.delete_file(self.path)
+
+
+def _without_authority(scheme: str, path: str) -> str:
+    """Hadoop's `scheme:/path`, which must not be taken for a folder under the working one."""
+    if scheme in ("hdfs", "viewfs"):
+        return f"{scheme}:///{path}"
+    form = f"/dbfs/{path} or a path under /Volumes" if scheme == "dbfs" else f"{scheme}://{path}"
+    raise InputError(f"{scheme}:/{path} cannot be opened. Write {form}, or ./{scheme}:/{path} for a local folder.")
 
 
 @cache
@@ -155,6 +192,6 @@ def _file_system(root: str, s3_options: Options) -> arrow_fs.FileSystem:
         }
         return arrow_fs.S3FileSystem(**from_environment | dict(s3_options))
     try:
-        return arrow_fs.FileSystem.from_uri(root)[0]
+        return arrow_fs.FileSystem.from_uri(root.replace(":///", "://default/"))[0]
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{root}: cannot open this storage ({error}). Use a local path or an s3a:// URI.") from error

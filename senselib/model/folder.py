@@ -1,28 +1,43 @@
 """Opening a model folder: its manifest, and its tables on demand."""
 
-import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.dataset as ds
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from senselib.errors import InputError
 from senselib.model.arrays import to_matrix
-from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TABLES, TOPICS, WORK
+from senselib.model.checksums import BLOCK_BYTES, REMEDY, CheckedFile
+from senselib.model.manifest import file_sizes, plain_file_path, read_manifest
+from senselib.model.schema import MANIFEST, NETWORK, TABLES, TOPICS
 from senselib.storage import Location
-
-NEXT_MODEL = f"{WORK}/next"  # a finished model waits here until it replaces the old one
 
 
 class ModelFolder:
-    """A finished model whose files are all there. Opening it reads the manifest alone."""
+    """A finished model. Opening it checks the manifest, the sizes and each file's end; a read checks what it reads."""
 
     def __init__(self, location: Location) -> None:
         self.location = location
         self.manifest = read_manifest(location)
-        self._check_files()
+        self._sizes = file_sizes(self.manifest)
+        self._check_listing()
+        for path, size in self._sizes.items():
+            with self._reading(path), self._open(path) as file:
+                file.seek(max(size - 1, 0))
+                file.read(1)
+
+    @property
+    def has_checksums(self) -> bool:
+        """Format 1 has none, so damage that leaves its files readable cannot be seen."""
+        return "checksums" in self.manifest
+
+    @property
+    def space_id(self) -> str:
+        """Vectors of two models can be compared only if this is equal."""
+        return self.manifest.get("space_id") or self.manifest["model_id"]
 
     @property
     def dimensions(self) -> int:
@@ -51,42 +66,92 @@ class ModelFolder:
     def has(self, table: str) -> bool:
         return bool(self.manifest["files"].get(table))
 
-    def dataset(self, table: str) -> ds.Dataset:
-        paths = [(self.location / table / name).path for name in self.manifest["files"].get(table, ())]
-        return ds.dataset(paths, schema=TABLES[table], format="parquet", filesystem=self.location.fs)
+    def dataset(self, table: str) -> pa.Table:
+        return TABLES[table].empty_table()
 
-    def read(self, table: str, columns: Sequence[str] | None = None, where: ds.Expression | None = None) -> pa.Table:
+    def parquet(self, table: str) -> list[pq.ParquetFile]:
+        """The table's files in the order of its rows, newly opened.
+
+        Read them with `use_threads=False`: Arrow's threads can abort an exiting Python if they hold its objects.
+        """
+        files = []
+        for name in self.manifest["files"].get(table, ()):
+            with self._reading(path := f"{table}/{name}"):
+                files.append(pq.ParquetFile(self._open(path), pre_buffer=False, page_checksum_verification=True))
+        return files
+
+    def read(self, table: str, columns: Sequence[str] | None = None, where: pc.Expression | None = None) -> pa.Table:
         """Rows of a table, in the same order on every call. A table that the model lacks has none."""
-        try:
-            return self.dataset(table).to_table(columns=list(columns) if columns else None, filter=where)
-        except (pa.ArrowInvalid, OSError) as error:
-            raise InputError(f"{self.location / table} is damaged ({error}). Copy or build the model again.") from error
+        wanted = list(columns or TABLES[table].names)
+        # An expression does not list its columns, but its text names them.
+        tested = "" if where is None else str(where)
+        schema = pa.schema(field for field in TABLES[table] if field.name in wanted or field.name in tested)
+        parts = [schema.empty_table().select(wanted)]
+        with self._reading(table):
+            for file in self.parquet(table):
+                for group in range(file.num_row_groups):
+                    rows = _conformed(file.read_row_group(group, schema.names, use_threads=False), schema)
+                    parts.append((rows if where is None else rows.filter(where)).select(wanted))
+        return pa.concat_tables(parts[1:] or parts)
+
+    def read_file(self, name: str) -> bytes:
+        """A plain file that the model carries beside its tables."""
+        if name not in self.manifest.get("plain_files", ()):
+            raise InputError(f"{self.location} has no file {name}.")
+        with self._reading(path := plain_file_path(name, self.manifest["model_id"])), self._open(path) as file:
+            return file.read()
 
     def vectors(self, table: pa.Table, column: str = "vector") -> np.ndarray:
         return to_matrix(table[column], self.dimensions)
 
-    def _check_files(self) -> None:
-        for table, sizes in self.manifest["files"].items():
-            found = (self.location / table).files()
-            for name, size in sizes.items():
-                if name not in found or found[name].size != size:
-                    fault = f"has {found[name].size} bytes instead of {size}" if name in found else "is missing"
-                    raise InputError(f"{self.location / table / name} {fault}. Copy or build the model again.")
+    def verify(self) -> None:
+        """Check every byte against its checksum or, where there are none, that every row can be read."""
+        if self.has_checksums:
+            for path in self._sizes:
+                with self._reading(path), self._open(path) as file:
+                    while file.read(16 * BLOCK_BYTES):
+                        pass
+            return
+        for table in self.manifest["files"]:
+            with self._reading(table):
+                for file in self.parquet(table):
+                    file.scan_contents()
+
+    def _open(self, path: str) -> CheckedFile | pa.NativeFile:
+        if self.has_checksums:
+            return CheckedFile(self.location / path, self._sizes[path], self.manifest["checksums"][path])
+        return (self.location / path).open()
+
+    @contextmanager
+    def _reading(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise InputError(
+                f"{self.location / path} is gone: the model was replaced or deleted while in use. Open it again."
+            ) from error
+        except (pa.ArrowInvalid, OSError) as error:
+            raise InputError(f"{self.location / path} is damaged or unreadable ({error}). {REMEDY}") from error
+
+    def _check_listing(self) -> None:
+        found = {
+            f"{table}/{name}": info.size
+            for table in {*TABLES, *self.manifest["files"]}
+            if (self.location / table).is_folder()
+            for name, info in (self.location / table).files().items()
+        }
+        for path, size in self._sizes.items():
+            actual = found[path] if path in found else (self.location / path).info().size
+            if actual != size:
+                fault = "is missing" if actual is None else f"has {actual} bytes instead of {size}"
+                raise InputError(f"{self.location / path} {fault}. {REMEDY}")
+        if not self.has_checksums:
+            for path in sorted(found.keys() - self._sizes.keys()):
+                if path.endswith(f"-{self.manifest['model_id']}.parquet") and "/part-" in path:
+                    raise InputError(f"{self.location / MANIFEST} is damaged: `files` lacks {path}. {REMEDY}")
 
 
-def read_manifest(location: Location) -> dict[str, Any]:
-    file = location / MANIFEST
-    if not (location.is_folder() and file.exists()):
-        if location.is_folder() and (location / WORK).exists():
-            raise InputError(f"{location} has no {MANIFEST}: its build did not finish. Run the same build again.")
-        raise InputError(f"{location} is not a model: it has no {MANIFEST}. Give the --out folder of a build.")
-    try:
-        manifest = json.loads(file.read_bytes())
-        if (version := manifest["format_version"]) > FORMAT_VERSION:
-            raise InputError(f"{file} has format_version {version}; this senselib reads {FORMAT_VERSION}. Upgrade it.")
-        manifest["files"].keys()
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{file} is damaged or not senselib's ({error!r}). Copy or build the model again.") from error
-    return manifest
+def _conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A column that is newer than the model is null."""
+    columns = [rows[f.name] if f.name in rows.column_names else pa.nulls(len(rows), f.type) for f in schema]
+    return pa.table(columns, names=schema.names).cast(schema)

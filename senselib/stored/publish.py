@@ -1,15 +1,23 @@
 """Putting a finished model in place, so that a kill at any moment leaves the old one or the new one."""
 
 import json
+import os
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from senselib.errors import InputError
-from senselib.model.folder import NEXT_MODEL
+from senselib.model.checksums import blocks, crc
+from senselib.model.manifest import Manifest, file_sizes, plain_file_path, read_manifest, sealed
 from senselib.model.schema import MANIFEST, TABLES, WORK
 from senselib.storage import Location
+from senselib.stored.exchange import discard_leftovers, exchange
 from senselib.stored.tables import parquet_files
 
 _MARKER = f"{WORK}/senselib"  # tells our `_work` from somebody else's
+_NEXT = f"{WORK}/next"  # a finished model waits here until it replaces the old one
+_REPLACED = f"{WORK}/replaced.json"  # during a swap, the old model's files
+_PART = re.compile(rf"({'|'.join(TABLES)})/part-\d{{5}}-[0-9a-f]{{16}}\.parquet")
 
 
 def check_output(out: Location, inputs: Sequence[Location]) -> None:
@@ -19,11 +27,17 @@ def check_output(out: Location, inputs: Sequence[Location]) -> None:
             raise InputError(f"The input {file} lies inside --out {out}. Give --out a folder of its own.")
     if out.exists() and not out.is_folder():
         raise InputError(f"--out {out} is a file. Give a folder that is new, empty or holds a model.")
-    strangers = [name for name in out.files() if not name.startswith((f"{WORK}/.senselib", ".DS_Store"))]
-    if strangers and not (out / _MARKER).exists() and not _has_our_manifest(out):
+    names = [name for name in out.files() if not name.startswith(f"{WORK}/.senselib") and ".DS_Store" not in name]
+    if _is_ours(out / MANIFEST) or any(map(_PART.fullmatch, names)):  # a model, whole or damaged
+        in_the_way = [name for name in names if name in TABLES]
+    elif _MARKER in names:  # an unfinished build
+        in_the_way = [name for name in names if name.partition("/")[0] in (MANIFEST, *TABLES)]
+    else:
+        in_the_way = names
+    if in_the_way:
         raise InputError(
-            f"--out {out} is not empty and not a model (it holds {strangers[0]}). senselib deletes nothing that it "
-            "did not write: give a new or empty folder."
+            f"--out {out} is not empty and not a model (it holds {in_the_way[0]}). senselib deletes nothing that it "
+            "did not write: move that away, or give a new or empty folder."
         )
 
 
@@ -31,44 +45,74 @@ def claim(out: Location) -> None:
     (out / _MARKER).write_bytes(b"Finished stages of builds. Deleting this folder does not harm a finished model.\n")
 
 
-def _has_our_manifest(out: Location) -> bool:
+def _is_ours(manifest: Location) -> bool:
     try:
-        return {"format_version", "model_id", "files"} <= json.loads((out / MANIFEST).read_bytes()).keys()
+        return {"format_version", "model_id", "files"} <= json.loads(manifest.read_bytes()).keys()
     except (OSError, ValueError, AttributeError):
         return False
 
 
-def assemble(out: Location, parts: Mapping[str, Sequence[Location]], manifest: dict) -> None:
-    """Copy each table's files to `_work/next`. Its manifest, written last, commits the build."""
-    waiting = out / NEXT_MODEL
+def assemble(
+    out: Location,
+    parts: Mapping[str, Sequence[Location]],
+    manifest: Manifest,
+    plain_files: Mapping[str, Location] | None = None,
+) -> None:
+    """Copy each table's files, and any plain ones, to `_work/next`. Its manifest, written last, commits the build."""
+    waiting, model_id, checksums = out / _NEXT, manifest["model_id"], {}
+    (waiting / MANIFEST).delete()
     waiting.delete()
+    (out / _REPLACED).delete()
+
+    def copy(source: Location, path: str) -> int:
+        crcs = []
+        with (waiting / path).create() as sink:
+            for block in blocks(source):
+                sink.write(block)
+                crcs.append(crc(block))
+            checksums[path] = "".join(crcs)
+            return sink.tell()
+
     files: dict[str, dict[str, int]] = {}
     for table, folders in parts.items():
-        (waiting / table).make_folder()
         files[table] = {}
-        for folder in folders:
-            for source, size in parquet_files(folder).items():
-                # The model's id in the name keeps a reader of the old model from opening a file of the new one.
-                name = f"part-{len(files[table]):05}-{manifest['model_id']}.parquet"
-                out.fs.copy_file((folder / source).path, (waiting / table / name).path)
-                files[table][name] = size
-    (waiting / MANIFEST).write_bytes(json.dumps(manifest | {"files": files}, indent=1, ensure_ascii=False).encode())
+        for number, source in enumerate(folder / name for folder in folders for name in parquet_files(folder)):
+            # The model's id in the name lets the new files lie beside the old until the manifest changes.
+            name = f"part-{number:05}-{model_id}.parquet"
+            files[table][name] = copy(source, f"{table}/{name}")
+    plain = {name: copy(source, plain_file_path(name, model_id)) for name, source in (plain_files or {}).items()}
+    whole = sealed(manifest | {"files": files, "plain_files": plain, "checksums": checksums})
+    (waiting / MANIFEST).write_bytes(json.dumps(whole, indent=1, ensure_ascii=False).encode())
 
 
 def swap_in(out: Location) -> None:
     """Replace the model with the committed one, if any is waiting. Running this again finishes an interrupted swap."""
-    waiting = out / NEXT_MODEL
-    if not (waiting / MANIFEST).exists():
-        return
-    files = json.loads((waiting / MANIFEST).read_bytes())["files"]
-    (out / MANIFEST).delete()
-    for table in TABLES:
-        if table not in files:
-            (out / table).delete()
-            continue
-        for name in (waiting / table).files():
-            (waiting / table / name).move_to(out / table / name)
-        for name in (out / table).files().keys() - files[table].keys():
-            (out / table / name).delete()
-    (waiting / MANIFEST).move_to(out / MANIFEST)
+    waiting = out / _NEXT
+    discard_leftovers(out)
+    if (waiting / MANIFEST).exists():
+        content = (waiting / MANIFEST).read_bytes()
+        new = file_sizes(json.loads(content))
+        if not (out / _REPLACED).exists():
+            (out / _REPLACED).write_bytes(json.dumps(_model_files(out)).encode())
+        old = json.loads((out / _REPLACED).read_bytes())
+        unmoved = [path for path in new if (waiting / path).exists()]
+        if not (old and len(unmoved) == len(new) and exchange(waiting, out, [MANIFEST, *old], WORK)):
+            for path in unmoved:
+                (waiting / path).move_to(out / path)
+            (out / MANIFEST).write_bytes(content)
+            for path in sorted(set(old) - new.keys()):
+                (out / path).delete()
+                if not out.scheme:
+                    with suppress(OSError):  # unless it is empty
+                        os.rmdir((out / path).parent.uri)
+        (waiting / MANIFEST).delete()
+    (out / _REPLACED).delete()
     waiting.delete()
+
+
+def _model_files(out: Location) -> list[str]:
+    """The files that the manifest lists and, in case it is damaged, those with the exact name of a model's part."""
+    present, listed = out.files(), {}
+    with suppress(InputError):
+        listed = file_sizes(read_manifest(out))
+    return [path for path in present if path in listed or _PART.fullmatch(path)]
