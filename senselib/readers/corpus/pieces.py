@@ -12,7 +12,7 @@ from senselib.errors import InputError
 from senselib.readers.corpus.records import read_records
 from senselib.readers.files.columns import find_column, missing_column
 from senselib.readers.files.listing import DataFile
-from senselib.readers.files.streams import BAD_BYTES, Span, bad_bytes_problem, decode, open_bytes, open_parquet
+from senselib.readers.files.streams import Span, bad_bytes_problem, decode, has_bad_bytes, open_bytes, open_parquet
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
 from senselib.storage import Location
@@ -202,7 +202,7 @@ class Piece:
         except pa.ArrowInvalid:
             utf8 = self.options.in_utf8()
             values = [value and decode(value, utf8) for value in texts.to_pylist()]
-        skipped = [bool(value) and BAD_BYTES in value for value in values]
+        skipped = [bool(value) and has_bad_bytes(value) for value in values]
         for at in (at for at, bad in enumerate(skipped) if bad):
             if not self.options.skip_malformed:
                 problems.add(f"{self._place(numbers[at])}: {bad_bytes_problem(values[at], utf8)}")

@@ -9,9 +9,9 @@ from typing import Any
 from senselib.errors import InputError
 from senselib.readers.files.sheets import SHEET_SUFFIXES, Sheet
 from senselib.readers.files.streams import (
-    BAD_BYTES,
     Span,
     bad_bytes_problem,
+    has_bad_bytes,
     is_parquet,
     marked_lines,
     read_text,
@@ -47,7 +47,8 @@ def format_of(file: Location, options: ReadOptions) -> str:
 
 
 def open_sheet(file: Location, options: ReadOptions) -> Sheet:
-    return Sheet(file, options, filter(None, (options.text_column, options.id_column or "id", options.topic_column)))
+    known = filter(None, (options.text_column, options.id_column or "id", options.topic_column))
+    return Sheet(file, options, known, required=[[options.text_column]])
 
 
 def read_records(file: Location, kind: str, options: ReadOptions, span: Span | None = None) -> Iterator[Record]:
@@ -72,7 +73,7 @@ def read_records(file: Location, kind: str, options: ReadOptions, span: Span | N
             yield number, _fields(item, options)
     else:
         for number, line in enumerate(marked_lines(file, options, span), 1):
-            if BAD_BYTES in line:
+            if has_bad_bytes(line):
                 yield number, bad_bytes_problem(line, options)
             elif kind == "line":
                 yield number, {options.text_column: line.rstrip("\r\n")}

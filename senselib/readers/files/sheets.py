@@ -1,66 +1,95 @@
-"""CSV and TSV as spreadsheets save them: any usual separator, a title above the header, empty rows."""
+"""A table as spreadsheets save it: CSV, TSV or a workbook, perhaps with a title above the header and empty rows."""
 
 import csv
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
 
+from senselib.errors import InputError
 from senselib.readers.files.columns import column_key
-from senselib.readers.files.streams import BAD_BYTES, bad_bytes_problem, marked_lines
+from senselib.readers.files.delimited import ONE_COLUMN, SEPARATORS, Dialect, Row, first_rows
+from senselib.readers.files.streams import bad_bytes_problem, has_bad_bytes, marked_lines, readable, suffix_of
+from senselib.readers.files.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from senselib.readers.limits import MAX_RECORD_CHARACTERS, MAX_TITLE_LINES
 from senselib.readers.options import ReadOptions
-from senselib.readers.problems import quote
+from senselib.readers.problems import quote, some
 from senselib.storage import Location
 
-SHEET_SUFFIXES = ("csv", "tsv", "tab", "psv")
+SHEET_SUFFIXES = ("csv", "tsv", "tab", "psv", *WORKBOOK_SUFFIXES)
 
-_SEPARATORS = ",;\t|"
-_ONE_COLUMN = "\x1f"  # under a header of one name, a comma is part of the value
+IsHeader = Callable[[list[str]], bool]  # takes a row's cells, stripped
+
 _SAMPLE_LINES = 500
-_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
+_LONGEST_NAME = 200  # a longer cell is not worth comparing with the names of columns
 
-Row = tuple[int, list[str] | str]  # the line it starts on, and its cells or what is wrong with it
+
+def has_columns(*groups: Iterable[str]) -> IsHeader:
+    """Whether a row holds a name from each group."""
+    keys = [set(map(column_key, group)) for group in groups]
+    return lambda cells: all(not group.isdisjoint(map(column_key, cells)) for group in keys)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """One of the first rows, as one separator splits it."""
+
+    first_line: int
+    last_line: int
+    cells: list[str]
+    separator: str
+
+    @property
+    def names(self) -> list[str]:
+        return [cell.strip()[:_LONGEST_NAME] for cell in self.cells if cell.strip()]
 
 
 class Sheet:
-    """A delimited file. Its header is the line that holds most of the `expected` column names."""
+    """The header is the first row that is `required`: by default, one that holds any of the `known` names.
 
-    def __init__(self, file: Location, options: ReadOptions, expected: Iterable[str]) -> None:
+    `required` is a test of a row's cells, or groups of alternative names of which a header holds one each. If no row
+    passes, `found` is false and `columns` is the likeliest header, for the caller's message.
+    """
+
+    def __init__(
+        self,
+        file: Location,
+        options: ReadOptions,
+        known: Iterable[str] = (),
+        required: IsHeader | Sequence[Iterable[str]] | None = None,
+    ) -> None:
         csv.field_size_limit(MAX_RECORD_CHARACTERS)
-        self.file, self._options = file, options
-        lines = list(islice(marked_lines(file, options), _SAMPLE_LINES))
-        keys = set(map(column_key, expected))
-        self.separator, self._header_line = ",", 0
-        header: list[str] = []
-        best = (0, 0)
-        for number, line in enumerate(lines[: MAX_TITLE_LINES + 1], 1):
-            for separator in _SEPARATORS:
-                cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-                named = keys.intersection(column_key(cell) for cell in cells if len(cell) < 200)
-                # With no expected name in sight, the first line of several cells is the one to show in the error.
-                score = len(named), min(sum(1 for cell in cells if cell.strip()), 2)
-                if score > best:
-                    best, header, self.separator, self._header_line = score, cells, separator, number
-        self.columns = [cell.strip().replace(BAD_BYTES, "\ufffd") for cell in header]
-        if len(header) == 1:
-            self.separator = _ONE_COLUMN
-        self._spaced = bool(header) and f"{self.separator} " in lines[self._header_line - 1]
-        # Many programs write TSV with no quoting, where a leading quotation mark is only text. Spark escapes with \.
-        styles = ["none"] * (self.separator == "\t") + ["doubled", "backslash"]
-        self._quoting = min(styles, key=lambda style: self._misfits(lines[self._header_line :], style))
+        self.file, self._options, self._known = file, options, set(map(column_key, known))
+        self._is_header = required if callable(required) else has_columns(*required or [self._known])
+        self.warnings: list[str] = []  # complete once `rows` has been read to its end
+        self._grid = self._choose_worksheet() if suffix_of(file) in WORKBOOK_SUFFIXES else None
+        if self._grid is None:
+            lines = list(islice(marked_lines(file, options), _SAMPLE_LINES))
+            rows = [_Candidate(*row, separator) for separator in SEPARATORS for row in first_rows(lines, separator)]
+        else:
+            lines, rows = [], _grid_rows(self._grid)
+        header = self._find_header(rows)
+        self.found = header is not None
+        if header:
+            self._check_title(header, rows)
+        else:
+            header = min(rows, key=_likeliest_first, default=_Candidate(0, 0, [], ","))
+        self.columns = [readable(cell.strip()) for cell in header.cells]
+        self.separator = ONE_COLUMN if len(header.cells) == 1 else header.separator
+        self._header_line = header.last_line
+        self._dialect = Dialect.of(lines[header.first_line - 1 :], self.separator, len(self.columns))
 
     def rows(self, pad: bool = False) -> Iterator[Row]:
         """The rows below the header that hold anything. With `pad`, cells may be missing at the end of a row."""
         width = len(self.columns)
         named = max((at + 1 for at, column in enumerate(self.columns) if column), default=0)
-        lines = islice(marked_lines(self.file, self._options), self._header_line, None)
-        for number, cells in self._split(lines, self._quoting):
+        for number, cells in self._body():
             if isinstance(cells, str):
                 yield number, cells
-            elif not (joined := "".join(cells)).strip() or (width > 1 and cells == self.columns):
+            elif not (joined := "".join(cells)).strip():
                 continue
-            elif BAD_BYTES in joined:
+            elif width > 1 and cells == self.columns:
+                self._warn(f"{self.file}: rows that repeat the header are passed over.")
+            elif has_bad_bytes(joined):
                 yield number, bad_bytes_problem(" ".join(cells), self._options)
             elif len(cells) == width:
                 yield number, cells
@@ -70,43 +99,64 @@ class Sheet:
             else:
                 yield number, (cells + [""] * width)[:width]
 
-    def _split(self, lines: Iterable[str], quoting: str) -> Iterator[Row]:
-        number = self._header_line + 1
-        if quoting == "none":
-            for at, line in enumerate(lines, number):
-                yield at, [_unquote(cell) for cell in line.rstrip("\r\n").split("\t")]
-            return
-        unread, taken, again = iter(lines), list[str](), deque[str]()
+    def _body(self) -> Iterator[Row]:
+        if self._grid is not None:
+            return enumerate(self._grid[self._header_line :], self._header_line + 1)
+        lines = islice(marked_lines(self.file, self._options), self._header_line, None)
+        return self._dialect.split(lines, self._header_line + 1)
 
-        def take() -> str:
-            taken.append(line := again.popleft() if again else next(unread, ""))
-            # Spaces after the last closing quote of a row are no error.
-            padded = line.endswith((" \n", " \r\n")) and len(taken) == 1 and line.count('"') % 2 == 0
-            return line.rstrip() if padded and line.rstrip().endswith('"') else line
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
 
-        escape = "\\" if quoting == "backslash" else None
-        while True:
-            reader = csv.reader(
-                iter(take, ""), delimiter=self.separator, skipinitialspace=self._spaced, escapechar=escape, strict=True
+    def _choose_worksheet(self) -> list[list[str]]:
+        grids = read_workbook(self.file)
+        fitting = [name for name, grid in grids.items() if self._find_header(_grid_rows(grid))]
+        if len(fitting) > 1:
+            raise InputError(f"{self.file}: sheets {some(fitting)} all have the columns. Keep one, or hide the others.")
+        if fitting and (others := [name for name in grids if name not in fitting]):
+            self._warn(f"{self.file}: read sheet {quote(fitting[0])}, and passed over {some(others)}.")
+        return grids[fitting[0]] if fitting else next(iter(grids.values()), [])
+
+    def _known_names(self, row: _Candidate) -> int:
+        return len(self._known.intersection(map(column_key, row.names)))
+
+    def _find_header(self, rows: list[_Candidate]) -> _Candidate | None:
+        fitting = [row for row in rows if row.names and self._is_header([c.strip()[:_LONGEST_NAME] for c in row.cells])]
+        fitting.sort(key=lambda row: (row.first_line, -self._known_names(row), -len(row.cells)))
+        if fitting and len(fitting[0].names) == 1:
+            # A title of one word may be a column's name: "Text" above "id,text".
+            below = min(
+                (row.first_line for row in rows if row.names and row.first_line > fitting[0].last_line), default=0
             )
-            try:
-                for cells in reader:
-                    yield number, cells
-                    number += len(taken)
-                    taken.clear()
-                return
-            except csv.Error as error:
-                yield number, f'the quoting is broken ({error}). Close each quoted value, and write " inside it as "".'
-            # An open quote swallows the rows below it, which are good and must be read.
-            again.extendleft(line for line in reversed(taken[1:]) if line)
-            number += 1
-            taken.clear()
+            fitting = [row for row in fitting if row.first_line == below and self._known_names(row) > 1] + fitting
+        return fitting[0] if fitting else None
 
-    def _misfits(self, lines: list[str], quoting: str) -> int:
-        rows = (cells for _, cells in self._split(lines, quoting) if any(cells))
-        return sum(isinstance(cells, str) or len(cells) != len(self.columns) for cells in rows)
+    def _check_title(self, header: _Candidate, rows: list[_Candidate]) -> None:
+        """Refuse a header that may be a data row under another header, and name the lines above a true one."""
+        above = [row for row in rows if row.first_line < header.first_line]
+        for separator in SEPARATORS if len(header.cells) == 1 else header.separator:
+            adjoining = takewhile(lambda row: row.names, (row for row in above[::-1] if row.separator == separator))
+            as_wide = [row for row in adjoining if len(row.names) >= max(len(header.names), 2)]
+            if as_wide and self._known_names(header) < 2:
+                raise InputError(
+                    f"{self.file}, line {as_wide[-1].first_line}: the columns {some(as_wide[-1].names, 40)} are not "
+                    f"those needed, and line {header.first_line}, which has them, looks like data. Rename or name "
+                    "the columns or, if that line is the header, leave an empty line above it."
+                )
+        if header.first_line > MAX_TITLE_LINES + 1:
+            raise InputError(
+                f"{self.file}, line {header.first_line}: this looks like the header, but at most {MAX_TITLE_LINES} "
+                "lines may stand above one. Remove them."
+            )
+        if titles := [" ".join(row.names) for row in above if row.names and row.separator == header.separator]:
+            self._warn(f"{self.file}: passed over {some(titles)}, above the header on line {header.first_line}.")
 
 
-def _unquote(cell: str) -> str:
-    quoted = cell.startswith('"') and _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+def _grid_rows(grid: list[list[str]]) -> list[_Candidate]:
+    return [_Candidate(number, number, cells, ",") for number, cells in enumerate(grid[:_SAMPLE_LINES], 1)]
+
+
+def _likeliest_first(row: _Candidate) -> tuple[bool, int, int, int]:
+    """The first row of several cells."""
+    return not row.names, -min(len(row.names), 2), row.first_line, -len(row.names)

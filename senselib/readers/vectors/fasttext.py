@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from senselib.errors import InputError
-from senselib.readers.files.streams import BAD_BYTES, decode, is_compressed, open_bytes
+from senselib.readers.files.streams import decode, has_bad_bytes, is_compressed, open_bytes
 from senselib.readers.limits import MAX_WORD_BYTES
 from senselib.readers.options import ReadOptions
 from senselib.readers.vectors.word2vec import Block, Report
@@ -81,7 +81,7 @@ class FastTextModel:
                 words = [decode(word, self._options) for word in entries[start : min(start + rows, self._words)]]
                 vectors = np.empty((len(words), self.dimensions), np.float32)
                 for at, word in enumerate(words):
-                    whole = word == "</s>" or BAD_BYTES in word
+                    whole = word == "</s>" or has_bad_bytes(word)
                     longest = min(self._ngrams[1], len(word) + 2)
                     ngrams = [] if whole else compute_ngrams_bytes(word, self._ngrams[0], longest)
                     parts = [start + at, *(self._words + ft_hash_bytes(ngram) % self._buckets for ngram in ngrams)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from senselib.errors import InputError
 from senselib.readers.files.listing import list_files
-from senselib.readers.files.streams import BAD_BYTES, bad_bytes_problem, first_bytes, is_parquet, suffix_of
+from senselib.readers.files.streams import bad_bytes_problem, first_bytes, has_bad_bytes, is_parquet, suffix_of
 from senselib.readers.limits import MAX_DIMENSIONS
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
@@ -52,7 +52,7 @@ class Vectors:
                 for places, words, matrix in source.blocks(_BATCH_VALUES // self.dimensions, report):
                     keep = np.asarray(np.isfinite(matrix).all(axis=1))
                     for at, word in enumerate(words):
-                        if BAD_BYTES in word:
+                        if has_bad_bytes(word):
                             report(places[at], bad_bytes_problem(word, self._options))
                         elif not keep[at]:
                             value = matrix[at][~np.isfinite(matrix[at])][0]
@@ -78,6 +78,7 @@ class Vectors:
 
 
 def open_vectors(path: Location, options: ReadOptions) -> Vectors:
+    options = options.for_input("vectors")
     warnings: list[str] = []
     files = [file.location for file in list_files(path, warnings)]
     if len(files) > 1 and not all(map(is_parquet, files)):

@@ -8,7 +8,14 @@ from itertools import islice, takewhile
 import numpy as np
 
 from senselib.errors import InputError
-from senselib.readers.files.streams import BAD_BYTES, bad_bytes_problem, decode, first_bytes, marked_lines, open_bytes
+from senselib.readers.files.streams import (
+    bad_bytes_problem,
+    decode,
+    first_bytes,
+    has_bad_bytes,
+    marked_lines,
+    open_bytes,
+)
 from senselib.readers.limits import MAX_WORD_BYTES
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote
@@ -52,7 +59,7 @@ class TextVectors:
             number, line = first[0]
             problem = f"{quote(line)} is not a word and its numbers, with spaces between and points for decimals."
             raise InputError(
-                f"{file}, line {number}: {bad_bytes_problem(line, options) if BAD_BYTES in line else problem}"
+                f"{file}, line {number}: {bad_bytes_problem(line, options) if has_bad_bytes(line) else problem}"
             )
 
     def _lines(self) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,106 @@
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from senselib.errors import InputError
+from senselib.readers import ReadOptions
+from senselib.readers.files.sheets import Sheet
+from senselib.readers.options import parse_columns
+from senselib.storage import Location
+
+
+def sheet(path, required=(["text"],), options=None):
+    return Sheet(Location.of(path), options or ReadOptions(), ["id", "text"], required)
+
+
+def cells(path, **arguments):
+    return [row for _, row in sheet(path, **arguments).rows()]
+
+
+def workbook(hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        page = book.create_sheet(name)
+        page.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            page.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content, texts",
+    [
+        ('ticket,text\n1,a\n3,"b\nid,text\n5,c"\n4,d\n', ["a", "b\nid,text\n5,c", "d"]),
+        ("ticket,text\n1,a\nid,text\n", ["a", "text"]),
+        ("text\na\nplease call, text\nthanks, bye\n", ["a", "please call, text", "thanks, bye"]),
+        ("text\nID; passport\n", ["ID; passport"]),
+        (
+            'id,text\n1,"say \\"hi\\", ok"\n2,C:\\new\\\\t\n3,"a\\\\\n\\"b"\n',
+            ['say "hi", ok', "C:\\new\\\\t", 'a\\\n"b'],
+        ),
+        ('id\ttext\n1\t"say \\"hi\\""\n', ['say "hi"']),
+        ("id\ttext\n" + "1\ta\n" * 600 + '2\t"b\nc"\n3\t"Go\n4\td\n', ["a"] * 600 + ["b\nc", '"Go', "d"]),
+    ],
+    ids=range(7),
+)
+def test_the_first_header_wins_and_every_row_is_kept(write, content, texts):
+    assert [row[-1] for row in cells(write("a.csv", content))] == texts
+
+
+@pytest.mark.parametrize("content", ["ticket,body\n1,a\n2,text\n3,b\n", "ticket,body\n1,a\ntext\n"])
+def test_a_data_row_is_never_the_header(write, content):
+    with pytest.raises(InputError, match=r"line 1: the columns 'ticket', 'body'.*line 3"):
+        sheet(write("a.csv", content))
+
+
+def test_rows_that_are_passed_over_are_named(write):
+    read = sheet(write("a.csv", "Exported,today\nid,text\n1,a\nid,text\n2,b\n"))
+    assert list(read.rows()) == [(3, ["1", "a"]), (5, ["2", "b"])]
+    assert "'Exported today'" in read.warnings[0] and "repeat the header" in read.warnings[1]
+
+
+def test_the_limit_on_title_lines_is_named(write):
+    assert cells(write("a.csv", "title\n" * 50 + "id,text\n1,a")) == [["1", "a"]]
+    with pytest.raises(InputError, match=r"line 52.*at most 50"):
+        sheet(write("a.csv", "title\n" * 51 + "id,text\n1,a"))
+
+
+def test_ambiguous_quoting_is_a_problem(write):
+    ((line, problem),) = sheet(write("a.tsv", 'id\ttext\n1\t"line one\nname\tvalue"\n')).rows()
+    assert line == 2 and "closes on line 3" in problem
+
+
+def test_a_caller_says_what_a_header_is(write):
+    path = write("a.tsv", "Ids\t\tTiers\nUnique ID\tTier 1\tTier 2\n1\ta\tb\n")
+    assert sheet(path, lambda names: "Tier 1" in names).columns == ["Unique ID", "Tier 1", "Tier 2"]
+    assert cells(path, required=[["id", "unique_id"], ["tier1"]]) == [["1", "a", "b"]]
+    assert not sheet(path, [["tier1"], ["absent"]]).found
+
+
+def test_a_workbook_gives_the_sheet_that_has_the_columns_as_text(write):
+    values = [1.0, 0.1 + 0.2, "007", True, datetime.date(2024, 2, 1), 123456789012345]
+    rows = [[], [None, "Title"], [None, "id", "text"], *([None, value, "a"] for value in values)]
+    read = sheet(write("a.xlsx", workbook(["old"], notes=[["Read me"]], old=rows, data=rows)))
+    expected = ["1", "0.3", "007", "TRUE", "2024-02-01", "123456789012345"]
+    assert [(line, row[1]) for line, row in read.rows()] == list(enumerate(expected, 4))
+    assert "'notes'" in read.warnings[0]
+    with pytest.raises(InputError, match="sheets 'a', 'b' all have"):
+        sheet(write("a.xlsx", workbook(a=rows, b=rows)))
+
+
+def test_the_corpus_encoding_never_garbles_another_input(write):
+    utf8, latin = write("a.csv", "text\ncafé"), write("b.csv", "text\ncafé".encode("latin-1"))
+    shared = ReadOptions(encoding="latin-1").for_input("network")
+    own = ReadOptions(encoding="latin-1", network_encoding="utf-8").for_input("network")
+    assert cells(latin, options=shared) == cells(utf8, options=own) == [["café"]]
+    with pytest.raises(InputError, match=r"garble 'café'. Add --network-encoding utf-8"):
+        sheet(utf8, options=shared)
+
+
+def test_column_assignments():
+    assert parse_columns(["Term=Our name", "id = a=b"]) == (("id", "a=b"), ("term", "Our name"))
+    with pytest.raises(InputError, match="ROLE=HEADER"):
+        parse_columns(["term"])
