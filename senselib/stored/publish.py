@@ -85,11 +85,16 @@ def assemble(
     (waiting / MANIFEST).write_bytes(json.dumps(whole, indent=1, ensure_ascii=False).encode())
 
 
+def is_waiting(out: Location) -> bool:
+    """Whether `swap_in` has an interrupted swap to finish."""
+    return (out / _NEXT / MANIFEST).exists()
+
+
 def swap_in(out: Location) -> None:
     """Replace the model with the committed one, if any is waiting. Running this again finishes an interrupted swap."""
     waiting = out / _NEXT
     discard_leftovers(out)
-    if (waiting / MANIFEST).exists():
+    if is_waiting(out):
         content = (waiting / MANIFEST).read_bytes()
         new = file_sizes(json.loads(content))
         if not (out / _REPLACED).exists():
