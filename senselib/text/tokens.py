@@ -2,6 +2,7 @@
 
 import unicodedata
 
+import numpy as np
 import regex
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
@@ -28,3 +29,7 @@ def key_of(lemma: str) -> str:
     if lemma.isascii() and lemma.isalnum():
         return lemma.lower()
     return fold("_".join(_LEMMA_TOKEN.findall(lemma)) or lemma)
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)

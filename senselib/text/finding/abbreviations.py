@@ -1,0 +1,135 @@
+"""Abbreviations that a text defines, found as Schwartz and Hearst (2003) describe, and what their uses mean."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from senselib.maths.vectors import spans
+from senselib.text.finding.matches import Matches, place
+
+_SHORT_FORM = r"[^\W_][\w&/.+‐‑–-]{1,9}"
+# "(CKD)", "(CKD; see below)", or words in brackets
+_BRACKETS = re.compile(rf"\((?:({_SHORT_FORM})(?:\)|[;,]\s)|([^\W\d_][\w\s'’,‐‑–-]{{5,120}})\))")
+_LAST_WORD = re.compile(rf"(?<![^\s(\"“]){_SHORT_FORM}(?=\s?$)")
+_NOT_CROSSED = re.compile(r"(?s).*(?:[.!?;:]\s|[()]|\n\s*\n)")
+_LABEL = re.compile(r"[IVX]+|\d+\w|[A-Z][-–][A-Z]")  # of a figure or an item: "(II)", "(2B)", "(A-C)"
+_LOOKED_BACK = 160  # code points: fifteen words, the most that a short form of ten letters may stand for
+
+
+class Definition(NamedTuple):
+    short: str  # in the singular
+    start: int  # of the long form
+    end: int
+
+
+def find_definitions(text: str) -> Iterator[Definition]:
+    """Each "long form (LF)" and "LF (long form)"."""
+    for brackets in _BRACKETS.finditer(text):
+        opening, short = brackets.start(), brackets[1]
+        if short and _is_short_form(short):
+            before = text[max(0, opening - _LOOKED_BACK) : opening].rstrip(' \t\r\n\xa0"”')
+            if (start := _long_form_start(short, before)) >= 0:
+                origin = max(0, opening - _LOOKED_BACK)
+                yield Definition(_singular(short), origin + start, origin + len(before))
+        elif text[max(0, opening - 4) : opening].islower():  # the usual case, and a quick test
+            continue
+        elif (word := _LAST_WORD.search(text, max(0, opening - 11), opening)) and _is_short_form(word[0]):
+            inside = short or brackets[2]
+            if _long_form_start(word[0], inside) == 0:
+                yield Definition(_singular(word[0]), opening + 1, opening + 1 + len(inside))
+
+
+def _is_short_form(word: str) -> bool:
+    return (
+        word != word.lower()
+        and not (word.istitle() and len(word) > 4 and word.isalpha())
+        and not _LABEL.fullmatch(word)
+    )
+
+
+def _singular(short: str) -> str:
+    return short[:-1] if short.endswith("s") and short[-2].isupper() and len(short) > 2 else short
+
+
+def _long_form_start(short: str, before: str) -> int:
+    """Where the shortest end of `before` starts that has the short form's letters in order, the first an initial."""
+    lower = before.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    first, *rest = filter(str.isalnum, _singular(short).lower())
+    at = len(lower)
+    for letter in reversed(rest):
+        if (at := lower.rfind(letter, 0, at)) < 0:
+            return -1
+    at = lower.rfind(first, 0, at)
+    while at > 0 and lower[at - 1].isalnum():
+        at = lower.rfind(first, 0, at)
+    if at < 0:
+        return -1
+    long_form, letters = before[at:], len(rest) + 1
+    words = long_form.split()
+    if len(words) > min(letters + 5, 2 * letters) or short in words or len(long_form) <= len(short) + 1:
+        return -1
+    return -1 if _NOT_CROSSED.match(long_form) else at
+
+
+class Spans(NamedTuple):
+    """Definitions' long forms, or uses, of numbered short forms. Sorted by text and start."""
+
+    text: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    short: np.ndarray
+
+
+def with_abbreviations(matches: Matches, definitions: Spans, uses: Spans) -> Matches:
+    """Gives each use the candidates of its long form, in place of whatever its own letters matched."""
+    defined = _definition_of(uses, definitions)
+    text, start, end = (column[defined >= 0] for column in uses[:3])
+    long_form = _match_of(definitions, matches)[defined[defined >= 0]]
+
+    # A match that lies within a use is dropped, unless it is itself a long form.
+    reach = np.append(-1, np.maximum.accumulate(place(text, end)))
+    within = reach[np.searchsorted(place(text, start), place(matches.text, matches.start), "right")]
+    kept = within < place(matches.text, matches.end)
+    kept[long_form[long_form >= 0]] = True
+    kept, is_term = np.flatnonzero(kept), long_form >= 0
+
+    source = np.append(kept, long_form[is_term])
+    text, start, end = (
+        np.append(own[kept], used[is_term])
+        for own, used in ((matches.text, text), (matches.start, start), (matches.end, end))
+    )
+    order = np.lexsort((-end, place(text, start)))
+    moved_to = np.empty(len(matches), np.int64)
+    moved_to[kept] = np.argsort(order)[: len(kept)]
+    definition = np.where(order < len(kept), -1, moved_to[source[order]])
+    offsets, at = matches.candidates_of(source[order])
+    candidates = matches.labels[at], matches.inflected[at], matches.recased[at]
+    return Matches(text[order], start[order], end[order], definition, offsets, *candidates)
+
+
+def _definition_of(uses: Spans, definitions: Spans) -> np.ndarray:
+    """For each use the last definition before it in its text, else the first after it, else -1."""
+    pairs, pair = np.unique(place(definitions.text, definitions.short), return_inverse=True)
+    wanted = place(uses.text, uses.short)
+    used = np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)
+    order = np.argsort(place(pair, definitions.start))
+    places = place(pair, definitions.start)[order]
+    # The short form of "LF (long form)" stands just before its own definition.
+    last_before = np.searchsorted(places, place(used, uses.end + 2), "right") - 1
+    return np.where(pairs[used] == wanted, order[np.maximum(last_before, np.searchsorted(places, place(used, 0)))], -1)
+
+
+def _match_of(definitions: Spans, matches: Matches) -> np.ndarray:
+    """The shortest match that ends with each long form and covers it, or -1."""
+    ends = place(matches.text, matches.end)
+    order = np.lexsort((-matches.start, ends))
+    wanted = place(definitions.text, definitions.end)
+    low, high = np.searchsorted(ends[order], wanted), np.searchsorted(ends[order], wanted, "right")
+    definition, match = np.repeat(np.arange(len(wanted)), high - low), order[spans(low, high - low)]
+    covers = matches.start[match] <= definitions.start[definition]
+    covered, shortest = np.unique(definition[covers], return_index=True)
+    found = np.full(len(wanted), -1)
+    found[covered] = match[covers][shortest]
+    return found

@@ -1,0 +1,126 @@
+"""Finding the spellings of an index in texts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.text import english
+from senselib.text.finding import differences as differs
+from senselib.text.finding.abbreviations import Spans, find_definitions, with_abbreviations
+from senselib.text.finding.index import AS_WRITTEN, INFLECTED
+from senselib.text.finding.keys import Keys, keys_of
+from senselib.text.finding.letters import read_each
+from senselib.text.finding.matches import Matches
+from senselib.text.finding.passages import Passage, passages
+
+_HOUSE_STYLE_LABELS = 10  # fewer labels show no habit
+_SAMPLED_LABELS = 10_000
+
+
+class Finder:
+    """Finds the labels of an index that `index_terms` made. It never changes, so threads can share it."""
+
+    def __init__(self, index: pa.Table, language: str) -> None:
+        self._function_words = english.FUNCTION_WORDS if language == "en" else frozenset()
+        self._spellings = index["spelling"].cast(pa.large_string()).combine_chunks()
+        self._labels, self._forms = index["label"].to_numpy(), index["form"].to_numpy()
+        self._keys = Keys(index["key"].to_numpy(), pc.list_flatten(index["openings"]).to_numpy())
+        self._refuses = index["refuses"].to_numpy()
+        self._telling = differs.FIRST_LOWERED | differs.INNER_LOWERED | differs.FIRST_RAISED | differs.INNER_RAISED
+        self._allow_for_house_style()
+
+    def _allow_for_house_style(self) -> None:
+        """A taxonomy that capitalises most labels, or writes nearly all in capitals, says nothing by it."""
+        rows = np.flatnonzero(self._forms == AS_WRITTEN)
+        if len(rows) < _HOUSE_STYLE_LABELS:
+            return
+        labels = self._spellings.take(rows[:: 1 + len(rows) // _SAMPLED_LABELS])
+        in_capitals = pc.utf8_is_upper(labels).to_numpy(zero_copy_only=False)
+        capitalised = pc.utf8_is_upper(pc.utf8_slice_codeunits(labels, 0, 1)).to_numpy(zero_copy_only=False)
+        if in_capitals.mean() > 0.9:
+            self._telling = 0
+            is_word = pc.utf8_length(self._spellings).to_numpy() > 3
+            self._refuses = np.where(is_word, self._refuses & ~(differs.LOWERED | differs.AMID_CAPITALS), self._refuses)
+        elif capitalised[~in_capitals].mean() > 0.5:
+            self._telling &= ~differs.FIRST_LOWERED
+
+    def find(self, texts: Sequence[str]) -> Matches:
+        """The matches in whole documents: an abbreviation holds throughout the text that defines it."""
+        shorts: dict[str, int] = {}
+        definitions = [
+            (row, start, end, shorts.setdefault(short, len(shorts)))
+            for row, text in enumerate(texts)
+            for short, start, end in find_definitions(text)
+        ]
+        if not definitions:
+            return Matches.join([self._match(passage) for passage in passages(texts)])
+        short_forms = _ShortForms(list(shorts))
+        found, uses = zip(
+            *((self._match(passage), short_forms.uses(passage)) for passage in passages(texts)), strict=True
+        )
+        return with_abbreviations(Matches.join(found), Spans(*np.array(definitions).T), Spans(*np.hstack(uses)))
+
+    def _match(self, passage: Passage) -> Matches:
+        first, last, row = self._keys.find(passage.letters, passage.opens, passage.closes)
+        differences = _compare(passage, first, last, self._spellings, row)
+        kept = (differences & self._refuses[row]) == 0
+        for at in np.flatnonzero(kept & (differences & differs.SPLIT > 0)):
+            kept[at] = self._is_compound(
+                passage.text[passage.letters.start[first[at]] : passage.letters.end[last[at] - 1]], row[at]
+            )
+        first, last, row, differences = first[kept], last[kept], row[kept], differences[kept]
+
+        run = np.cumsum((np.diff(first, prepend=-1) != 0) | (np.diff(last, prepend=-1) != 0))
+        label, form, recased = self._labels[row], self._forms[row], differences & self._telling > 0
+        inexactness = 8 * recased + 2 * form + (differences & differs.RESPELT > 0)
+        order = np.lexsort((label, inexactness, -last, first))
+        # Two spellings of a label can have one key. The more exact stays.
+        order = order[np.sort(np.unique((run[order] << 32) + label[order], return_index=True)[1])]
+
+        text, start, end, own = passage.locate(first[order], last[order])
+        order, text, start, end = order[own], text[own], start[own], end[own]
+        heads = np.flatnonzero(np.diff(run[order], prepend=-1))
+        return Matches(
+            text=text[heads],
+            start=start[heads],
+            end=end[heads],
+            definition=np.full(len(heads), -1),
+            offsets=np.append(heads, len(order)),
+            labels=label[order],
+            inflected=form[order] == INFLECTED,
+            recased=recased[order],
+        )
+
+    def _is_compound(self, token: str, row: int) -> bool:
+        """Whether words that the spelling joins can be its parts: "hind limb" can, "the rapist" cannot."""
+        parts = set(token.lower().split()).difference(self._spellings[row].as_py().lower().split())
+        return all(len(part) > 2 and part not in self._function_words for part in parts)
+
+
+class _ShortForms:
+    """Finds abbreviations exactly as they were defined, or in the plural."""
+
+    def __init__(self, shorts: list[str]) -> None:
+        spellings = [short + ending for short in shorts for ending in ("", "s")]
+        letters, offsets = read_each(spellings)
+        self._spellings = pa.array(spellings, pa.large_string())
+        self._keys = Keys(*keys_of(letters.letter, offsets)[:2])
+        common = np.array([spelling.lower() in english.FUNCTION_WORDS for spelling in spellings])
+        refuses = differs.OTHER_TERM | differs.OTHER_CASE | differs.SPLIT | differs.NUMBER_SPLIT | differs.HYPHENATED
+        self._refuses = np.where(common, refuses | differs.AMID_CAPITALS, refuses)
+
+    def uses(self, passage: Passage) -> np.ndarray:
+        """(4, uses), as in Spans."""
+        first, last, row = self._keys.find(passage.letters, passage.opens, passage.closes)
+        same = (_compare(passage, first, last, self._spellings, row) & self._refuses[row]) == 0
+        text, start, end, own = passage.locate(first[same], last[same])
+        return np.stack([text, start, end, row[same] // 2])[:, own]
+
+
+def _compare(passage: Passage, first: np.ndarray, last: np.ndarray, spellings: pa.Array, row: np.ndarray) -> np.ndarray:
+    rows, which = np.unique(row, return_inverse=True)
+    letters, offsets = read_each(spellings.take(rows).to_pylist())
+    bounds = np.stack([offsets[which], offsets[which + 1]], axis=1)
+    return differs.compare(passage.letters, passage.capitals, first, last, letters, bounds)

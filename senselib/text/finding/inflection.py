@@ -1,0 +1,104 @@
+"""The inflected forms of one word in lower case."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return [(pair.partition(":")[0], pair.partition(":")[2]) for pair in text.split()]
+
+
+# Singular and plural. These hold for whole words, ...
+_IRREGULAR = _pairs("""
+    ox:oxen louse:lice person:people ovum:ova datum:data vas:vasa axis:axes iris:irides genus:genera opus:opera
+    corpus:corpora viscus:viscera femur:femora stoma:stomata crus:crura quiz:quizzes taxon:taxa penny:pence
+""")
+# ... these for the end of a compound too, ...
+_COMPOUND = _pairs("""
+    man:men child:children foot:feet tooth:teeth goose:geese mouse:mice leaf:leaves loaf:loaves thief:thieves
+    sheaf:sheaves hoof:hooves arf:arves alf:alves elf:elves olf:olves knife:knives wife:wives life:lives eau:eaux
+    glion:glia drion:dria terion:teria menon:mena zoon:zoa hedron:hedra maton:mata amen:amina umen:umina ynx:ynges
+    inx:inges anx:anges ymis:ymides itis:itides
+""")
+# ... and these for words long enough to be Latin or Greek: "bus" and "drum" are not.
+_CLASSICAL = _pairs("a:ae us:i um:a is:es ex:ices ix:ices oma:omata ema:emata ens:entia")
+_CLASSICAL_LETTERS = 5
+# Endings of words that are no plural, or that mean something else without their s.
+_NO_SINGULAR = """
+    ss us sis itis news goods means series species lens nomics physics matics istics netics politics ethics
+    ronics anics namics letics botics alytics optics graphics
+"""
+_SIBILANTS = ("s", "x", "z", "ch", "sh")
+
+
+@lru_cache(1 << 18)
+def plurals(word: str) -> list[str]:
+    forms = [many for one, many in _IRREGULAR if word == one] + _reended(word, _COMPOUND) + classical_plurals(word)
+    if word.endswith("y") and word[-2:-1] not in "aeiou":
+        return [word[:-1] + "ies", *forms]
+    if word.endswith(("o", "ch")):  # photos and tomatoes, stomachs and arches
+        return [word + "s", word + "es", *forms]
+    if word.endswith("s") and not word.endswith(("ss", "us", "as", "lens", "iris", "pelvis")):
+        return forms
+    return [word + ("es" if word.endswith(_SIBILANTS) else "s"), *forms]
+
+
+def classical_plurals(word: str) -> list[str]:
+    irregular = [many for one, many in _IRREGULAR if word == one and many.endswith("a")]
+    return irregular or (_reended(word, _CLASSICAL) if len(word) >= _CLASSICAL_LETTERS else [])
+
+
+@lru_cache(1 << 18)
+def singulars(word: str) -> list[str]:
+    """The words that have this one among their plurals."""
+    if word.endswith(tuple(_NO_SINGULAR.split())) or (len(word) < 4 and word != "men"):
+        return []
+    endings = [("", "s"), ("", "es"), ("y", "ies"), *_IRREGULAR, *_COMPOUND, *_CLASSICAL]
+    guesses = [word.removesuffix(many) + one for one, many in endings if word.endswith(many)]
+    guesses = [guess for guess in dict.fromkeys(guesses) if len(guess) > 2 and word in plurals(guess)]
+    # "bases" is the plural of base and not of bas, and "retina" of nothing. Only a dictionary can tell.
+    known = [guess for guess in guesses if is_word(guess, "en")]
+    return known or (guesses if word.endswith(("s", "ae", "i", "ia")) else [])
+
+
+def verb_forms(word: str) -> list[str]:
+    listed = [form for form in listed_forms(word, "en") if not form.endswith(("er", "est"))]
+    stem = word.removesuffix("e")
+    return listed or [*plurals(word)[:1], stem + "ed", stem + "ing"]
+
+
+def comparatives(word: str) -> list[str]:
+    return [form for form in listed_forms(word, "en") if form.endswith(("er", "est", "worse", "worst"))]
+
+
+def listed_forms(word: str, language: str) -> list[str]:
+    """The forms that simplemma's dictionary gives this base form."""
+    return _dictionary(language)[1].get(word, [])
+
+
+def listed_base(word: str, language: str) -> str:
+    return _dictionary(language)[0].get(word, word)
+
+
+def is_word(word: str, language: str) -> bool:
+    """Whether the dictionary has this word in lower case."""
+    return word in _dictionary(language)[0]
+
+
+@lru_cache(1)
+def _dictionary(language: str) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """The base of each form in lower case, and the forms of each base."""
+    bases, forms = {}, defaultdict(list)
+    if language != "none":
+        for form, base in DefaultDictionaryFactory().get_dictionary(language).items():
+            if form.isalpha() and (form.islower() or language == "de"):  # German capitalises its nouns
+                bases[form.lower()] = base.lower()
+                if form != base:
+                    forms[base.lower()].append(form.lower())
+    return bases, forms
+
+
+def _reended(word: str, endings: list[tuple[str, str]]) -> list[str]:
+    return [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]

@@ -1,0 +1,67 @@
+"""Matches, and settling their overlaps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from senselib.maths.compiled import kernel
+from senselib.maths.vectors import offsets_of, spans
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Where texts spell labels, sorted by text, then start, then longer first. They may overlap."""
+
+    text: np.ndarray
+    start: np.ndarray  # code points into the match's own text
+    end: np.ndarray
+    definition: np.ndarray  # for an abbreviation that its text defines, the match of the long form; else -1
+    offsets: np.ndarray  # match i has the candidates offsets[i]:offsets[i + 1], those spelt most exactly first
+    labels: np.ndarray  # this and the rest have one entry for each candidate
+    inflected: np.ndarray
+    recased: np.ndarray  # the case differs from the label's in a way that says something
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    @classmethod
+    def join(cls, parts: Sequence["Matches"]) -> "Matches":
+        """Parts end to end, of which none has definitions."""
+        names = ("text", "start", "end", "definition", "labels", "inflected", "recased")
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return cls(offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])), **arrays)
+
+    def candidates_of(self, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The offsets that these matches would have by themselves, and where their candidates are."""
+        sizes = np.diff(self.offsets)[which]
+        return offsets_of(sizes), spans(self.offsets[which], sizes)
+
+
+def place(text: np.ndarray, point: np.ndarray) -> np.ndarray:
+    """One number that sorts as (text, point) does."""
+    return (np.asarray(text, np.int64) << 32) + point
+
+
+def longest(text: np.ndarray, start: np.ndarray, end: np.ndarray, preferred: np.ndarray | None = None) -> np.ndarray:
+    """Which spans to keep so that none overlap: the preferred first, then the longest, then the leftmost."""
+    # Two spans overlap if one covers the other's start, so only the starts need to be marked as taken.
+    starts, first = np.unique(place(text, start), return_inverse=True)
+    last = np.searchsorted(starts, place(text, end))
+    ranks = [first, np.subtract(start, end, dtype=np.int64)]
+    if preferred is not None:
+        ranks.append(np.logical_not(preferred))
+    return _take_in_turn(np.lexsort(ranks), first, last)
+
+
+@kernel
+def _take_in_turn(order: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    kept, taken = np.zeros(len(order), np.bool_), np.zeros(len(order), np.bool_)
+    for span in order:
+        at = first[span]
+        while at < last[span] and not taken[at]:
+            at += 1
+        if at == last[span]:
+            kept[span] = True
+            taken[first[span] : at] = True
+    return kept

@@ -1,0 +1,63 @@
+"""Reading any number of texts, of any length, in bounded memory."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from senselib.maths.vectors import offsets_of, spans
+from senselib.text.finding.addresses import find_addresses
+from senselib.text.finding.letters import SEPARATOR, capitals, read_letters, word_edges
+
+_CHARACTERS = 250_000  # few enough for a passage's arrays to stay in the processor's cache
+_MARGIN = 4_000  # read on both sides of a cut, so that only a longer mention could be lost to it
+
+
+class _Window(NamedTuple):
+    """Matches that start in text[start:end] are found by reading text[origin:end + margin]."""
+
+    row: int
+    origin: int
+    start: int
+    end: int
+
+
+class Passage:
+    """Short texts, or a stretch of a long one, read as one string."""
+
+    def __init__(self, texts: Sequence[str], windows: list[_Window]) -> None:
+        pieces = [texts[row][origin : end + _MARGIN] for row, origin, _, end in windows]
+        self.text = SEPARATOR.join(pieces)
+        self._windows = np.array(windows, np.int64).reshape(-1, 4)
+        self._offsets = offsets_of([len(piece) + 1 for piece in pieces])
+        self.letters = read_letters(self.text)
+        self.capitals = capitals(self.letters)
+        self.opens, self.closes = word_edges(self.letters)
+        first, last = (
+            np.searchsorted(self.letters.start, np.array(find_addresses(self.text), np.int32)).reshape(-1, 2).T
+        )
+        inside = spans(first + 1, np.maximum(last - first - 1, 0))
+        self.opens[inside] = self.closes[inside] = False
+
+    def locate(self, first: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The text, start and end of runs of letters, and whether each is this passage's to report."""
+        start, end = self.letters.start[first], self.letters.end[last - 1]
+        window = np.searchsorted(self._offsets, start, "right") - 1
+        row, origin, own_start, own_end = self._windows[window].T
+        shift = origin - self._offsets[window]
+        return row, start + shift, end + shift, (own_start <= start + shift) & (start + shift < own_end)
+
+
+def passages(texts: Sequence[str]) -> Iterator[Passage]:
+    """At least one passage."""
+    windows: list[_Window] = []
+    size = 0
+    for row, text in enumerate(texts):
+        for start in range(0, len(text), _CHARACTERS):
+            if size >= _CHARACTERS:
+                yield Passage(texts, windows)
+                windows, size = [], 0
+            end = min(start + _CHARACTERS, len(text))
+            windows.append(_Window(row, max(0, start - _MARGIN), start, end))
+            size += end - start
+    yield Passage(texts, windows)
