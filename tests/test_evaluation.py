@@ -1,33 +1,34 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import spearmanr
-from sklearn.metrics import f1_score
 
-from senselib.evaluation import datasets, scoring
-from senselib.evaluation.similarity import avg_sim_c, best_threshold, max_sim_c
+from senselib import SenseModel
+from senselib.errors import InputError
+from senselib.evaluation import classification, datasets, scoring
+from senselib.evaluation.similarity import avg_sim_c, best_threshold, max_sim_c, without_senses
+from senselib.maths.vectors import unit
+from senselib.model.similarity import Use, similarity
+from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
 from tests import planted
 
 
 @pytest.fixture
-def evaluate(cli, stored, tmp_path):
-    def run(task, files):
+def evaluate(cli, stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoring, "RESAMPLES", 10)
+
+    def run(task, files, table="results"):
         for name, text in files.items():
             (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "data" / name).write_text(text)
         status, out, error = cli("evaluate", task, stored, "--data", tmp_path / "data", "--keys", tmp_path, "--json")
-        return pd.DataFrame(json.loads(out)["results"]) if status == 0 else error
+        return pd.DataFrame(json.loads(out)[table]) if status == 0 else error
 
     return run
-
-
-def test_metrics_equal_the_libraries():
-    a, b = np.random.default_rng(0).integers(5, size=(2, 60))
-    assert scoring.spearman(a, b) == pytest.approx(spearmanr(a, b).statistic)
-    assert scoring.macro_f1(a, b) == pytest.approx(f1_score(a, b, average="macro"))
 
 
 def test_the_interval_is_that_of_the_paired_difference():
@@ -44,42 +45,94 @@ def test_contextual_measures():
     assert best_threshold(np.array([0.1, 0.9, 0.4, 0.6]), np.array([False, True, False, True])) == 0.4
 
 
-def test_scws_keeps_a_pair_without_a_vector(evaluate):
+def test_scws_scores_similarity_and_keeps_a_pair_without_a_vector(evaluate, stored):
     pairs = [
-        ("jazz <b> rock </b> band", "<b> guitar </b> song", 9),
+        ("jazz <b> rock </b> band", "<b> rock </b> song guitar", 9),
+        ("granite <b> rock </b> cliff", "<b> rock </b> song guitar", 3),
+        ("jazz <b> rock </b> band", "<b> guitar </b> song", 8),
         ("granite <b> rock </b> cliff", "<b> guitar </b> song", 1),
+        ("<b> qwerty </b>", "<b> oven </b>", 0),
     ]
-    pairs.append(("<b> qwerty </b>", "<b> oven </b>", 0))
     lines = [f"{number}\tw\tn\tw\tn\t{a}\t{b}\t{gold}\n" for number, (a, b, gold) in enumerate(pairs, 1)]
     rows = evaluate("scws", {"ratings.txt": "".join(lines)}).query("pairs == 'all'")
     assert set(rows["senses"]) == {"topic vectors", "GMM senses", "network senses", "all"}
-    assert (set(rows["items"]), set(rows["coverage"])) == ({3}, {66.7})
-    assert "ratings.txt, line 2" in evaluate("scws", {"ratings.txt": lines[0] + "broken"})
+    assert (set(rows["items"]), set(rows["coverage"])) == ({5}, {80})
+
+    def use(context):
+        return context.replace("<b>", "").replace("</b>", "").split(), context.split().index("<b>")
+
+    model, gold = SenseModel.load(stored), [pair[2] for pair in pairs]
+    ours = spearmanr(gold, [model.similarity(*use(a), *use(b)) for a, b, _ in pairs]).statistic
+    without_context = spearmanr(gold, [2, 2, 1, 1, 0]).statistic
+    (row,) = rows.query("senses == 'all'").itertuples()
+    assert (row.score, row.baseline) == (round(100 * ours, 1), round(100 * without_context, 1))
+    assert row.score > row.baseline
 
 
-def test_wsd_writes_keys_and_counts_a_missing_lemma_as_wrong(evaluate, tmp_path):
-    words = '<wf>jazz</wf><wf>band</wf><instance id="a" lemma="rock" pos="NOUN">rocks</instance>'
-    xml = (
-        f'<corpus><text><sentence>{words}<instance id="b" lemma="x" pos="VERB">x</instance></sentence></text></corpus>'
+def test_the_sense_term_can_be_switched_off():
+    a, b = Use(*np.eye(2)[[0, 0, 0]]), Use(*np.eye(2)[[1, 0, 1]])
+    assert similarity(a, b) > without_senses(a, b) == 0
+
+
+@pytest.mark.parametrize("line", [b"broken", b"# a line is never dropped in silence", b"2\tcaf\xe9\tn\tw\tn\t"])
+def test_a_damaged_benchmark_is_refused(tmp_path, line):
+    rest = b"<b> a </b>\t<b> b </b>\t1\n"
+    (tmp_path / "ratings.txt").write_bytes(b"1\tw\tn\tw\tn\t" + rest + line + rest)
+    with pytest.raises(InputError, match=r"ratings\.txt, line 2"):
+        datasets.scws(Location.of(tmp_path))
+
+
+def wsd_set(name, *texts):
+    """Each text is (context, word, lemma, gold)."""
+    xml = "".join(
+        f"<text><sentence><wf>{context}</wf>"
+        f'<instance id="{at}" lemma="{lemma}" pos="NOUN">{word}</instance></sentence></text>'
+        for at, (context, word, lemma, _) in enumerate(texts)
     )
-    row = evaluate("wsd", {"s.data.xml": xml, "s.gold.key.txt": "a other rock.music\nb x.1\n"}).iloc[0]
-    assert (row["score"], row["random"], row["coverage"]) == (50, 25, 50)
-    assert (tmp_path / "s.key.txt").read_text() == "a rock.music\n"
+    keys = "".join(f"{at} {text[3]}\n" for at, text in enumerate(texts))
+    return {f"{name}.data.xml": f"<corpus>{xml}</corpus>", f"{name}.gold.key.txt": keys}
 
 
-def test_wic(evaluate):
-    pairs = "rock\tN\t1-0\tjazz rock band\trock guitar song\nrock\tN\t1-0\tjazz rock band\trock granite cliff\n"
+MUSIC, STONE = ("jazz band", "rocks", "rock", "other rock.music"), ("granite cliff", "rock", "rock", "rock.stone")
+
+
+def test_wsd_beside_the_first_sense_held_out_and_from_raw_text(evaluate, tmp_path):
+    files = wsd_set("s", MUSIC, STONE, ("a", "x", "x", "x.1"), ("granite cliff", "boulder", "rock", "rock.stone"))
+    files |= wsd_set("semeval2007", MUSIC)
+    for table, expected in (("results", [80, 40, 40, 80]), ("held_out", [75, 25, 37.5, 75])):
+        assert evaluate("wsd", files, table).loc[0, ["score", "baseline", "random", "coverage"]].tolist() == expected
+    assert (tmp_path / "s.key.txt").read_text() == "0 rock.music\n1 rock.stone\n3 rock.stone\n"
+    # Not told that "boulder" is "rock", tag has two answers, both right, for four instances, three of them ambiguous.
+    assert evaluate("wsd", files, "raw_text").query("set == 'held out'")["score"].tolist() == [66.7, 80]
+
+
+def test_wsd_replaces_only_key_files_that_it_wrote(evaluate, tmp_path):
+    evaluate("wsd", wsd_set("s", MUSIC))
+    evaluate("wsd", wsd_set("s", STONE))
+    assert (tmp_path / "s.key.txt").read_text() == "0 rock.stone\n"
+    (tmp_path / "s.key.txt").write_text("0 rock.sway\n")
+    evaluate("wsd", wsd_set("s", MUSIC))
+    assert (tmp_path / "s.key.txt").read_text() == "0 rock.sway\n"
+    assert [file.read_text() for file in tmp_path.glob("s.*.key.txt")] == ["0 rock.music\n"]
+
+
+def test_wic_looks_at_the_words_where_the_baseline_sees_only_sentences(evaluate):
+    pairs = "w\tN\t0-0\tjazz oven\tguitar loan\nw\tN\t0-1\tjazz granite\tjazz granite\n"
     files = {
         f"{split}.{kind}.txt": text
         for split in ("train", "dev")
         for kind, text in (("data", pairs), ("gold", "T\nF\n"))
     }
-    assert evaluate("wic", files)["score"].tolist() == [100]
+    assert evaluate("wic", files)[["score", "baseline"]].to_numpy().tolist() == [[100, 50]]
 
 
-def test_wordsim(evaluate):
-    rows = evaluate("wordsim", {"combined.csv": "Word 1,Word 2,Mean\njazz,guitar,9\njazz,granite,1\n"})
-    assert set(rows["score"]) == set(rows["baseline"]) == {100}
+def test_wordsim_compares_the_nearest_senses(evaluate, stored):
+    model, words = SenseModel.load(stored), ["rock", "bank", "jazz", "granite", "oven", "loan"]
+    senses = {word: unit(np.array([s.vector for s in model.senses(word) if s.source == "network"])) for word in words}
+    lines = [f"{a},{b},{(senses[a] @ senses[b].T).max()}\n" for a in words for b in words if a < b]
+    rows = evaluate("wordsim", {"combined.csv": "Word 1,Word 2,Mean\n" + "".join(lines)})
+    (row,) = rows.query("senses == 'network' and measure == 'MaxSim'").itertuples()
+    assert row.score == 100 > row.baseline
 
 
 @pytest.mark.parametrize(
@@ -101,23 +154,58 @@ def test_a_pair_without_a_score_is_named(evaluate):
     )
 
 
-def test_newsgroups(evaluate):
+@pytest.fixture
+def blind_embed(monkeypatch):
+    """The planted classes are easy, so one side is blinded to tell the score from its baseline."""
+    monkeypatch.setattr(classification, "embed", lambda _, texts: np.ones((len(texts), 2)))
+
+
+def accuracies(rows):
+    return {row.feature: (row.score, row.baseline) for row in rows.query("measure == 'accuracy'").itertuples()}
+
+
+def test_newsgroups(evaluate, blind_embed):
     files = {
         f"n-{'test' if d['id'] >= 40 else 'train'}/{d['domain']}/{d['id']}": d["text"] for d in planted.documents(48, 1)
     }
     rows = evaluate("newsgroups", files)
-    assert (set(rows["feature"]), set(rows["score"]), set(rows["items"])) == (
-        {"posterior", "uniform", "top", "embed"},
-        {100},
-        {8},
-    )
+    assert accuracies(rows) == dict.fromkeys(("posterior", "uniform", "top"), (100, 100)) | {"embed": (25, 100)}
+    assert set(rows["items"]) == {8}
 
 
-def test_paraphrase(evaluate):
+def test_paraphrase(evaluate, blind_embed):
     text = "\ufeffQuality\ta\tb\tc\td\n" + '1\t1\t2\t"jazz band\tguitar song\n0\t1\t2\tjazz band\tgranite cliff\n' * 10
-    assert set(
-        evaluate("paraphrase", {f"msr_paraphrase_{split}.txt": text for split in ("train", "test")})["score"]
-    ) == {100}
+    rows = evaluate("paraphrase", {f"msr_paraphrase_{split}.txt": text for split in ("train", "test")})
+    assert accuracies(rows) == dict.fromkeys(("posterior", "uniform", "top"), (100, 100)) | {"embed": (50, 100)}
+
+
+@pytest.mark.parametrize(("commonest", "score"), [(max, 100), (min, 0)])
+def test_mix_credits_the_heaviest_sense(evaluate, stored, monkeypatch, commonest, score):
+    nouns = [sense for sense in SenseModel.load(stored).senses("rock") if (sense.source, sense.pos) == ("network", "n")]
+    tags = Counter({commonest(nouns, key=lambda sense: sense.weight).sense_id: 10, "bank.money": 9})
+    monkeypatch.setattr(datasets, "semcor_counts", lambda _: tags)
+    assert evaluate("mix", {}).loc[0, ["score", "baseline", "items"]].tolist() == [score, 50, 1]
+
+
+def test_semcor_gives_tagged_tokens_in_their_document(tmp_path):
+    (tmp_path / "tagfiles").mkdir()
+    (tmp_path / "tagfiles/br-a01").write_text(
+        "<wf cmd=done pos=NN lemma=x wnsn=0 lexsn=1:01:00::>X</wf>\n<punc>,</punc>\n"
+        "<wf cmd=done pos=VB lemma=take_place wnsn=1;2 lexsn=2:30:00::;2:30:01::>took_place</wf>"
+    )
+    gold = {"take_place%2:30:00::", "take_place%2:30:01::"}
+    instance = datasets.Instance("br-a01.2", ["X", ",", "took place"], 2, "take_place", "v", gold)
+    assert list(datasets.semcor(Location.of(tmp_path))) == [("br-a01", [instance])]
+
+
+def test_wordnets_first_senses_score_as_published(data, wordnet):
+    senses = read_network(Location.of(wordnet), ReadOptions()).senses.sort_by([("rank", "descending")]).to_pydict()
+    first = {(id.partition("%")[0], pos): id for id, pos in zip(senses["sense_id"], senses["pos"], strict=True)}
+    scores = {
+        name: scoring.percent(np.mean([first[each.lemma, each.pos] in each.gold for each in instances]))
+        for name, instances in datasets.wsd_sets(Location.of(data / "wsd-eval"))
+    }
+    assert scores == {"senseval2": 66.8, "semeval2007": 55.2, "semeval2013": 63.0}
 
 
 def test_mix_needs_wordnet_and_a_wrong_folder_is_named(evaluate):

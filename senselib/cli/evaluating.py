@@ -6,22 +6,57 @@ from typer import Argument, Option
 
 from senselib.cli import options as o
 from senselib.cli.printing import print_json, table
+from senselib.errors import InputError
+from senselib.readers import ReadOptions
 from senselib.storage import Location
 
 
 def evaluate(
     task: Annotated[
-        Literal["scws", "wsd", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
-        Argument(metavar="TASK", help="scws, wsd, wic, wordsim, mix, newsgroups or paraphrase."),
+        Literal["links", "scws", "wsd", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
+        Argument(
+            metavar="TASK",
+            help="links, for your own labelled mentions; or scws, wsd, wic, wordsim, mix, newsgroups or paraphrase.",
+        ),
     ],
     model: o.Model,
-    data: Annotated[str, Option(help="The benchmark's file or folder, as published.")],
+    data: Annotated[str, Option(help="A table of mentions, or the benchmark's file or folder as published.")],
+    corpus: o.Corpus = None,
+    leave_out: Annotated[
+        str | None, Option(help="For links: a file of concept ids, one a line, to leave out of the score.")
+    ] = None,
     keys: Annotated[str | None, Option(help="For wsd: the folder to write key files to. Default: wsd-keys.")] = None,
     as_json: o.Json = False,
+    text_column: o.TextColumn = "text",
+    id_column: o.IdColumn = None,
+    topic_column: o.TopicColumn = None,
+    encoding: o.Encoding = "utf-8",
+    examples_encoding: Annotated[str | None, Option(help="The encoding of the mentions. Default: --encoding.")] = None,
+    bad_bytes: o.BadBytes = "strict",
+    skip_malformed: o.SkipMalformed = False,
+    documents: o.Documents = "line",
 ) -> None:
-    """Score a model on a benchmark, beside a baseline."""
-    from senselib.evaluation import evaluate as run
+    """Score a model on labelled mentions or a benchmark, beside a baseline."""
+    from senselib import evaluation
     from senselib.model.parts import Parts
 
-    result = run(task, Parts.open(model), Location.of(data), Location.of(keys or "wsd-keys"))
-    print_json(result) if as_json else print("\n".join([table(result["results"]), *result["notes"]]))
+    if task != "links" and (corpus or leave_out):
+        raise InputError(f"--corpus and --leave-out are for `evaluate links`; {task} has its texts in --data.")
+    parts = Parts.open(model)
+    if task == "links":
+        corpus_options = text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents
+        reading = ReadOptions(*corpus_options, examples_encoding=examples_encoding)
+        paths, left_out = list(map(Location.of, corpus or ())), Location.of(leave_out) if leave_out else None
+        tables = evaluation.links(parts, Location.of(data), paths, reading, left_out)
+    else:
+        tables = evaluation.evaluate(task, parts, Location.of(data), Location.of(keys or "wsd-keys"))
+
+    if as_json:
+        print_json({"task": task, "model_id": parts.folder.manifest["model_id"]} | tables)
+        return
+    print(table(tables.pop("results")))
+    notes = tables.pop("notes")
+    for name, rows in tables.items():
+        if rows:
+            print(f"\n{name.replace('_', ' ')}\n{table(rows)}")
+    print("", *notes, sep="\n")

@@ -1,23 +1,23 @@
 """Scoring a finished model on benchmarks, each result beside a baseline from the same model."""
 
-from typing import Any
-
 from senselib.evaluation import classification, disambiguation, similarity
+from senselib.evaluation.linking import links
+from senselib.evaluation.scoring import Results
 from senselib.model.parts import Parts
 from senselib.storage import Location
 
+__all__ = ["evaluate", "links"]
 
-def evaluate(task: str, parts: Parts, data: Location, keys: Location) -> dict[str, Any]:
-    """Each of `results` has a score, a baseline and an interval for their difference. `notes` explain them."""
+
+def evaluate(task: str, parts: Parts, data: Location, keys: Location | None = None) -> Results:
+    """Score a published benchmark. Each row has a score, a baseline and an interval for their difference."""
     if task == "wsd":
-        results, notes = disambiguation.wsd(parts, data, keys)
-    else:
-        results, notes = {
-            "scws": similarity.scws,
-            "wic": similarity.wic,
-            "wordsim": similarity.wordsim,
-            "mix": disambiguation.mix,
-            "newsgroups": classification.newsgroups,
-            "paraphrase": classification.paraphrase,
-        }[task](parts, data)
-    return {"task": task, "model_id": parts.folder.manifest["model_id"], "results": results, "notes": notes}
+        return disambiguation.wsd(parts, data, keys)
+    return {
+        "scws": similarity.scws,
+        "wic": similarity.wic,
+        "wordsim": similarity.wordsim,
+        "mix": disambiguation.mix,
+        "newsgroups": classification.newsgroups,
+        "paraphrase": classification.paraphrase,
+    }[task](parts, data)

@@ -23,13 +23,13 @@ _NOTES = [
 def newsgroups(parts: Parts, data: Location) -> Results:
     splits, groups, texts = zip(*datasets.newsgroups(data), strict=True)
     labels = np.unique(groups, return_inverse=True)[1]
-    return _compare_features(parts, list(texts), labels, np.array(splits) == "train", unit), _NOTES
+    return _compare_features(parts, list(texts), labels, np.array(splits) == "train", unit)
 
 
 def paraphrase(parts: Parts, data: Location) -> Results:
     train, test = datasets.paraphrases(data, "train"), datasets.paraphrases(data, "test")
     labels, texts = np.array([pair[0] for pair in train + test]), [text for pair in train + test for text in pair[1:]]
-    return _compare_features(parts, texts, labels, np.arange(len(labels)) < len(train), pair_features), _NOTES
+    return _compare_features(parts, texts, labels, np.arange(len(labels)) < len(train), pair_features)
 
 
 def pair_features(vectors: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def pair_features(vectors: np.ndarray) -> np.ndarray:
 
 def _compare_features(
     parts: Parts, texts: list[str], labels: np.ndarray, train: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]
-) -> list[dict]:
+) -> Results:
     if len(set(labels[train])) < 2 or train.all():
         raise InputError("--data needs a training split with two classes or more, and a test split.")
 
@@ -57,11 +57,12 @@ def _compare_features(
     }
     weighted = text_features(parts, texts, ["global"], weighted=True)["global"]
     answers["embed"] = predict(embed(parts, texts)), predict(weighted)
-    return [
+    rows = [
         {"feature": name, "measure": measure} | compare(metric, labels[~train], ours, theirs, covered)
         for name, (ours, theirs) in answers.items()
         for measure, metric in (("accuracy", accuracy), ("F1", macro_f1))
     ]
+    return {"results": rows, "notes": _NOTES}
 
 
 def fit_svm(features: np.ndarray, labels: np.ndarray) -> GridSearchCV:

@@ -1,17 +1,20 @@
 """The benchmarks, read in the formats that they were published in."""
 
-import csv
 import math
 import re
 import tarfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 from defusedxml import ElementTree
 
 from senselib.errors import InputError
+from senselib.readers.files.sheets import Sheet
+from senselib.readers.files.streams import read_lines
+from senselib.readers.options import ReadOptions
+from senselib.readers.problems import quote
 from senselib.storage import Location
 
 _POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -22,7 +25,10 @@ _WORD_PAIRS = {  # file, and the column of its score
     "MEN": (r"MEN_dataset_natural_form_full", 2),
 }
 
+_UTF8 = ReadOptions()
+
 Item = TypeVar("Item")
+Row = TypeVar("Row")
 Occurrence = tuple[list[str], int]
 
 
@@ -58,16 +64,23 @@ def _find(data: Location, pattern: str, example: str) -> list[Location]:
 
 
 def _parse(file: Location, parse: Callable[[str], Item], layout: str, header: bool = False) -> list[Item]:
-    lines = re.split(r"\r\n?|\n", file.read_bytes().decode("utf-8-sig", "replace"))
+    lines = ((number, line) for number, line in read_lines(file, _UTF8) if re.search(r"[^\s,;]", line))
+    return _parse_rows(file, lines, parse, layout, header)
+
+
+def _parse_rows(
+    file: Location, rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Item], layout: str, header: bool = False
+) -> list[Item]:
+    """Above the first item there may be comments, which start with #, and one `header`. Below it all is data."""
     items: list[Item] = []
-    for number, line in enumerate(lines, 1):
-        if re.search(r"[^\s,;]", line) and not line.startswith("#"):
-            try:
-                items.append(parse(line))
-            except (ValueError, LookupError) as error:
-                if items or not header:
-                    raise InputError(f"{file}, line {number}: {line[:80]!r} is not {layout}.") from error
-                header = False
+    for number, row in rows:
+        try:
+            items.append(parse(row))
+        except (ValueError, LookupError) as error:
+            comment = str(row).startswith("#")
+            if items or not (header or comment):
+                raise InputError(f"{file}, line {number}: {quote(row)} is not {layout}.") from error
+            header = header and comment
     if not items:
         raise InputError(f"{file} has no lines of {layout}.")
     return items
@@ -111,16 +124,21 @@ def wic(data: Location, split: str) -> list[Pair]:
 def word_pairs(data: Location) -> Iterator[tuple[str, list[tuple[str, str, float]]]]:
     _find(data, "|".join(pattern for pattern, _ in _WORD_PAIRS.values()), "combined.tab, SimLex-999.txt or MEN's")
     for name, (pattern, column) in _WORD_PAIRS.items():
-
-        def pair(line: str, column: int = column) -> tuple[str, str, float]:
-            separator = next((mark for mark in "\t;," if mark in line), " ")
-            fields = [field.strip() for field in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-            if not all(fields[:2]):
-                raise ValueError(line)
-            return fields[0], fields[1], _rating(fields[column])
-
         for file in _matching(data, pattern)[:1]:
-            yield name, _parse(file, pair, "two words and a score", header=name != "MEN")
+            yield name, _word_pairs(file, column, header=name != "MEN")
+
+
+def _word_pairs(file: Location, column: int, header: bool) -> list[tuple[str, str, float]]:
+    def pair(cells: list[str] | str) -> tuple[str, str, float]:
+        if isinstance(cells, str) or not (cells[0].strip() and cells[1].strip()):
+            raise ValueError(cells)
+        return cells[0].strip(), cells[1].strip(), _rating(cells[column])
+
+    layout, sheet = "two words and a score", Sheet(file, _UTF8, required=[["word 1", "# word 1"], ["word 2"]])
+    if sheet.found:
+        return _parse_rows(file, sheet.rows(), pair, layout)
+    # A comma between digits is a decimal mark.
+    return _parse(file, lambda line: pair(re.split(r"[\s;]+|(?<!\d),\s*", line.strip())), layout, header)
 
 
 def paraphrases(data: Location, split: str) -> list[tuple[int, str, str]]:

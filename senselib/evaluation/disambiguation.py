@@ -1,47 +1,93 @@
 """Benchmarks of the network's senses: all-words disambiguation, and the mix against SemCor."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 
 from senselib.errors import InputError
 from senselib.evaluation import datasets
-from senselib.evaluation.scoring import Results, compare, mean_credit, percent
+from senselib.evaluation.keys import write_keys
+from senselib.evaluation.scoring import Results, Row, compare, mean_credit, percent, ratio
+from senselib.maths.vectors import offsets_of
 from senselib.model.parts import Parts
+from senselib.model.sense_model import SenseModel
+from senselib.model.tagging import tag
 from senselib.storage import Location
 
 _LEAST_TAGS = 10
+TUNING_SET = "semeval2007"
 
 
-def wsd(parts: Parts, data: Location, keys: Location) -> Results:
-    network, scored = parts.network, []
-    sense_ids, ranks = (
-        network.sense_ids.to_pylist(),
-        parts.folder.read("profiles", ["rank"])["rank"].fill_null(0).to_numpy(),
-    )
+def wsd(parts: Parts, data: Location, keys: Location | None = None) -> Results:
+    parts.folder.choose_source("network")
+    model, scored = SenseModel(parts), []
+    senses = parts.folder.read("profiles", ["sense_id", "rank"]).to_pandas().sort_values("rank", kind="stable")
+    order = {sense_id: at for at, sense_id in enumerate(senses["sense_id"])}
     for name, instances in datasets.wsd_sets(data):
-        lines = []
-        for instance in instances:
-            scores = network.score(parts.space.target(instance.tokens, instance.index, instance.lemma, instance.pos))
-            right = np.array([sense_ids[sense] in instance.gold for sense in scores.senses])
-            credits = (0, 0, 0)
-            if len(right):
-                best = scores.probabilities.argmax()
-                credits = (right[best], right[ranks[scores.senses].argmin()], right.mean())
-                lines.append(f"{instance.id} {sense_ids[scores.senses[best]]}\n")
-            scored.append((name, instance.pos, len(right) > 0, *map(float, credits)))
-        (keys / f"{name}.key.txt").write_bytes("".join(lines).encode())
+        answers = {}
+        for instance, tagged in zip(instances, _from_raw_text(parts, instances), strict=True):
+            ranked = model.disambiguate(instance.tokens, instance.index, instance.lemma, instance.pos, "network")
+            candidates, credits = [sense_id for sense_id, _ in ranked], [0.0] * 3
+            if candidates:
+                answers[instance.id] = candidates[0]
+                right = [sense_id in instance.gold for sense_id in candidates]
+                credits = [right[0], min(candidates, key=order.__getitem__) in instance.gold, sum(right) / len(right)]
+            raw = tagged is not None, tagged in instance.gold
+            scored.append((name, instance.pos, len(candidates), *map(float, credits), *raw))
+        if keys:
+            write_keys(keys, name, answers)
 
-    table = pd.DataFrame(scored, columns=["set", "pos", "covered", "ours", "first", "random"])
-    rows = []
-    for name, of_set in [("all", table), *table.groupby("set")]:
-        for pos, group in [("all", of_set), *of_set.groupby("pos")]:
-            covered, ours, first = (group[column].to_numpy() for column in ("covered", "ours", "first"))
-            row = compare(mean_credit, ours, ours, first, covered)
-            rows.append({"set": name, "pos": pos} | row | {"random": percent(group["random"].mean())})
-    return rows, [
-        "F1, given each lemma and part of speech; an instance without candidates counts as wrong.",
-        f"The baseline is the first sense, and `random` the expected score of a guess. Key files are in {keys}.",
+    table = pd.DataFrame(scored, columns=["set", "pos", "senses", "ours", "first", "random", "tagged", "tagged_right"])
+    held_out = table[table["set"] != TUNING_SET]
+    together = [("held out", held_out)] if len(held_out) else []
+    notes = [
+        "F1, given each lemma, part of speech and span; an instance without candidates counts as wrong.",
+        f"`held out` is every set but {TUNING_SET}, on which the default model was tuned.",
+        "`raw text` is `tag`, given only the documents. It passes over words with one sense, which count as missed.",
+        "The baseline is the first sense of the given lemma, and `random` the expected score of a guess.",
     ]
+    return {
+        "held_out": _given_lemmas(together),
+        "results": _given_lemmas([("all", table), *table.groupby("set")]),
+        "raw_text": _given_text([*together, ("all", table)]),
+        "notes": [*notes, f"Key files are in {keys}."] if keys else notes,
+    }
+
+
+def _from_raw_text(parts: Parts, instances: list[datasets.Instance]) -> Iterator[str | None]:
+    """The sense that `tag` gives to exactly each instance's span, if any."""
+    for tokens, of_document in groupby(instances, lambda instance: instance.tokens):
+        senses = {}
+        for tags in tag(parts.network, [" ".join(tokens)]):
+            spans = zip(tags["start"].tolist(), tags["end"].tolist(), strict=True)
+            senses |= dict(zip(spans, tags["sense_id"].to_pylist(), strict=True))
+        starts = offsets_of([len(token) + 1 for token in tokens]).tolist()
+        yield from (senses.get((starts[instance.index], starts[instance.index + 1] - 1)) for instance in of_document)
+
+
+def _given_lemmas(sets: list[tuple[str, pd.DataFrame]]) -> list[Row]:
+    rows = []
+    for name, of_set in sets:
+        for pos, group in [("all", of_set), *of_set.groupby("pos")]:
+            senses, ours, first = (group[column].to_numpy() for column in ("senses", "ours", "first"))
+            row = compare(mean_credit, ours, ours, first, senses > 0)
+            rows.append({"set": name, "pos": pos} | row | {"random": percent(group["random"].mean())})
+    return rows
+
+
+def _given_text(sets: list[tuple[str, pd.DataFrame]]) -> list[Row]:
+    """F1 is twice the right answers over the answers and instances together."""
+    rows = []
+    for name, of_set in sets:
+        for instances, group in (("all", of_set), ("ambiguous", of_set[of_set["senses"] > 1])):
+            if len(group):
+                ours = np.column_stack([2 * group["tagged_right"], 1 + group["tagged"]])
+                first = np.column_stack([2 * group["first"], 1 + (group["senses"] > 0)])
+                row = compare(ratio, ours, ours, first, group["tagged"].to_numpy())
+                rows.append({"set": name, "instances": instances} | row)
+    return rows
 
 
 def mix(parts: Parts, data: Location) -> Results:
@@ -70,4 +116,4 @@ def mix(parts: Parts, data: Location) -> Results:
     ]
     if parts.folder.manifest["settings"]["network"]["use_counts"]:
         notes.append("WordNet's counts come from SemCor, so for a fair test build with network.use_counts=false.")
-    return rows, notes
+    return {"results": rows, "notes": notes}

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import bootstrap, spearmanr
+from sklearn.metrics import f1_score
 
-_RESAMPLES = 1000
+RESAMPLES = 1000
 
 Row = dict[str, Any]
-Results = tuple[list[Row], list[str]]
+Results = dict[str, list]  # tables of rows by name, `results` among them, and the `notes` that explain them
 Metric = Callable[[np.ndarray, np.ndarray], float]
 
 
 def spearman(gold: np.ndarray, answers: np.ndarray) -> float:
     """0 if either side is constant."""
-    a, b = (rankdata(values) - (len(gold) + 1) / 2 for values in (gold, answers))
-    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) or 1))
+    return float(spearmanr(gold, answers).statistic) if np.ptp(gold) and np.ptp(answers) else 0.0
 
 
 def accuracy(gold: np.ndarray, answers: np.ndarray) -> float:
@@ -27,27 +27,42 @@ def mean_credit(_: np.ndarray, credit: np.ndarray) -> float:
     return float(np.mean(credit))
 
 
+def ratio(_: np.ndarray, counts: np.ndarray) -> float:
+    """Each item (n, 2) adds to a numerator and a denominator, as a document does to precision."""
+    above, below = counts.sum(axis=0)
+    return float(above / below) if below else 0.0
+
+
 def macro_f1(gold: np.ndarray, answers: np.ndarray) -> float:
-    classes = max(gold.max(), answers.max()) + 1
-    right, true, said = (np.bincount(labels, minlength=classes) for labels in (gold[gold == answers], gold, answers))
-    seen = true + said > 0
-    return float(np.mean(2 * right[seen] / (true + said)[seen]))
+    return float(f1_score(gold, answers, average="macro"))
 
 
 def compare(metric: Metric, gold: np.ndarray, answers: np.ndarray, baseline: np.ndarray, covered: np.ndarray) -> Row:
     """Percentages. Every item is scored; `covered` says for which the model had what it needed."""
-    random = np.random.default_rng(0)
-    samples = (random.integers(len(gold), size=len(gold)) for _ in range(_RESAMPLES))
-    differences = [metric(gold[drawn], answers[drawn]) - metric(gold[drawn], baseline[drawn]) for drawn in samples]
+
+    def difference(drawn: np.ndarray) -> float:
+        return metric(gold[drawn], answers[drawn]) - metric(gold[drawn], baseline[drawn])
+
     score, base = metric(gold, answers), metric(gold, baseline)
+    interval = score - base, score - base
+    if len(gold) > 1:
+        items, random = np.arange(len(gold)), np.random.default_rng(0)
+        drawn = bootstrap([items], difference, n_resamples=RESAMPLES, batch=50, method="percentile", rng=random)
+        interval = drawn.confidence_interval
     return {
         "score": percent(score),
         "baseline": percent(base),
         "difference": percent(score - base),
-        "interval": [percent(bound) for bound in np.quantile(differences, [0.025, 0.975])],
+        "interval": [percent(bound) for bound in interval],
         "items": len(gold),
         "coverage": percent(np.mean(covered)),
     }
+
+
+def calibration_error(probabilities: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
+    """The gap between mean probability and share right in bins of equal width, averaged by their sizes."""
+    in_bin = np.minimum(probabilities * bins, bins - 1).astype(int)
+    return float(np.abs(np.bincount(in_bin, probabilities - right)).sum() / len(right))
 
 
 def percent(share: float | np.floating) -> float:

@@ -1,5 +1,7 @@
 """Benchmarks of word similarity, with and without context."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from senselib.evaluation import datasets
@@ -8,9 +10,11 @@ from senselib.maths.vectors import cosine, unit
 from senselib.model.embedding import text_features
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK, TOPICS
-from senselib.model.similarity import similarity, use_of
+from senselib.model.similarity import Use, similarity, use_of
 from senselib.model.space import Targets
 from senselib.storage import Location
+
+_SENSE_TERM_NOTE = "Under `sense term` the baseline is the same measure from word and context alone."
 
 Prototypes = tuple[np.ndarray, np.ndarray]  # a word's vectors (m, d), and their probabilities (m,) in a context
 
@@ -51,6 +55,11 @@ def max_sim_c(a: Prototypes, b: Prototypes) -> float:
     return float(cosine(a[0][a[1].argmax()], b[0][b[1].argmax()]))
 
 
+def without_senses(a: Use, b: Use) -> float:
+    """`similarity` with its sense term off, which shows how much of its gain is owed to plain context."""
+    return similarity(replace(a, sense=np.zeros_like(a.sense)), b)
+
+
 def scws(parts: Parts, data: Location) -> Results:
     pairs, baseline, covered = datasets.scws(data), [], []
     answers: dict[tuple[str, str], list[float]] = {}
@@ -63,49 +72,49 @@ def scws(parts: Parts, data: Location) -> Results:
             for kind in a
             for name, measure in (("AvgSimC", avg_sim_c), ("MaxSimC", max_sim_c))
         }
-        found["all", "similarity"] = similarity(*(use_of(parts, target) for target in targets))
+        uses = [use_of(parts, target) for target in targets]
+        found["all", "similarity"], found["none", "similarity"] = similarity(*uses), without_senses(*uses)
         for key, value in found.items():
             answers.setdefault(key, []).append(value)
         vectors = np.array([_global_vector(parts, word) for word in words])
         baseline.append(cosine(*vectors))
         covered.append(vectors.any(axis=1).all())
     gold, odd = np.array([pair.gold for pair in pairs]), np.array([pair.number % 2 == 1 for pair in pairs])
-    rows = [
-        {"pairs": name, "senses": senses, "measure": measure}
-        # Rounding keeps the many pairs of a word with itself tied, rather than ranked by float error.
-        | compare(
-            spearman,
-            gold[chosen],
-            np.round(values, 5)[chosen],
-            np.round(baseline, 5)[chosen],
-            np.array(covered)[chosen],
-        )
-        for name, chosen in (("all", odd | ~odd), ("odd", odd))
-        for (senses, measure), values in answers.items()
-        if chosen.any()
-    ]
-    return rows, ["Spearman x 100. The baseline is the global vectors. The default model was tuned on the even pairs."]
+    # Rounding keeps the many pairs of a word with itself tied, rather than ranked by float error.
+    scores, plain = {key: np.round(values, 5) for key, values in answers.items()}, np.round(baseline, 5)
+    no_senses = scores.pop(("none", "similarity"))
+    rows, ablation = [], []
+    for name, chosen in (("all", np.ones_like(odd)), ("odd", odd)):
+        if not chosen.any():
+            continue
+        known = np.array(covered)[chosen]
+        for (senses, measure), values in scores.items():
+            row = compare(spearman, gold[chosen], values[chosen], plain[chosen], known)
+            rows.append({"pairs": name, "senses": senses, "measure": measure} | row)
+        row = compare(spearman, gold[chosen], scores["all", "similarity"][chosen], no_senses[chosen], known)
+        ablation.append({"pairs": name, "measure": "similarity"} | row)
+    note = "Spearman x 100. The baseline is the global vectors. The default model was tuned on the even pairs."
+    return {"results": rows, "sense_term": ablation, "notes": [note, _SENSE_TERM_NOTE]}
 
 
 def wic(parts: Parts, data: Location) -> Results:
-    def scored(split: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def scored(split: str) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
         pairs = datasets.wic(data, split)
         uses = [[use_of(parts, parts.space.target(*use, alone=True)) for use in (pair.a, pair.b)] for pair in pairs]
         texts = [" ".join(tokens) for pair in pairs for tokens, _ in (pair.a, pair.b)]
         means = text_features(parts, texts, ["global"])["global"]
-        return (
-            np.array([pair.gold for pair in pairs], bool),
-            np.array([similarity(*pair) for pair in uses]),
-            cosine(means[::2], means[1::2]),
-            np.array([a.word.any() and b.word.any() for a, b in uses]),
-        )
+        values = [np.array([measure(*pair) for pair in uses]) for measure in (similarity, without_senses)]
+        covered = np.array([a.word.any() and b.word.any() for a, b in uses])
+        return np.array([pair.gold for pair in pairs], bool), [*values, cosine(means[::2], means[1::2])], covered
 
-    (train_gold, *train, _), (gold, *dev, covered) = scored("train"), scored("dev")
-    answers, baseline = (values > best_threshold(tried, train_gold) for tried, values in zip(train, dev, strict=True))
-    row = {"set": "dev", "measure": "similarity"} | compare(accuracy, gold, answers, baseline, covered)
-    return [row], [
-        "Accuracy, with thresholds chosen on train. The baseline compares the sentences' mean global vectors."
-    ]
+    (train_gold, train, _), (gold, dev, covered) = scored("train"), scored("dev")
+    answers, *baselines = (values > best_threshold(tried, train_gold) for tried, values in zip(train, dev, strict=True))
+    ablation, row = (
+        {"set": "dev", "measure": "similarity"} | compare(accuracy, gold, answers, baseline, covered)
+        for baseline in baselines
+    )
+    note = "Accuracy, with thresholds chosen on train. The baseline compares the sentences' mean global vectors."
+    return {"results": [row], "sense_term": [ablation], "notes": [note, _SENSE_TERM_NOTE]}
 
 
 def best_threshold(values: np.ndarray, gold: np.ndarray) -> float:
@@ -143,4 +152,5 @@ def wordsim(parts: Parts, data: Location) -> Results:
                 | compare(spearman, gold, np.array(values), baseline, covered)
                 for measure, values in measures.items()
             ]
-    return rows, ["Spearman x 100. AvgSim weighs senses by their mix. The baseline is the global vectors."]
+    note = "Spearman x 100. AvgSim weighs senses by their mix. The baseline is the global vectors."
+    return {"results": rows, "notes": [note]}

@@ -46,10 +46,10 @@ class Examples:
 def read_examples(path: Location, options: ReadOptions) -> Examples:
     """Other columns are passed over, so that the output of `link` and a sheet from `review` are examples too."""
     warnings: list[str] = []
-    files, rows = list_files(path, warnings), []
+    files, options, rows = list_files(path, warnings), options.for_input("examples"), []
     with Problems() as problems:
         for file in files:
-            for place, cells in _rows(file, options, problems):
+            for place, cells in _rows(file, options, problems, warnings):
                 try:
                     rows.append(_example(cells) | {"place": place})
                 except ValueError as error:
@@ -77,7 +77,9 @@ def _choose(file: Location, columns: list[str], options: ReadOptions) -> dict[st
     return {role: column for role, column in chosen.items() if column}
 
 
-def _rows(file: DataFile, options: ReadOptions, problems: Problems) -> Iterator[tuple[str, dict[str, Any]]]:
+def _rows(
+    file: DataFile, options: ReadOptions, problems: Problems, warnings: list[str]
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each row's place, and its cells by role."""
     location = file.location
     if is_parquet(location):
@@ -90,7 +92,7 @@ def _rows(file: DataFile, options: ReadOptions, problems: Problems) -> Iterator[
         for row in range(len(table)):
             yield f"{location}, row {row + 1}", {role: columns[name][row] for role, name in chosen.items()}
     elif file.size:
-        sheet = Sheet(location, options, [*_REQUIRED, options.id_column or "id", "text"])
+        sheet = Sheet(location, options, [*_REQUIRED, "id", "text"], required=[[name] for name in _REQUIRED])
         at = {role: sheet.columns.index(name) for role, name in _choose(location, sheet.columns, options).items()}
         for number, cells in sheet.rows(pad=True):
             place = f"{location}, line {number}"
@@ -98,6 +100,7 @@ def _rows(file: DataFile, options: ReadOptions, problems: Problems) -> Iterator[
                 problems.add(f"{place}: {cells}")
             else:
                 yield place, {role: _as_meant(cells[column], role) for role, column in at.items()}
+        warnings += sheet.warnings
 
 
 def _as_meant(cell: str, role: str) -> str:
@@ -128,9 +131,7 @@ def example_problem(example: Example, document: str | None, concepts: Container[
         problem = f"the corpus has no document {quote(example['id'])}. Check --corpus and --id-column"
         problem += ", or remove the id column if the rows hold their own text."
     elif concepts is not None and concept is not None and concept not in concepts:
-        problem = (
-            f"the taxonomy has no concept {quote(concept)}. Give one of its ids, or no id for none."
-        )
+        problem = f"the taxonomy has no concept {quote(concept)}. Give one of its ids, or no id for none."
     elif end > len(text):
         problem = f"end {end} is past the {len(text):,} characters of the text. Offsets count code points, not bytes."
     elif not text[start:end].strip():

@@ -34,7 +34,7 @@ def rows(examples):
 def test_sheets_as_they_are_saved(read, text):
     examples = read(text)
     assert rows(examples) == [("007", None, 0, 4, "-a"), ("007", None, 5, 9, None)]
-    assert not examples.warnings
+    assert len(examples.warnings) == text.count("Checked in May")
 
 
 def test_a_text_keeps_the_spaces_that_its_offsets_count(read):

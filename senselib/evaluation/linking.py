@@ -1,0 +1,212 @@
+"""Scoring `link` against labelled mentions, beside a dictionary match."""
+
+import logging
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.errors import InputError
+from senselib.evaluation.dictionary import Dictionary
+from senselib.evaluation.scoring import Results, Row, calibration_error, compare, percent, ratio
+from senselib.model.parts import Parts
+from senselib.model.schema import NETWORK
+from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.readers.examples import Examples, as_ids, check_examples, read_examples
+from senselib.readers.files.streams import read_lines
+from senselib.readers.problems import quote, some
+from senselib.storage import Location
+from senselib.text.analyzer import as_text
+
+# Mentions are frames of these columns. `row` is the document, and the concept of a mention of none is "".
+_SPAN = ["row", "start", "end"]
+_MENTION = [*_SPAN, "concept_id"]
+_THRESHOLDS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_ERRORS_SHOWN = 5  # of each kind
+_FEW_DOCUMENTS = 10
+
+
+def links(
+    parts: Parts, data: Location, paths: Sequence[Location], options: ReadOptions, leave_out: Location | None = None
+) -> Results:
+    """Link the documents of the corpus at `paths` that the mentions in `data` name. `leave_out` lists concept ids."""
+    from senselib.model.linking import link
+
+    parts.folder.choose_source(NETWORK)
+    left_out = {line.strip() for _, line in read_lines(leave_out, options.for_input("examples"))} if leave_out else ()
+    examples, corpus = read_examples(data, options), open_corpus(paths, options) if paths else None
+    for warning in examples.warnings + (corpus.warnings if corpus else []):
+        logging.getLogger("senselib").warning(warning)
+    texts, topics, gold = _documents(examples, corpus)
+    schema = pa.schema(dict.fromkeys(_SPAN, pa.int64()) | {"concept_id": pa.string(), "probability": pa.float64()})
+    found = [pa.table({name: part[name] for name in schema.names}, schema) for part in link(parts, texts, topics, True)]
+    ours = pa.concat_tables([schema.empty_table(), *found]).to_pandas().fillna({"concept_id": ""})
+
+    labels = _labels(parts)
+    dictionary = Dictionary(labels.itertuples(index=False))
+    matches = [(row, *match) for row, text in enumerate(texts) for match in dictionary.matches(text)]
+    baseline = pd.DataFrame(matches, columns=_MENTION).astype(dict.fromkeys(_SPAN, int))
+
+    kept = [mentions[~mentions["concept_id"].isin(left_out)] for mentions in (gold, ours, baseline)]
+    if kept[0].empty:
+        raise InputError("--leave-out lists the concept of every labelled mention, so nothing is left to score.")
+    results = score_links(texts, *kept)
+    if left_out:
+        results["notes"].append(
+            f"Left out: {len(gold) - len(kept[0]):,} labelled and {len(ours) - len(kept[1]):,} linked mentions."
+        )
+    if unknown := sorted(set(kept[0]["concept_id"]) - {"", *labels["concept_id"]}):
+        results["notes"].append(f"The model lacks the labelled concepts {some(unknown)}, which count as errors.")
+    return results
+
+
+def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], list[str | None], pd.DataFrame]:
+    """The texts that the examples name or hold, their values of the topic column, and the examples as mentions."""
+    gold = examples.table.to_pandas().fillna({"concept_id": ""})
+    wanted = set(gold["id"].dropna())
+    if wanted and corpus is None:
+        raise InputError(f"{examples.files[0]} names documents by their ids. Give --corpus.")
+    named: dict[Any, tuple[str, str | None]] = {}
+    for batch in (batch for piece in corpus.pieces() for batch in piece.read()) if corpus and wanted else ():
+        for at, name in enumerate(as_ids(batch["id"])):
+            if name in named:
+                raise InputError(f"The corpus has two documents with the id {quote(name)}. Give each its own.")
+            if name in wanted:
+                named[name] = as_text(batch["text"][at].as_py()), batch["topic"][at].as_py()
+    check_examples(examples, {name: text for name, (text, _) in named.items()}, None)
+
+    rows: dict[tuple[str | None, str | None], int] = {}
+    gold["row"] = [rows.setdefault(key, len(rows)) for key in zip(gold["id"], gold["text"], strict=True)]
+    documents = [(text, None) if text else named[name] for name, text in rows]
+    return [text for text, _ in documents], [topic for _, topic in documents], gold[_MENTION].drop_duplicates()
+
+
+def _labels(parts: Parts) -> pd.DataFrame:
+    """Each label and its concept, in the network's own order of senses."""
+    senses = parts.folder.read("senses", ["sense_id", "written", "concept_id"], pc.field("source") == NETWORK)
+    table = senses.to_pandas().merge(parts.folder.read("profiles", ["sense_id", "rank"]).to_pandas(), how="left")
+    table["concept_id"] = table["concept_id"].fillna(table["sense_id"])
+    return table.sort_values(["rank", "concept_id"])[["written", "concept_id"]]
+
+
+def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseline: pd.DataFrame) -> Results:
+    """`ours` has a `probability` too. Only the mentions of `gold` may overlap."""
+    gold, ours = (mentions.assign(token=_tokens(texts, mentions)) for mentions in (gold, ours))
+    wanted, linked = (mentions[mentions["concept_id"] != ""] for mentions in (gold, ours))
+    linked, baseline = (mentions.assign(right=_among(mentions, wanted)) for mentions in (linked, baseline))
+    at_labels = ours[_among(ours, gold, _SPAN)]
+    at_labels = at_labels.assign(right=_among(at_labels, gold))
+    errors = pd.DataFrame(_errors(wanted, linked), columns=["error", "token", "labelled", "linked"])
+
+    notes = [
+        "A link is right if its span and concept are exact. Intervals are by drawing documents.",
+        "The baseline matches the model's labels in lower case, longest first, and takes a label's first concept.",
+        "Precision, F1 and the calibration of links hold only if every mention in these documents is labelled.",
+        "If not, read `labelled spans`, where `coverage` is the share of them at which a term was found.",
+    ]
+    if len(texts) < _FEW_DOCUMENTS:
+        notes.append(f"With fewer than {_FEW_DOCUMENTS} documents the intervals say little.")
+    return {
+        "results": _overall(len(texts), wanted, linked, baseline, ours),
+        "labelled_spans": _at_labelled_spans(len(texts), gold, ours, baseline),
+        "thresholds": [_at_threshold(linked, threshold, len(wanted)) for threshold in _THRESHOLDS],
+        "calibration": [
+            {"of": name, "error": round(calibration_error(*rows[["probability", "right"]].to_numpy(float).T), 3)}
+            | {"items": len(rows)}
+            for name, rows in (("links", linked), ("labelled spans", at_labels))
+            if len(rows)
+        ],
+        "errors": _most_first(errors[["error"]]).to_dict("records"),
+        "commonest_errors": _most_first(errors).groupby("error").head(_ERRORS_SHOWN).to_dict("records"),
+        "notes": notes,
+    }
+
+
+def _tokens(texts: list[str], mentions: pd.DataFrame) -> list[str]:
+    return [" ".join(texts[row][start:end].split()) for row, start, end in mentions[_SPAN].itertuples(index=False)]
+
+
+def _among(mentions: pd.DataFrame, others: pd.DataFrame, columns: list[str] = _MENTION) -> np.ndarray:
+    return pd.MultiIndex.from_frame(mentions[columns]).isin(pd.MultiIndex.from_frame(others[columns]))
+
+
+def _by_document(documents: int, mentions: pd.DataFrame, values: Any = None) -> np.ndarray:
+    return np.bincount(mentions["row"], values, documents)
+
+
+def _compared(measure: str, ours: np.ndarray, baseline: np.ndarray, covered: np.ndarray) -> Row:
+    """Each side has a numerator and a denominator for each document (2, documents). The items are mentions."""
+    row = compare(ratio, ours[0], ours.T, baseline.T, covered if len(covered) else np.zeros(1))
+    return {"measure": measure} | row | {"items": len(covered)}
+
+
+def _overall(
+    documents: int, wanted: pd.DataFrame, linked: pd.DataFrame, baseline: pd.DataFrame, found: pd.DataFrame
+) -> list[Row]:
+    def fractions(mentions: pd.DataFrame) -> np.ndarray:
+        right = _by_document(documents, mentions, mentions["right"])
+        said, true = _by_document(documents, mentions), _by_document(documents, wanted)
+        return np.array([[right, said], [right, true], [2 * right, said + true]])
+
+    sides = zip(("precision", "recall", "F1"), fractions(linked), fractions(baseline), strict=True)
+    return [_compared(*side, _among(wanted, found, _SPAN)) for side in sides]
+
+
+def _at_labelled_spans(documents: int, gold: pd.DataFrame, ours: pd.DataFrame, baseline: pd.DataFrame) -> list[Row]:
+    """A span labelled "none" is right if it is not linked."""
+    groups = {"accuracy": gold}
+    if (none := gold["concept_id"] == "").any():
+        groups |= {"none refused": gold[none], "concepts right": gold[~none]}
+
+    def fraction(labelled: pd.DataFrame, mentions: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+        answers = labelled[_SPAN].merge(mentions, how="left")["concept_id"].fillna("")
+        right = answers.to_numpy() == labelled["concept_id"].to_numpy()
+        return np.array([_by_document(documents, labelled, values) for values in (weights * right, weights)])
+
+    rows = []
+    for name, labelled in ((name, labelled) for name, labelled in groups.items() if len(labelled)):
+        terms = labelled["token"].str.lower()
+        shares = 1 / terms.map(terms.value_counts()).to_numpy()
+        for measure, weights in ((name, np.ones(len(labelled))), (f"{name}, mean over terms", shares)):
+            sides = (fraction(labelled, mentions, weights) for mentions in (ours, baseline))
+            rows.append(_compared(measure, next(sides), next(sides), _among(labelled, ours, _SPAN)))
+    return rows
+
+
+def _at_threshold(linked: pd.DataFrame, threshold: float, wanted: int) -> Row:
+    right = linked.loc[linked["probability"] >= threshold, "right"]
+    return {
+        "threshold": threshold,
+        "links": len(right),
+        "precision": percent(right.mean()) if len(right) else None,
+        "recall": percent(right.sum() / (wanted or 1)),
+        "F1": percent(2 * right.sum() / (len(right) + wanted or 1)),
+    }
+
+
+def _errors(wanted: pd.DataFrame, linked: pd.DataFrame) -> Iterator[tuple[str, str, str, str]]:
+    """(kind, text, labelled concept, what was linked). A wrong link that explains a miss is not spurious as well."""
+    wrong = list(linked[~linked["right"]].sort_values(_SPAN).itertuples())
+    # Links do not overlap, so their ends are in the order of their starts.
+    starts, ends = ([(link.row, getattr(link, side)) for link in wrong] for side in ("start", "end"))
+    explained = set()
+    for label in wanted[~_among(wanted, linked)].itertuples():
+        near = wrong[bisect_right(ends, (label.row, label.start)) : bisect_left(starts, (label.row, label.end))]
+        if same_span := [link for link in near if (link.start, link.end) == (label.start, label.end)]:
+            explained.add(same_span[0])
+            yield "wrong concept", label.token, label.concept_id, same_span[0].concept_id
+        elif same_concept := [link for link in near if link.concept_id == label.concept_id]:
+            explained.add(same_concept[0])
+            yield "wrong span", label.token, label.concept_id, same_concept[0].token
+        else:
+            yield "missed", label.token, label.concept_id, ""
+    yield from (("spurious", link.token, "", link.concept_id) for link in wrong if link not in explained)
+
+
+def _most_first(errors: pd.DataFrame) -> pd.DataFrame:
+    counts = errors.groupby(list(errors)).size().reset_index(name="count")
+    return counts.sort_values(["error", "count"], ascending=[True, False])
