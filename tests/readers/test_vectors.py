@@ -56,7 +56,7 @@ def test_a_folder_of_parts_may_have_empty_ones(write, vectors, tmp_path):
 
 
 def test_the_first_of_a_repeated_word_wins_across_batches(write, monkeypatch):
-    monkeypatch.setattr("senselib.readers.vectors._BATCH_VALUES", 4)
+    monkeypatch.setattr("senselib.readers.vectors.opening._BATCH_VALUES", 4)
     opened = open_vectors(Location.of(write("v.txt", TEXT + "oak 9 9\n")), ReadOptions())
     for _ in range(2):
         assert [(words, rows.tolist()) for words, rows in opened.batches()] == [
@@ -76,7 +76,7 @@ def test_the_first_of_a_repeated_word_wins_across_batches(write, monkeypatch):
         ("v.txt", TEXT + "ash 7 0,5\n", "line 4: 'ash' has '0,5'"),
         ("v.txt", TEXT + "ash nan 1\n", "line 4: 'ash' has the value nan"),
         ("v.txt", TEXT + "ash 1e99 1\n", "line 4: 'ash' has the value inf"),
-        ("v.bin", binary(CLEAN | {b"caf\xc3": [1, 1]}), "entry 4.*--encoding.*--bad-bytes"),
+        ("v.bin", binary(CLEAN | {b"caf\xc3": [1, 1]}), "entry 4.*--vectors-encoding.*--bad-bytes"),
         ("v.parquet", {"word": [*CLEAN, "ash"], "vector": [*CLEAN.values(), None]}, "row 4: 'ash' has 0 values"),
         ("v.parquet", {"word": [*CLEAN, "ash"], "vector": [*CLEAN.values(), [1, None]]}, "row 4: 'ash' has the value"),
     ],

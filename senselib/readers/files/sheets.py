@@ -126,10 +126,11 @@ class Sheet:
         fitting.sort(key=lambda row: (row.first_line, -self._known_names(row), -len(row.cells)))
         if fitting and len(fitting[0].names) == 1:
             # A title of one word may be a column's name: "Text" above "id,text".
-            below = min(
-                (row.first_line for row in rows if row.names and row.first_line > fitting[0].last_line), default=0
-            )
-            fitting = [row for row in fitting if row.first_line == below and self._known_names(row) > 1] + fitting
+            title = fitting[0]
+            for row in (row for row in fitting if self._known_names(row) > 1):
+                between = (other for other in rows if title.last_line < other.first_line < row.first_line)
+                if not any(other.names for other in between if other.separator == row.separator):
+                    return row
         return fitting[0] if fitting else None
 
     def _check_title(self, header: _Candidate, rows: list[_Candidate]) -> None:

@@ -166,7 +166,8 @@ def marked_lines(file: Location, options: ReadOptions, span: Span | None = None)
                 if start.count("\0") > 1 or start.startswith("\0") or (number == 1 and "\0" in start[:4]):
                     raise InputError(
                         f"{file}, line {number}: holds NUL characters. If it is not {options.encoding} text, give its "
-                        f"{options.encoding_option} (utf-16, perhaps) or the suffix of its compression. Else remove them."
+                        f"{options.encoding_option} (utf-16, perhaps) or the suffix of its compression. "
+                        "Else remove them."
                     )
                 line = line.removeprefix("\ufeff")
             yield line
