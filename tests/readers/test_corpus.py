@@ -6,14 +6,18 @@ import pytest
 
 from senselib.errors import InputError
 from senselib.readers import ReadOptions, open_corpus
-from senselib.readers.corpus import opening as corpus
 from senselib.readers.corpus import pieces
+from senselib.readers.corpus.survey import survey_corpus
 from senselib.readers.files import streams
 from senselib.storage import Location
 
 TEXTS = ["Sjön är blå", 'Il a dit "été", puis', "Привет"]
 JSON_LINES = "".join(json.dumps({"id": at, "text": text}) + "\n" for at, text in enumerate(TEXTS))
 CSV = 'id,text\n0,Sjön är blå\n1,"Il a dit ""été"", puis"\n2,Привет\n'
+
+
+def opened(path, **options):
+    return open_corpus([Location.of(path)], ReadOptions(**options))
 
 
 @pytest.mark.parametrize("compression", ["", ".gz", ".bz2", ".xz", ".zst"])
@@ -55,8 +59,8 @@ def test_a_leading_quote_in_tsv_is_text_but_real_quoting_is_undone(write, docume
 
 def test_ids_keep_their_name_and_type(write, documents):
     path = write("a.parquet", {"Doc": pa.array([7], pa.int32()), "text": ["a"]})
-    opened = open_corpus([Location.of(path)], ReadOptions(id_column="doc"))
-    assert (opened.id_column, opened.schema.field("id").type) == ("Doc", pa.int32())
+    corpus = open_corpus([Location.of(path)], ReadOptions(id_column="doc"))
+    assert (corpus.id_column, corpus.schema.field("id").type) == ("Doc", pa.int32())
     assert documents(write("a.jsonl", JSON_LINES), column="id") == [0, 1, 2]
     assert documents(write("a.csv", "id,text\n007,a\n"), column="id") == ["007"]
 
@@ -120,20 +124,89 @@ def test_globs_and_literal_paths(write, documents, tmp_path):
         documents(tmp_path / "*.csv")
 
 
+def test_both_ways_to_negate_a_class(write, documents, tmp_path):
+    for name in ("a1.txt", "b1.txt"):
+        write(name, name)
+    assert [documents(tmp_path / f"[{sign}a]1.txt", column="text") for sign in "^!"] == [["b1.txt"]] * 2
+
+
 @pytest.mark.parametrize(
-    "log, given",
+    "name",
     [
-        ("_delta_log/0.json", ""),
-        ("_delta_log/0.json", "*/*.parquet"),
-        ("metadata/v1.metadata.json", ""),
-        ("metadata/v1.metadata.json", "data"),
+        "a.txt~",
+        "a.txt.tmp",
+        "a.txt._COPYING_",
+        "a.txt.bak",
+        "#a.txt#",
+        "a.txt.part",
+        ".b.txt.inprogress.f0",
+        "__magic_job-1/x",
     ],
 )
-def test_versioned_tables_are_refused(write, documents, tmp_path, log, given):
-    write("data/part-0.parquet", {"text": ["deleted long ago"]})
-    write(log, "{}")
-    with pytest.raises(InputError, match="Delta, Iceberg"):
-        documents(tmp_path / given)
+def test_backups_and_files_in_flight_are_passed_over_with_a_warning(write, documents, tmp_path, name):
+    write("a.txt", "a")
+    write(name, "b")
+    assert documents(tmp_path, column="text") == ["a"] and name in opened(tmp_path).warnings[0]
+    assert documents(tmp_path / name, column="text") == ["b"]
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a (1).txt", "a - Copy.txt"])
+def test_a_likely_copy_is_reported(write, tmp_path, name):
+    write("a.txt", "a")
+    write(name, "a")
+    (warning,) = opened(tmp_path).warnings
+    assert repr(name) in warning and "'a.txt'" in warning
+
+
+@pytest.mark.parametrize("late", ["007", 7.0, True, 2**40])
+def test_a_late_file_with_another_id_type_is_refused(write, documents, tmp_path, late):
+    for number in range(4):
+        write(f"{number}.parquet", {"id": pa.array([number], pa.int32()), "text": ["a"]})
+    write("5.parquet", {"id": [late], "text": ["a"]})
+    with pytest.raises(InputError, match=r"5.parquet: .*'id'.*int32"):
+        documents(tmp_path)
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ""])
+def test_a_late_file_keeps_its_own_ids_and_format(write, documents, tmp_path, suffix):
+    for number in range(4):
+        write(f"{number}{suffix}", '{"text": "a"}' if suffix else "a")
+    write(f"5{suffix}", '{"id": "T-9", "text": "b"}')
+    assert [row[:2] for row in documents(tmp_path)[3:]] == [(f"3{suffix}:1", "a"), ("T-9", "b")]
+
+
+def test_a_survey_reports_ids_and_labels_that_will_confuse(write):
+    rows = zip([1, 1, None, None, 2], ["music", " Music", "\xe9t\xe9", "e\u0301te\u0301", "film"], strict=True)
+    path = write("a.jsonl", "".join(json.dumps({"id": id, "text": "a", "area": area}) + "\n" for id, area in rows))
+    missing, repeated, *labels = survey_corpus(opened(path, topic_column="area")).warnings
+    assert "2 documents have no id" in missing and "the ids 1." in repeated
+    assert len(labels) == 2 and "' Music', 'music'" in labels[0]
+    path = write("b.jsonl", '{"id": "x", "text": "a"}\n{"text": "a"}')
+    assert "1 records lack the id" in survey_corpus(opened(path)).warnings[0]
+
+
+def test_lines_are_counted_only_for_ids(write, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 50)
+    monkeypatch.setattr(pieces, "count_lines", None)
+    survey = survey_corpus(opened(write("a.txt", "some words\n" * 60)))
+    assert (survey.documents, survey.warnings) == (60, [])
+    assert len(opened(write("a.jsonl", JSON_LINES * 10)).pieces()) > 10
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.csv", "text,area\na,\nb, \nc,x"),
+        ("a.jsonl", '{"text": "a", "area": NaN}\n{"text": "b", "area": " "}\n{"text": "c", "area": "x"}'),
+        ("a.parquet", {"text": list("abc"), "area": ["", " ", "x"]}),
+    ],
+)
+def test_a_blank_topic_is_null(write, documents, name, content):
+    assert documents(write(name, content), topic_column="area", column="topic") == [None, None, "x"]
+
+
+def test_a_stray_nul_is_text(write, documents):
+    assert documents(write("a.txt", "one\ntw\0o"), column="text") == ["one", "tw\0o"]
 
 
 @pytest.mark.parametrize(
@@ -209,22 +282,22 @@ def test_other_formats_are_refused(write, documents, name, message):
 def test_pieces_of_a_big_file_keep_exact_line_numbers(write, documents, monkeypatch, ending):
     path = write("a.txt", ending.join(f"rad {number} är" for number in range(60)))
     whole = documents(path)
-    monkeypatch.setattr(corpus, "PIECE_BYTES", 50)
-    divided = pickle.loads(pickle.dumps(open_corpus([Location.of(path)], ReadOptions()).pieces()))
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 50)
+    divided = pickle.loads(pickle.dumps(opened(path).pieces()))
     assert len(divided) > 10 and sum(piece.size for piece in divided) == path.stat().st_size
     assert documents(path) == whole
 
 
 def test_an_error_in_a_late_piece_has_its_true_line(write, documents, monkeypatch):
-    monkeypatch.setattr(corpus, "PIECE_BYTES", 50)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 50)
     with pytest.raises(InputError, match="line 31: 'oops'"):
         documents(write("a.jsonl", JSON_LINES * 10 + "oops\n" + JSON_LINES))
 
 
 def test_big_parquet_divides_by_row_group(write, documents, monkeypatch):
-    monkeypatch.setattr(corpus, "PIECE_BYTES", 1)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 1)
     path = write("a.parquet", {"text": list("abcde")}, row_group_size=2)
-    assert len(open_corpus([Location.of(path)], ReadOptions()).pieces()) == 3
+    assert len(opened(path).pieces()) == 3
     assert [row[:2] for row in documents(path)] == [(f"a.parquet:{n}", text) for n, text in enumerate("abcde", 1)]
 
 
@@ -233,7 +306,7 @@ def test_batches_are_bounded(write, monkeypatch, name):
     monkeypatch.setattr(pieces, "BATCH_BYTES", 1000)
     texts = [f"{number:400}" for number in range(30)]
     path = write(name, "\n".join(texts) if name == "a.txt" else {"text": texts})
-    (piece,) = open_corpus([Location.of(path)], ReadOptions()).pieces()
+    (piece,) = opened(path).pieces()
     assert max(map(len, piece.read())) <= 3
 
 

@@ -126,3 +126,28 @@ def test_a_fasttext_model_gives_gensims_vectors(write, vectors, tmp_path, name):
     assert vectors(write(name, content)) == expected
     with pytest.raises(InputError, match="cut short"):
         vectors(write(name, content[:400]))
+
+
+def test_sparse_spark_vectors_are_expanded(write, vectors):
+    def sparse(*indices):
+        return {"type": 0, "size": 3, "indices": indices, "values": [7.0] * len(indices)}
+
+    rows = [sparse(0, 2), sparse(1), sparse(), {"type": 1, "values": [1.0, 2.0, 3.0]}]
+    expected = {"a": [7, 0, 7], "b": [0, 7, 0], "c": [0, 0, 0], "d": [1, 2, 3]}
+    assert vectors(write("v.parquet", {"word": list("abcd"), "vector": rows})) == expected
+    with pytest.raises(InputError, match="sparse vector of 'a'"):
+        vectors(write("v.parquet", {"word": ["a"], "vector": [sparse(3)]}))
+
+
+def test_the_limit_on_a_binary_word_is_named(write, vectors):
+    assert len(vectors(write("v.bin", binary(CLEAN | {"x" * 10_000: [1, 1]})))) == 4
+    for length in (10_001, 50_000):
+        with pytest.raises(InputError, match=r"entry 4.*limit of 10,000 bytes"):
+            vectors(write("v.bin", binary(CLEAN | {"x" * length: [1, 1]})))
+
+
+@pytest.mark.parametrize("name, content", [("v.txt", TEXT), ("v.bin", binary(CLEAN))], ids=["text", "binary"])
+def test_the_corpus_encoding_does_not_garble_words(write, vectors, name, content):
+    with pytest.raises(InputError, match="--vectors-encoding utf-8"):
+        vectors(write(name, content), encoding="latin-1")
+    assert vectors(write(name, content), encoding="latin-1", vectors_encoding="utf-8") == CLEAN

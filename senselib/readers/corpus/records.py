@@ -9,6 +9,7 @@ from typing import Any
 from senselib.errors import InputError
 from senselib.readers.files.sheets import SHEET_SUFFIXES, Sheet
 from senselib.readers.files.streams import (
+    PARQUET_SUFFIXES,
     Span,
     bad_bytes_problem,
     has_bad_bytes,
@@ -24,6 +25,8 @@ from senselib.storage import Location
 Record = tuple[int, dict[str, Any] | str]  # its line, and its fields or what is wrong with it
 
 _JSON_SUFFIXES = ("json", "jsonl", "ndjson")
+TABLE_SUFFIXES = (*SHEET_SUFFIXES, *_JSON_SUFFIXES, *PARQUET_SUFFIXES)
+_OBJECT = re.compile(r'\{\s*["}]')
 _ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is not worth refusing
 
@@ -42,8 +45,7 @@ def format_of(file: Location, options: ReadOptions) -> str:
         first = opening[0].strip() if opening else ""
         one_value = suffix == "json" and (first in ("[", "{") or (first.startswith("[") and len(opening) == 1))
         return "json-file" if one_value or _ARRAY_OF_OBJECTS.match("".join(opening)) else "json"
-    is_json = opening and all(line.startswith("{") and isinstance(_parse(line, options), dict) for line in opening)
-    return "json" if is_json else "line"
+    return "json" if opening and all(map(_OBJECT.match, opening)) else "line"
 
 
 def open_sheet(file: Location, options: ReadOptions) -> Sheet:
@@ -51,12 +53,15 @@ def open_sheet(file: Location, options: ReadOptions) -> Sheet:
     return Sheet(file, options, known, required=[[options.text_column]])
 
 
-def read_records(file: Location, kind: str, options: ReadOptions, span: Span | None = None) -> Iterator[Record]:
+def read_records(
+    file: Location, kind: str, options: ReadOptions, warnings: list[str], span: Span | None = None
+) -> Iterator[Record]:
     """Lines are numbered from the start of `span`. The items of a JSON array are numbered in place of lines."""
     if kind == "sheet":
         sheet = open_sheet(file, options)
         for number, cells in sheet.rows():
             yield number, cells if isinstance(cells, str) else dict(zip(sheet.columns, cells, strict=True))
+        warnings += sheet.warnings
     elif kind == "file":
         try:
             yield 1, {options.text_column: read_text(file, options)}

@@ -1,6 +1,9 @@
 """A bounded look at a corpus: its documents counted, and an even sample of their text."""
 
 import random
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -9,8 +12,10 @@ import pyarrow.compute as pc
 from senselib.errors import InputError
 from senselib.readers.corpus.opening import Corpus
 from senselib.readers.corpus.pieces import Piece
+from senselib.readers.corpus.probe import has_ids
 from senselib.readers.files.streams import is_compressed
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
+from senselib.readers.problems import some
 
 # Budgets count characters and not seconds, so that a result does not depend on the machine.
 READ_CHARACTERS = 150_000_000
@@ -31,11 +36,15 @@ class Survey:
     topics: set[str] = field(default_factory=set)
     sample: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # beyond those of the corpus
+    _ids: Counter = field(default_factory=Counter)
     _stride: int = 1
     _sampled: int = 0
 
-    def add(self, batch: pa.RecordBatch) -> None:
-        texts = batch["text"].filter(pc.invert(batch["skipped"]))
+    def add(self, batch: pa.RecordBatch, final_ids: bool) -> None:
+        """Without `final_ids`, a null id is one that a job will make from the line's number."""
+        ids, texts = batch.select(["id", "text"]).filter(pc.invert(batch["skipped"])).columns
+        self._ids.update((ids if final_ids else ids.drop_null()).to_pylist())
         if pa.types.is_list(texts.type):
             texts = pa.array([" ".join(filter(None, tokens or ())) for tokens in texts.to_pylist()], pa.string())
         texts = texts.fill_null("")
@@ -50,6 +59,16 @@ class Survey:
         self.empty += pc.or_(pc.equal(texts, ""), pc.utf8_is_space(texts)).true_count
         self.characters += pc.sum(pc.utf8_length(texts), min_count=0).as_py()
         self.topics.update(batch["topic"].drop_null().unique().to_pylist())
+
+    def id_warnings(self) -> list[str]:
+        warnings = []
+        if missing := self._ids[None] + self._ids[""]:
+            warnings.append(f"{missing:,} documents have no id, so their rows cannot be joined back. Give each an id.")
+        if repeated := [value for value, count in self._ids.items() if count > 1 and value not in (None, "")]:
+            warnings.append(
+                f"Several documents share the ids {some(repeated)}. Give each its own, or another --id-column."
+            )
+        return warnings
 
     @property
     def cost(self) -> int:
@@ -67,19 +86,31 @@ def survey_corpus(corpus: Corpus) -> Survey:
         read += piece.size * _read(piece, survey, budget)
     total = sum(piece.size for piece in pieces)
     survey.share = read / total if total else 1.0
+    of_files = [warning for warning in dict.fromkeys(survey.warnings) if warning not in corpus.warnings]
+    survey.warnings = [*of_files[:MAX_LISTED_PROBLEMS], *survey.id_warnings(), *label_warnings(survey.topics)]
     return survey
+
+
+def label_warnings(labels: Iterable[str]) -> list[str]:
+    """For topic labels that differ only by spaces, case or Unicode form, which may be on purpose."""
+    spellings = defaultdict(list)
+    for label in sorted(labels):
+        spellings[" ".join(unicodedata.normalize("NFKC", label).casefold().split())].append(label)
+    alike = [", ".join(map(ascii, group[:5])) for group in spellings.values() if len(group) > 1]
+    return [f"The labels {group} are separate topics. If they are one, spell them alike." for group in alike[:5]]
 
 
 def _read(piece: Piece, survey: Survey, budget: int) -> float:
     """Returns the share of the piece that was read, which is rough if it is not all."""
     before = survey.characters
     try:
-        for number, batch in enumerate(piece.read()):
+        final_ids = piece.before is not None or has_ids(piece.file, piece.options)
+        for number, batch in enumerate(piece.read(survey.warnings)):
             if number and survey.cost > budget:
                 packed = piece.kind == "parquet" or is_compressed(piece.file.location)
                 stored = max(survey.characters - before, 1) / (_USUAL_COMPRESSION if packed else 1)
                 return min(stored / piece.size, 0.99)
-            survey.add(batch)
+            survey.add(batch, final_ids)
     except InputError as error:
         survey.problems += str(error).splitlines()
     return 1.0

@@ -2,25 +2,34 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from wcmatch import fnmatch
+
 from senselib.errors import InputError
+from senselib.readers.files.delta import USE_CATALOG, DeltaFile, live_files
+from senselib.readers.files.logs import DELTA, SINK, UNREAD, committed_names, logs_above, logs_below
 from senselib.readers.problems import some
 from senselib.storage import Location
 
 # Left by Spark, Hadoop, editors and desktops; never data.
 _LITTER = re.compile(
     r"(^|/)(_SUCCESS|_(common_)?metadata|_(committed|started)_\w+|\.DS_Store|Thumbs\.db|desktop\.ini|\.git\w+|\.keep"
-    r"|(\._|~\$|\.~lock\.)[^/]*|[^/]*(\.crc|\.swp|_\$folder\$))$|(^|/)(\.git|__MACOSX)/"
+    r"|(\._|~\$|\.~lock\.)[^/]*|[^/]*(\.crc|\.swp|_\$folder\$)|deletion_vector_[^/]*)$"
+    rf"|(^|/)(\.git|__MACOSX|{DELTA}|{SINK})/"
 )
 # Probably not data, so passed over with a warning.
 _ASIDE = re.compile(
-    r"(^|/)(\.[^/]+|_temporary|_spark_metadata)/|(^|/)(readme|licen[cs]e|citation)(\.(md|txt|rst|bib|cff|html?))?$",
-    re.IGNORECASE,
+    r"""(^|/)(\.[^/]+|_temporary|__magic[^/]*)/
+    | (^|/)(readme|licen[cs]e|citation)(\.(md|txt|rst|bib|cff|html?))?$
+    | \.(_copying_|te?mp|part|partial|filepart|crdownload|pending|pendingset|in-?progress(\.[^/]*)?)$  # in flight
+    | (~|\.(bak|backup|old|orig|swo))$ | (^|/)(\#[^/]*\#|\.\#[^/]*)$  # backups
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_TABLE_LOG = re.compile(r"(^|/)(_delta_log/|\.hoodie/|metadata/[^/]*\.metadata\.json$)")
+# What compressing a file, or copying it on a desktop, adds to its name.
+_COPY = re.compile(r"\.(gz|gzip|bz2|xz|zstd?)$|( - Copy| copy( \d+)?| \((\d+|copy)\))(?=\.[^/]*$)")
 
 
 @dataclass(frozen=True)
@@ -28,72 +37,123 @@ class DataFile:
     location: Location
     root: Location  # the folder that the user named, or the one that holds the file or the glob
     size: int
+    delta: DeltaFile | None = field(default=None, compare=False)
+
+    @property
+    def name(self) -> str:
+        """The path below the root."""
+        return _relative(self.location, self.root)
 
     def partition_values(self) -> dict[str, str | None]:
-        """The columns that `name=value` folders below the root give to each row."""
-        folders = self.location.uri.removeprefix(self.root.uri).split("/")[:-1]
-        pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder)
+        """The columns that `name=value` folders below the root, or a Delta log, give to each row."""
+        if self.delta:
+            return self.delta.partition
+        pairs = (map(unquote, folder.split("=", 1)) for folder in self.name.split("/")[:-1] if "=" in folder)
         return {name: None if value == "__HIVE_DEFAULT_PARTITION__" else value for name, value in pairs}
 
 
-def list_files(path: Location, warnings: list[str]) -> list[DataFile]:
-    """The data files at a path, in order. A path that exists is never taken for a glob."""
+def list_files(path: Location, warnings: list[str], applies_delta: bool = False) -> list[DataFile]:
+    """The data files at a path, in order. A path that exists is never taken for a glob.
+
+    Of a Delta table, the live files. Unless the caller `applies_delta`, one that needs `DataFile.delta` is refused.
+    """
     try:
-        if path.info().is_file:
-            return [DataFile(path, path.parent, path.info().size)]
-        root = path
+        named = path.info().is_file
+        root = path.parent if named else path
         while not root.exists() and root.parent != root and root.parent.path:
             root = root.parent
-        sizes = _sizes(root, path.uri.removeprefix(root.uri).strip("/"))
-        _refuse_versioned_table(root, list(sizes))
+        places = [path] if named else list(_expand(root, _relative(path, root)))
+        found = {file.location: file for place in places for file in _files_at(place, root)}
+        if not found and root != path:
+            raise InputError(f"{path}: no such file or folder, and no file matches it as a glob. Check the path.")
+        # A file of another format that is named by its own path is no part of a table, wherever it lies.
+        files = list(found.values())
+        if not named or path.name.endswith(".parquet"):
+            files = _follow_logs(files, places, root, warnings)
     except OSError as error:
         raise InputError(f"{path}: cannot be listed ({error}). Check the path and your access to it.") from error
-    if not sizes and root != path:
-        raise InputError(f"{path}: no such file or folder, and no file matches it as a glob. Check the path.")
-    names = [name for name in sorted(sizes) if not _LITTER.search(name)]
-    if aside := [name for name in names if _ASIDE.search(name)]:
-        warnings.append(f"{path}: passed over {some(aside)}. Give a file's own path to have it read.")
-    files = [DataFile(root / name, root, sizes[name]) for name in names if not _ASIDE.search(name)]
+    if not named:
+        files = _data_only(path, files, warnings)
     if not files:
-        raise InputError(f"{path}: holds no data files{f', only {some(sizes)}' if sizes else ''}. Check the path.")
+        others = f", only {some([file.name for file in found.values()])}" if found else ""
+        raise InputError(f"{path}: holds no data files{others}. {' '.join(warnings[-1:]) or 'Check the path.'}")
+    if not applies_delta and any(file.delta and not file.delta.is_plain for file in files):
+        raise InputError(f"{path}: only a corpus may have Delta's deletion vectors or column mapping. {USE_CATALOG}")
     return files
 
 
-def _sizes(root: Location, pattern: str) -> dict[str, int]:
-    sizes = {}
-    for place in (match for choice in _choices(pattern) for match in _matches(root, choice.split("/"))):
-        name = place.uri.removeprefix(root.uri).strip("/")
-        if (info := place.info()).is_file:
-            sizes[name] = info.size
+def _relative(place: Location, folder: Location) -> str:
+    return place.uri.removeprefix(folder.uri).strip("/")
+
+
+def _is_below(place: Location, folder: Location) -> bool:
+    return f"{place.uri}/".startswith(f"{folder.uri.rstrip('/')}/")
+
+
+def _expand(root: Location, pattern: str) -> Iterator[Location]:
+    """The places that a glob matches. It is taken a level at a time, so that nothing else of a lake is listed."""
+    first, _, rest = pattern.partition("/")
+    if braces := re.search(r"\{([^{}]*)\}", pattern):  # a choice may span levels
+        for choice in braces[1].split(","):
+            yield from _expand(root, pattern[: braces.start()] + choice + pattern[braces.end() :])
+    elif not pattern:
+        yield root
+    elif root.is_folder():
+        if first == "**":
+            yield from _expand(root, rest)
+        names = (child.name for child in root.children())
+        for name in fnmatch.filter(names, first, flags=fnmatch.DOTMATCH | fnmatch.FORCEUNIX):
+            yield from _expand(root / name, pattern if first == "**" else rest)
+
+
+def _files_at(place: Location, root: Location) -> list[DataFile]:
+    if (info := place.info()).is_file:
+        return [DataFile(place, root, info.size)]
+    return [DataFile(place / name, root, info.size) for name, info in place.files().items()]
+
+
+def _follow_logs(files: list[DataFile], places: list[Location], root: Location, warnings: list[str]) -> list[DataFile]:
+    """Where a folder has a log, the log says which of its files are data."""
+    logs = logs_above(places) | logs_below(root, (file.name for file in files))
+    for log in sorted(logs, key=str):
+        table = log.parent
+        if log.name in UNREAD:
+            raise InputError(f"{table}: is {UNREAD[log.name]}, whose files include deleted rows. {USE_CATALOG}")
+        inside = [file for file in files if _is_below(file.location, table) and not _LITTER.search(file.name)]
+        files = [file for file in files if not _is_below(file.location, table)]
+        if log.name == SINK:
+            committed = committed_names(log)
+            live = [file for file in inside if file.location.name in committed]
         else:
-            sizes |= {f"{name}/{inner}".lstrip("/"): info.size for inner, info in place.files().items()}
-    return sizes
+            live = _delta_files(table, places, root)
+        kept = {file.location for file in live}
+        others = [file.name for file in inside if file.location not in kept]
+        if log.name == DELTA and live:  # it keeps its replaced files for a while, which is no news
+            others = [name for name in others if not name.endswith(".parquet")]
+        if others:
+            warnings.append(f"{table}: passed over {some(others)}, which its log does not list.")
+        files += live
+    return files
 
 
-def _choices(pattern: str) -> list[str]:
-    """`a{b,c}` gives `ab` and `ac`."""
-    if not (braces := re.search(r"\{([^{}]*)\}", pattern)):
-        return [pattern]
-    before, after = pattern[: braces.start()], pattern[braces.end() :]
-    return [choice for option in braces[1].split(",") for choice in _choices(before + option + after)]
+def _delta_files(table: Location, places: list[Location], root: Location) -> list[DataFile]:
+    live = live_files(table)
+    if not any(_is_below(table, place) for place in places):
+        if any(file.partition and "=" not in _relative(place, table) for place, file in live.items()):
+            raise InputError(f"{table}: this Delta table does not keep each partition in one folder. Give all of it.")
+        given, folders = set(places), [place for place in places if not place.name.endswith(".parquet")]
+        live = {at: file for at, file in live.items() if at in given or any(_is_below(at, each) for each in folders)}
+    return [DataFile(place, root, file.size, file) for place, file in live.items()]
 
 
-def _matches(place: Location, parts: list[str]) -> Iterator[Location]:
-    if not any(parts):
-        yield place
-    elif place.is_folder():
-        if parts[0] == "**":
-            yield from _matches(place, parts[1:])
-        for child in place.children():
-            if fnmatchcase(child.name, parts[0]):
-                yield from _matches(child, parts if parts[0] == "**" else parts[1:])
-
-
-def _refuse_versioned_table(root: Location, names: list[str]) -> None:
-    iceberg_data = root.name == "data" and (root.parent / "metadata").is_folder()
-    siblings = [f"metadata/{file.name}" for file in (root.parent / "metadata").children()] if iceberg_data else []
-    if any(map(_TABLE_LOG.search, names + siblings)) or (names and (root / "_delta_log").exists()):
-        raise InputError(
-            f"{root}: is a Delta, Iceberg or Hudi table, whose files include deleted and replaced rows. "
-            "Read it with Spark and write the current rows as plain Parquet."
-        )
+def _data_only(path: Location, files: list[DataFile], warnings: list[str]) -> list[DataFile]:
+    by_name = {file.name: file for file in files if not _LITTER.search(file.name)}
+    names = sorted(by_name)
+    if aside := [name for name in names if _ASIDE.search(name)]:
+        warnings.append(f"{path}: passed over {some(aside)}. Give a file's own path to have it read.")
+    names = [name for name in names if not _ASIDE.search(name)]
+    originals: dict[str, str] = {}
+    if copies := [name for name in names[::-1] if originals.setdefault(_COPY.sub("", name), name) != name]:
+        twin = originals[_COPY.sub("", copies[0])]
+        warnings.append(f"{path}: {some(copies)} may repeat another file, such as {twin!r}. All are read.")
+    return [by_name[name] for name in names]

@@ -21,6 +21,8 @@ from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote
 from senselib.storage import Location
 
+PARQUET_SUFFIXES = ("parquet", "parq", "pq")
+
 _ZSTD = partial(pa.CompressedInputStream, compression="zstd")
 _DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
     "gz": gzip.open,
@@ -73,22 +75,22 @@ def _reading(file: Location) -> Iterator[None]:
 
 
 @contextmanager
-def open_bytes(file: Location, span: Span | None = None) -> Iterator[io.BufferedReader]:
+def open_bytes(file: Location, span: Span | None = None, buffer: int = 2**20) -> Iterator[io.BufferedReader]:
     """The decompressed bytes, or the bytes from `span[0]` to `span[1]` of an uncompressed file."""
     with _reading(file), file.open() as stored:
         stream = stored.get_stream(span[0], span[1] - span[0]) if span else stored
         if is_compressed(file):
-            stream = _DECOMPRESSORS[file.name.lower().rpartition(".")[2]](io.BufferedReader(stream, 2**20))
-        yield io.BufferedReader(stream, 2**20)
+            stream = _DECOMPRESSORS[file.name.lower().rpartition(".")[2]](io.BufferedReader(stream, buffer))
+        yield io.BufferedReader(stream, buffer)
 
 
 def first_bytes(file: Location, count: int) -> bytes:
-    with open_bytes(file) as stream:
+    with open_bytes(file, buffer=2**12) as stream:
         return stream.read(count)
 
 
 def is_parquet(file: Location) -> bool:
-    return suffix_of(file) in ("parquet", "parq", "pq") or first_bytes(file, 5) == b"PAR1\x15"
+    return suffix_of(file) in PARQUET_SUFFIXES or first_bytes(file, 5) == b"PAR1\x15"
 
 
 @contextmanager

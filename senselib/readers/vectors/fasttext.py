@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from senselib.errors import InputError
-from senselib.readers.files.streams import decode, has_bad_bytes, is_compressed, open_bytes
+from senselib.readers.files.streams import decode, has_bad_bytes, is_compressed, open_bytes, refuse_garbling
 from senselib.readers.limits import MAX_WORD_BYTES
 from senselib.readers.options import ReadOptions
-from senselib.readers.vectors.word2vec import Block, Report
+from senselib.readers.vectors.word2vec import Block, Report, joined
 from senselib.storage import Location
 
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
@@ -51,8 +51,10 @@ class FastTextModel:
     def _word(self, stream: io.BufferedReader) -> bytes:
         word = bytearray()
         while (byte := stream.read(1)) != b"\0":
-            if not byte or len(word) == MAX_WORD_BYTES:
-                raise self._unusable("is cut short or damaged")
+            if not byte:
+                raise self._unusable("is cut short")
+            if len(word) == MAX_WORD_BYTES:
+                raise self._unusable(f"is damaged, or has a word past the limit of {MAX_WORD_BYTES:,} bytes")
             word += byte
         stream.read(_ENTRY_TAIL)
         return bytes(word)
@@ -64,6 +66,7 @@ class FastTextModel:
         with open_bytes(self.file) as stream, ExitStack() as stack:
             stream.read(_HEADER.size)
             entries = [self._word(stream) for _ in range(self._entries)]
+            refuse_garbling(self.file, joined(entries), self._options)
             quantised, *shape = self._unpack(stream, _MATRIX)
             if quantised or shape != [self._words + self._buckets, self.dimensions]:
                 raise self._unusable("is quantised or damaged")

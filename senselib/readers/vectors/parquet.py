@@ -6,8 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from senselib.errors import InputError
 from senselib.readers.files.columns import find_column, missing_column
 from senselib.readers.files.streams import open_parquet
+from senselib.readers.limits import MAX_DIMENSIONS
 from senselib.readers.problems import quote
 from senselib.readers.vectors.word2vec import Block, Report
 from senselib.storage import Location
@@ -36,7 +38,26 @@ class ParquetVectors:
         with open_parquet(self.file) as parquet:
             for batch in parquet.iter_batches(rows, columns=self._columns):
                 words, vectors = (batch[name] for name in self._columns)
-                yield words, pc.struct_field(vectors, "values") if pa.types.is_struct(vectors.type) else vectors
+                yield words, self._dense(words, vectors) if pa.types.is_struct(vectors.type) else vectors
+
+    def _dense(self, words: pa.Array, vectors: pa.StructArray) -> pa.Array:
+        """Spark ML's vectors as arrays. A sparse one has a `size`, and its `values` belong at its `indices`."""
+        fields = dict(zip((field.name for field in vectors.type), vectors.flatten(), strict=True))
+        if "indices" not in fields or fields["indices"].null_count == len(vectors):
+            return fields["values"]
+        rows = fields["values"].to_pylist()
+        for at in np.flatnonzero(fields["indices"].is_valid()).tolist():
+            size, indices = fields["size"][at].as_py() if "size" in fields else None, fields["indices"][at].as_py()
+            sound = size and size <= MAX_DIMENSIONS and len(set(indices)) == len(indices) == len(rows[at] or ())
+            if not sound or not all(index in range(size) for index in indices):
+                raise InputError(
+                    f"{self.file}: the sparse vector of {quote(words[at].as_py())} has size {size}. It needs a size "
+                    f"up to the limit of {MAX_DIMENSIONS}, and one index below it for each value."
+                )
+            dense = np.zeros(size)
+            dense[indices] = rows[at] or []
+            rows[at] = dense
+        return pa.array([row if row is None else np.array(row, float) for row in rows], pa.list_(pa.float64()))
 
     def blocks(self, rows: int, report: Report) -> Iterator[Block]:
         done = 0

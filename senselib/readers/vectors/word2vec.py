@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 
 import numpy as np
@@ -15,6 +15,7 @@ from senselib.readers.files.streams import (
     has_bad_bytes,
     marked_lines,
     open_bytes,
+    refuse_garbling,
 )
 from senselib.readers.limits import MAX_WORD_BYTES
 from senselib.readers.options import ReadOptions
@@ -35,6 +36,13 @@ def is_binary(head: bytes) -> bool:
     """Whether a header is followed by something other than rows that end in written numbers."""
     rows = head.split(b"\n", 4)[1:4]
     return bool(_BINARY_HEADER.match(head)) and not any(map(_TEXT_ROW_END.search, rows))
+
+
+def joined(words: Iterable[bytes]) -> Iterator[bytes]:
+    """Enough words at a time to judge their encoding by."""
+    unread = iter(words)
+    while block := list(islice(unread, 100_000)):
+        yield b" ".join(block)
 
 
 def _check_count(file: Location, promised: int | None, found: int) -> None:
@@ -133,6 +141,7 @@ class BinaryVectors:
         self._promised, self.dimensions = map(int, first_bytes(file, 2**17).partition(b"\n")[0].split())
 
     def blocks(self, rows: int, report: Report) -> Iterator[Block]:
+        refuse_garbling(self.file, joined(word for word, _ in self._entries()), self._options)
         entries = self._entries()
         found = 0
         while block := list(islice(entries, rows)):
@@ -143,19 +152,24 @@ class BinaryVectors:
         _check_count(self.file, self._promised, found)
 
     def _entries(self) -> Iterator[tuple[bytes, bytes]]:
-        width = 4 * self.dimensions
+        width, reach = 4 * self.dimensions, MAX_WORD_BYTES + len(b"\r\n ")
         buffer, at, number = b"", 0, 0
         with open_bytes(self.file) as stream:
             stream.readline()
             while True:
-                if len(buffer) - at <= MAX_WORD_BYTES + width:
+                if len(buffer) - at <= reach + width:
                     buffer, at = buffer[at:] + stream.read(2**22), 0
-                space = buffer.find(b" ", at, at + MAX_WORD_BYTES)
-                if space < 0 or space + width >= len(buffer):
-                    break
-                word = buffer[at:space].lstrip(b"\r\n")
+                space = buffer.find(b" ", at, at + reach)
+                word = buffer[at : space if space >= 0 else at + reach].lstrip(b"\r\n")
                 # A wrong width puts the bytes of numbers into the next word.
                 if b"\0" in word or b"\n" in word:
+                    break
+                if len(word) > MAX_WORD_BYTES:
+                    raise InputError(
+                        f"{self.file}, entry {number + 1}: the word {quote(word[:20])} is longer than the limit of "
+                        f"{MAX_WORD_BYTES:,} bytes. Remove it."
+                    )
+                if space < 0 or space + width >= len(buffer):
                     break
                 number += 1
                 at = space + 1 + width
