@@ -55,6 +55,11 @@ def test_wordnet_edges_join_senses_both_ways(network, edges, folder):
     assert edges(network(folder), by="lemma") == sorted(expected)
 
 
+def test_synsets_are_concepts(network, folder):
+    first = network(folder).concepts.to_pylist()[0]
+    assert list(first.values()) == ["00000010-n", "ice cream", "a frozen dessert", ["00000020-n"], ["00000020-n"]]
+
+
 def test_a_cut_wordnet_line_is_named(write, network, folder):
     write("wn/dict/data.noun", WORDNET["data.noun"][:-60])
     with pytest.raises(InputError, match=r"data.noun, line 3"):
@@ -131,14 +136,63 @@ def test_one_language_of_several_can_be_chosen(write, network):
         (' synset="s2"', "", "line 7: <Sense> has no synset"),
         (">3<", ">many<", "line 5: 'many'"),
         ('"plain"', '"x-km-sl-h__1.28.00.."', "line 8: .* is repeated"),
-        ('SYSTEM "absent.dtd"', '[<!ENTITY a "aa"><!ENTITY b "&a;&a;">]', "line 2: the XML entity 'b'"),
-        ('SYSTEM "absent.dtd"', '[<!ENTITY a SYSTEM "other.txt">]', "line 2: the XML entity 'a'"),
+        ('SYSTEM "absent.dtd"', '[<!ENTITY a "aa"><!ENTITY b "&a;&a;">]', "the XML entity 'b'"),
+        ('SYSTEM "absent.dtd"', '[<!ENTITY a SYSTEM "other.txt">]', "the XML entity 'a'"),
         ("LexicalResource", "html", "not a network"),
     ],
 )
 def test_bad_xml_is_refused(write, network, old, new, message):
     with pytest.raises(InputError, match=message):
         network(write("wn.xml", LMF.replace(old, new)))
+
+
+def test_xml_reads_no_other_file(write, network):
+    outside = write("outside.dtd", '<!ENTITY word "leaked">').as_uri()
+    for doctype in (f'SYSTEM "{outside}"', f'[<!ENTITY % more SYSTEM "{outside}">%more;]'):
+        with pytest.raises(InputError, match=r"'(word|more)'"):
+            network(write("wn.xml", LMF.replace('SYSTEM "absent.dtd"', doctype).replace("speed", "&word;")))
+
+
+@pytest.mark.parametrize(
+    "lemma, escaped",
+    [
+        ("well-being", "well--being"),
+        ("well-being", "well-being"),
+        ("km/h", "km-sol-h"),
+        ("rock 'n' roll", "rock_-apos-n-apos-_roll"),
+        ("C++", "c-plus--plus-"),
+        ("C++", "c-pl--pl-"),
+        ("non-plus-ultra", "non--plus--ultra"),
+        ("non-plus-ultra", "non-plus-ultra"),
+        ("2:1-~", "2-colon-1---tilde-"),
+    ],
+)
+def test_sense_keys_of_both_escaping_schemes(write, network, lemma, escaped):
+    read = network(write("wn.xml", LMF.replace("km/h", lemma).replace("km-sl-h", escaped)))
+    assert read.senses["sense_id"][0].as_py() == f"{lemma.lower().replace(' ', '_')}%1:28:00::"
+
+
+ENGLISH = """<Lexicon id="en" language="en"><Synset id="e1" ili="i1"/>
+<Synset id="e2" ili="i2"><SynsetRelation relType="hypernym" target="e1"/></Synset>
+<Synset id="e3" ili="i3"><SynsetRelation relType="hypernym" target="e2"/></Synset>
+<Synset id="e4" ili="i4"><SynsetRelation relType="hypernym" target="e1"/></Synset></Lexicon>"""
+FRENCH = """<Lexicon id="fr" language="fr"><Requires id="en" version="1"/>
+<LexicalEntry id="a"><Lemma writtenForm="animal"/><Sense id="a1" synset="f1"/></LexicalEntry>
+<LexicalEntry id="b"><Lemma writtenForm="chat"/><Sense id="b1" synset="f3"/></LexicalEntry>
+<LexicalEntry id="c"><Lemma writtenForm="oiseau"/><Sense id="c1" synset="f4"/></LexicalEntry>
+<Synset id="f1" ili="i1"/><Synset id="f3" ili="i3"/><Synset id="f4" ili="i4"/></Lexicon>"""
+
+
+def test_a_required_lexicon_supplies_the_relations(write, network, edges):
+    french, english, both = (
+        write(f"{at}.xml", f"<LexicalResource>{body}</LexicalResource>")
+        for at, body in enumerate([FRENCH, ENGLISH, FRENCH + ENGLISH])
+    )
+    for read in (network(french, wordnet=Location.of(english)), network(both, language="fr")):
+        assert edges(read, by="lemma") == [("animal", "oiseau", "hyponym"), ("oiseau", "animal", "hypernym")]
+        assert (read.concepts["parents"].to_pylist(), read.warnings) == ([[], ["f1"], ["f1"]], [])
+    with pytest.raises(InputError, match=r"lexicon 'en'.*--wordnet"):
+        network(french)
 
 
 def test_an_endless_xml_element_is_refused(write, network, monkeypatch):

@@ -39,6 +39,26 @@ def test_open_english_wordnet(network, data):
     assert (relation_count(read, "derivation"), read.warnings) == (74_646, [])
 
 
+# Counted in the files themselves: live concepts, the distinct links to a live parent, and what is left out.
+@pytest.mark.parametrize(
+    "path, concepts, parents, warnings",
+    [
+        ("craft/UBERON.obo.gz", 13_080, 20_370, ["994 obsolete", "1,222 broad, 751 narrow, 10,973 related"]),
+        ("craft/CL.obo.gz", 2068, 2869, ["96 obsolete", "137 broad, 31 narrow, 208 related"]),
+        ("taxonomies/UAT.rdf.gz", 2275, 2645, ["97 obsolete"]),
+        ("taxonomies/physh.ttl.gz", 3839, 3622, ["8 obsolete"]),
+        ("taxonomies/Content Taxonomy 3.1.tsv", 704, 667, ["above the header"]),
+        ("taxonomies/esco", 3007 + 619, 3616, ["left out 1 relations"]),
+        ("taxonomies/esco/ISCOGroups_en.csv", 619, 0, ["whole folder"]),
+    ],
+)
+def test_published_taxonomies(network, data, path, concepts, parents, warnings):
+    read = network(data / path)
+    assert (len(read.concepts), len(pc.list_flatten(read.concepts["parents"]))) == (concepts, parents)
+    assert all(part in warning for part, warning in zip(warnings, read.warnings, strict=True))
+    assert len(read.senses["sense_id"].unique()) == len(read.senses)
+
+
 def test_saldo(network, data):
     read = network(data / "saldo" / "saldo_150526.xml.gz")
     assert (len(read.senses), read.language) == (131_019, "sv")

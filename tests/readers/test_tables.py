@@ -38,7 +38,7 @@ def test_tables_are_used_as_given(write, network, edges, tmp_path, files):
     assert read.senses.select(["lemma", "count"]).to_pydict() == {"lemma": ["bat", "bat", "owl"], "count": [3, None, 0]}
     for _ in range(2):
         assert edges(read, column="weight") == [("bat.1", "owl.1", 1.5), ("bat.2", "bat.1", 1)]
-    assert read.warnings == network_warnings(read) == []
+    assert [warning for warning in read.warnings if "above the header" not in warning] == network_warnings(read) == []
 
 
 def test_integer_ids_and_partitioned_edges(write, network, edges, tmp_path):
@@ -83,7 +83,27 @@ def test_a_missing_table_and_a_misspelt_column_are_reported(write, network, tmp_
     with pytest.raises(InputError, match="no table named edges"):
         network(tmp_path)
     write("edges.csv", EDGES.replace("weight", "wieght"))
-    assert "'wieght'" in network(tmp_path).warnings[0]
+    assert "edges.csv: ignored columns 'wieght'" in network(tmp_path).warnings[0]
+    assert next(network(tmp_path, columns=(("weight", "wieght"),)).edges())["weight"].to_pylist() == [1.5, 1]
+
+
+def test_parts_of_speech_become_letters(write, network, tmp_path):
+    tags = ["noun", "NOUN", "n", "Verb", "adj.", "s", "RB", "", "nuon"]
+    write("senses.csv", "sense_id,lemma,pos\n" + "".join(f"{at},rock,{tag}\n" for at, tag in enumerate(tags)))
+    write("edges.csv", "source,target\n0,1\n")
+    read = network(tmp_path)
+    assert read.senses["pos"].to_pylist() == [*"nnnvaar", None, "nuon"]
+    assert "pos 'nuon' is not" in read.warnings[0]
+
+
+def test_concepts_of_tables_follow_hypernyms_and_survive_a_cycle(write, network, tmp_path):
+    write("senses.csv", "sense_id,lemma,concept_id,gloss\na,cat,C,\nb,puss,C,a pet\nm,mammal,,\nz,animal,Z,\n")
+    write("edges.csv", "source,target,relation\nb,m,hypernym\nz,m,Hyponym\nz,a,instance_hypernym\na,z,similar\n")
+    assert [list(row.values()) for row in network(tmp_path).concepts.to_pylist()] == [
+        ["C", "cat", "a pet", ["m"], ["m", "Z"]],
+        ["m", "mammal", None, ["Z"], ["Z", "C"]],
+        ["Z", "animal", None, ["C"], ["C", "m"]],
+    ]
 
 
 def test_a_pointless_network_gets_warnings(write, network):
@@ -109,7 +129,7 @@ def test_a_taxonomy_has_a_sense_for_each_place_of_a_term(write, network, edges):
         ("gear/bat#stick", "synonym"),
     ]
     assert ("gear#gear", "gear/bat#club", "hyponym") in edges(read)
-    assert "'Gear'" in read.warnings[0]
+    assert "'Gear'" in read.warnings[-1]
 
 
 @pytest.mark.parametrize(

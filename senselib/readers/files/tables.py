@@ -1,6 +1,7 @@
 """Reading named columns from CSV, TSV and Parquet files alike, each row with its place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,14 +12,21 @@ import pyarrow.compute as pc
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column, missing_column
 from senselib.readers.files.listing import DataFile
-from senselib.readers.files.sheets import Sheet
+from senselib.readers.files.sheets import Row, Sheet, has_columns
 from senselib.readers.files.streams import is_parquet, open_parquet
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
+from senselib.storage import Location
 
 _BATCH_ROWS = 2**16
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_MARKDOWN_RULE = re.compile(r"\s*(:?-{3,}+:?\s*)+")
+
+
+def check_roles(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [role for role in given if role not in known]:
+        raise InputError(f"--network-column: {some(unknown)} is no role in this network. Use {', '.join(known)}.")
 
 
 @dataclass
@@ -32,6 +40,8 @@ class TableReader:
     warnings: list[str]
     numeric: Sequence[str] = ()  # roles given as float64 instead, each finite and not negative
     whole: bool = False  # whether those numbers must be whole
+    named: Mapping[str, str] = field(default_factory=dict)  # the headers that the user gave for some roles
+    lists: set[str] = field(default_factory=set)  # roles found to be Parquet lists, which are joined with "|"
     _units: dict[int, str] = field(default_factory=dict)
 
     def tables(self, rows: int, problems: Problems) -> Iterator[pa.Table]:
@@ -41,10 +51,10 @@ class TableReader:
             for table in self._read(index, problems):
                 held.append(table)
                 if sum(map(len, held)) >= rows:
-                    yield pa.concat_tables(held)
+                    yield pa.concat_tables(held, promote_options="default")
                     held = []
         if held:
-            yield pa.concat_tables(held)
+            yield pa.concat_tables(held, promote_options="default")
 
     def where(self, table: pa.Table, row: int) -> str:
         index = table["file"][row].as_py()
@@ -55,16 +65,43 @@ class TableReader:
         for row in np.flatnonzero(faulty.fill_null(False))[: MAX_LISTED_PROBLEMS + 1].tolist():
             problems.add(f"{self.where(table, row)}: {role} {problem.format(quote(table[role][row].as_py()))}")
 
-    def _choose(self, file: DataFile, own: list[str]) -> dict[str, str | None]:
-        columns = [name for name in own if name] + [name for name in file.partition_values() if name not in own]
-        chosen = {role: find_column(file.location, columns, role, *others) for role, others in self.roles.items()}
+    def known_names(self) -> list[str]:
+        return [name for role in self.roles for name in self._names(role)]
+
+    def is_header(self, cells: list[str]) -> bool:
+        return has_columns(*map(self._names, self.required))(cells)
+
+    def find_columns(self, file: Location, columns: list[str]) -> dict[str, str | None]:
+        """The column of each role."""
+        chosen = self.named_columns(file, columns)
+        free = [name for name in columns if name not in chosen.values()]
+        chosen = {role: chosen.get(role) or find_column(file, free, *self._names(role)) for role in self.roles}
         for role in self.required:
             if chosen[role] is None:
-                raise missing_column(file.location, role, columns, f"It needs {' and '.join(self.required)}.")
-        if unused := [name for name in columns if name not in chosen.values()]:
-            warning = f"{file.location.parent}: ignored columns {some(unused)}. Known are {', '.join(self.roles)}."
-            self.warnings += [] if warning in self.warnings else [warning]
+                raise missing_column(file, role, columns, f"It needs {' and '.join(self.required)}.")
+        self.warn_of_unused(file, columns, chosen)
         return chosen
+
+    def named_columns(self, file: Location, columns: list[str]) -> dict[str, str | None]:
+        chosen = {role: find_column(file, columns, header) for role, header in self.named.items()}
+        for role, header in self.named.items():
+            if chosen[role] is None:
+                raise missing_column(file, header, columns, f"Correct --network-column {role}={header}.")
+        return chosen
+
+    def warn_of_unused(self, file: Location, columns: list[str], chosen: dict[str, str | None]) -> None:
+        if unused := [name for name in columns if name not in chosen.values()]:
+            warning = f"ignored columns {some(unused)}. Known are {', '.join(self.roles)}."
+            # Of a table's many parts, only the first is named.
+            if not any(earlier.endswith(warning) for earlier in self.warnings):
+                self.warnings.append(f"{file}: {warning}")
+
+    def _names(self, role: str) -> Sequence[str]:
+        return [self.named[role]] if role in self.named else [role, *self.roles[role]]
+
+    def _choose(self, file: DataFile, own: list[str]) -> dict[str, str | None]:
+        columns = [name for name in own if name] + [name for name in file.partition_values() if name not in own]
+        return self.find_columns(file.location, columns)
 
     def _read(self, index: int, problems: Problems) -> Iterator[pa.Table]:
         file = self.files[index]
@@ -79,9 +116,9 @@ class TableReader:
                     done += len(batch)
         elif file.size or len(self.files) == 1:
             self._units[index] = "line"
-            sheet = Sheet(file.location, self.options, [n for role, rest in self.roles.items() for n in (role, *rest)])
+            sheet = Sheet(file.location, self.options, self.known_names(), self.is_header)
             chosen = self._choose(file, sheet.columns)
-            rows = sheet.rows(pad=True)
+            rows = _without_markdown(sheet.rows(pad=True))
             while block := list(islice(rows, _BATCH_ROWS)):
                 for number, problem in (row for row in block if isinstance(row[1], str)):
                     problems.add(f"{file.location}, line {number}: {problem}")
@@ -89,6 +126,7 @@ class TableReader:
                     places, cells = zip(*good, strict=True)
                     columns = dict(zip(sheet.columns, map(pa.array, zip(*cells, strict=True)), strict=True))
                     yield self._table(index, chosen, columns, np.array(places), sheet.separator, problems)
+            self.warnings += [warning for warning in sheet.warnings if warning not in self.warnings]
 
     def _table(
         self, index: int, chosen: dict, columns: dict, places: np.ndarray, separator: str, problems: Problems
@@ -105,6 +143,7 @@ class TableReader:
                 except pa.ArrowException:
                     if not pa.types.is_list(column.type):
                         raise InputError(f"{file.location}: column {name!r} is {column.type}. Make it text.") from None
+                    self.lists.add(role)
                     column = pc.binary_join(column.cast(pa.list_(pa.string())), "|")
                 column = pc.if_else(pc.equal(column, ""), pa.scalar(None, pa.string()), column)
             table = table.append_column(role, column)
@@ -135,3 +174,14 @@ class TableReader:
         kind = "a whole" if self.whole else "a finite"
         self.report(table, pc.invert(valid), role, f"{{}} must be {kind} number, 0 or more.", problems)
         return pc.if_else(valid, column, None)
+
+
+def _without_markdown(rows: Iterator[Row]) -> Iterator[Row]:
+    """A table pasted from a page may have a rule under its header, and end with the fence around it."""
+    for at, (number, cells) in enumerate(rows):
+        if isinstance(cells, list) and cells[0].startswith(("```", "~~~")) and not "".join(cells).strip("`~ "):
+            if after := next(rows, None):
+                yield after[0], f"follows the Markdown fence on line {number}. Remove the fence and all but the table."
+            return
+        if at or isinstance(cells, str) or not _MARKDOWN_RULE.fullmatch(" ".join(cells)):
+            yield number, cells

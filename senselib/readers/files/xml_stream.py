@@ -1,8 +1,9 @@
-"""Streaming XML with line numbers. No entity, DTD or URL outside the file is ever read."""
+"""Streaming XML. No entity, DTD or URL outside the file is ever read."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from xml.parsers import expat
+from collections import deque
+from collections.abc import Iterator
+
+from lxml import etree
 
 from senselib.errors import InputError
 from senselib.readers.files.streams import open_bytes
@@ -10,74 +11,87 @@ from senselib.readers.limits import MAX_ENTITY_CHARACTERS, MAX_RECORD_CHARACTERS
 from senselib.readers.problems import quote
 from senselib.storage import Location
 
-
-@dataclass(slots=True)
-class Element:
-    tag: str
-    attributes: dict[str, str]
-    line: int
-    children: list["Element"]
-    text: list[str]
-
-    def all(self, *tags: str) -> list["Element"]:
-        return [child for child in self.children if child.tag in tags]
-
-    def need(self, name: str, file: Location) -> str:
-        if not (value := self.attributes.get(name, "").strip()):
-            raise InputError(f"{file}, line {self.line}: <{self.tag}> has no {name}. Add it, or remove the element.")
-        return value
+Element = etree._Element
 
 
-def read_elements(file: Location, whole: Collection[str] = ()) -> Iterator[Element]:
-    """Elements in order. One whose tag is in `whole` comes with its content; any other comes bare, as it opens."""
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    ready: list[Element] = []
-    unclosed: list[Element] = []
+class _NothingOutside(etree.Resolver):
+    def resolve(self, url: str, public_id: str, context: object) -> object:
+        return self.resolve_string("", context)
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        element = Element(tag, attributes, parser.CurrentLineNumber, [], [])
-        if unclosed:
-            unclosed[-1].children.append(element)
-        (unclosed if unclosed or tag in whole else ready).append(element)
 
-    def end(tag: str) -> None:
-        if unclosed:
-            element = unclosed.pop()
-            if not unclosed:
-                ready.append(element)
+def read_elements(file: Location, whole: tuple[str, ...] = (), opening: tuple[str, ...] = ()) -> Iterator[Element]:
+    """In order, the elements with a tag in `whole`, and those in `opening` as they open. "*" is any tag.
 
-    def text(content: str) -> None:
-        if unclosed:
-            unclosed[-1].text.append(content)
+    An element is emptied once the next one is asked for.
+    """
+    parser = etree.XMLPullParser(
+        ("start", "end"),
+        tag=[f"{{*}}{tag}" for tag in whole + opening],
+        resolve_entities="internal",
+        no_network=True,
+        huge_tree=True,  # the limits here apply instead
+        remove_comments=True,
+        remove_pis=True,
+    )
+    parser.resolvers.add(_NothingOutside())
+    with open_bytes(file) as stream:
+        pending, checked, block = 0, False, b"start"
+        while block:
+            failure = None
+            try:
+                if block := stream.read(2**16):
+                    parser.feed(block)
+                else:
+                    parser.close()
+            except etree.XMLSyntaxError as error:
+                failure = error
+            pending += len(block)
+            for event, element in parser.read_events():
+                if not checked:
+                    _check_entities(file, element)
+                pending, checked = 0, True
+                if (event == "end") == (tag_of(element) in whole):
+                    yield element
+                if event == "end":
+                    element.clear()
+                    while (earlier := element.getprevious()) is not None:
+                        element.getparent().remove(earlier)
+            if failure:
+                problem = f"is not well-formed XML ({failure.msg}). Check that it is whole, and check its encoding."
+                raise InputError(f"{file}, line {failure.lineno}: {problem}")
+            if pending > MAX_RECORD_CHARACTERS:
+                raise InputError(f"{file}: an element has over {MAX_RECORD_CHARACTERS:,} bytes. Shorten it.")
 
-    def entity(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
-        # RDF/XML often abbreviates a namespace with an entity, so short plain ones are allowed.
-        if is_parameter or value is None or "&" in value or len(value) > MAX_ENTITY_CHARACTERS:
+
+def check_xml(file: Location) -> None:
+    deque(read_elements(file, opening=("*",)), 0)
+
+
+def _check_entities(file: Location, element: Element) -> None:
+    """RDF/XML often abbreviates a namespace with an entity, so short plain ones are allowed."""
+    declarations = element.getroottree().docinfo.internalDTD
+    for entity in declarations.iterentities() if declarations is not None else ():
+        if entity.system_url or "&" in entity.content or len(entity.content) > MAX_ENTITY_CHARACTERS:
             raise InputError(
-                f"{file}, line {parser.CurrentLineNumber}: the XML entity {quote(name)} names a file or another "
-                f"entity, or has over {MAX_ENTITY_CHARACTERS} characters. Write its text in place."
+                f"{file}: the XML entity {quote(entity.name)} names a file or another entity, "
+                f"or has over {MAX_ENTITY_CHARACTERS} characters. Write its text in place."
             )
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = text, entity
-    with open_bytes(file) as stream:
-        pending, finished = 0, False
-        while not finished:
-            # Blocks grow inside a long element, because expat scans an unfinished token again for each block.
-            block = stream.read(max(2**16, pending // 2))
-            pending, finished = pending + len(block), not block
-            try:
-                parser.Parse(block, finished)
-            except InputError:
-                raise
-            except (expat.ExpatError, ValueError, LookupError) as error:
-                problem = f"is not well-formed XML ({error}). Check that it is whole and in the encoding it declares."
-                raise InputError(f"{file}, line {parser.CurrentLineNumber}: {problem}") from None
-            if ready:
-                pending = 0
-                yield from ready
-                ready.clear()
-            elif pending > MAX_RECORD_CHARACTERS:
-                problem = f"an element has over {MAX_RECORD_CHARACTERS:,} bytes. Shorten it."
-                raise InputError(f"{file}, line {parser.CurrentLineNumber}: {problem}")
+
+def tag_of(element: Element) -> str:
+    """The tag without its namespace."""
+    return element.tag.rpartition("}")[2]
+
+
+def children(element: Element, *tags: str) -> list[Element]:
+    return [child for child in element if tag_of(child) in tags]
+
+
+def need(element: Element, name: str, file: Location) -> str:
+    if not (value := element.get(name, "").strip()):
+        raise fault(file, element, f"<{tag_of(element)}> has no {name}. Add it, or remove the element.")
+    return value
+
+
+def fault(file: Location, element: Element, problem: str) -> InputError:
+    return InputError(f"{file}, line {element.sourceline}: {problem}")

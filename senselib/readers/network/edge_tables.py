@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.readers.files.listing import DataFile
-from senselib.readers.files.tables import TableReader
+from senselib.readers.files.tables import TableReader, check_roles
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
 from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, Link, concept_ids, concept_table, parents_of
-from senselib.readers.network.neutral import EDGES, SENSES, Network
+from senselib.readers.network.neutral import EDGES, INDUCED_ID, SENSES, Network
+from senselib.readers.network.pos import pos_code
 from senselib.readers.options import ReadOptions
-from senselib.readers.problems import Problems, quote
+from senselib.readers.problems import Problems, quote, some
 from senselib.storage import Location
 
 _SENSE_ROLES = {"sense_id": (), "lemma": (), "pos": (), "concept_id": (), "gloss": ("definition",), "count": ()}
@@ -23,8 +24,14 @@ _BATCH_EDGES = 2**18
 
 def read_tables(sense_files: list[DataFile], edge_files: list[DataFile], options: ReadOptions) -> Network:
     warnings: list[str] = []
-    senses = _senses(TableReader(sense_files, options, _SENSE_ROLES, ("sense_id", "lemma"), warnings, ["count"], True))
-    reader = TableReader(edge_files, options, _EDGE_ROLES, ("source", "target"), warnings, ["weight"])
+    check_roles(dict(options.columns), [*_SENSE_ROLES, *_EDGE_ROLES])
+
+    def reader_of(files: list[DataFile], roles: dict, required: tuple[str, str], number: str) -> TableReader:
+        named = {role: header for role, header in options.columns if role in roles}
+        return TableReader(files, options, roles, required, warnings, [number], number == "count", named)
+
+    senses = _senses(reader_of(sense_files, _SENSE_ROLES, ("sense_id", "lemma"), "count"))
+    reader = reader_of(edge_files, _EDGE_ROLES, ("source", "target"), "weight")
     ids = senses["sense_id"].combine_chunks()
 
     def edges() -> Iterator[pa.RecordBatch]:
@@ -74,6 +81,22 @@ def _senses(reader: TableReader) -> pa.Table:
             earlier = reader.where(table, int(first[row])).rpartition("/")[2]
             problem = f"sense_id {quote(table['sense_id'][row].as_py())} is also in {earlier}. Give each its own id."
             problems.add(f"{reader.where(table, row)}: {problem}")
+    if induced := table["sense_id"].filter(pc.match_substring_regex(table["sense_id"], INDUCED_ID.pattern)).to_pylist():
+        warning = f"the ids {some(induced, 3)} may collide with those of induced senses. Rename them."
+        reader.warnings.append(f"{reader.files[0].location}: {warning}")
+    table = table.set_column(table.column_names.index("pos"), "pos", _parts_of_speech(table["pos"], reader))
     for name, value in (("rank", None), ("exact", False), ("hidden", False)):
         table = table.append_column(name, pa.repeat(value, len(table)))
     return table.select(SENSES.names).cast(SENSES)
+
+
+def _parts_of_speech(column: pa.ChunkedArray, reader: TableReader) -> pa.ChunkedArray:
+    """Tags of other sets are kept, since a network may well have prepositions."""
+    names = column.drop_null().unique()
+    codes = {name: pos_code(name) for name in names.to_pylist()}
+    if unknown := [name for name, code in codes.items() if not code]:
+        reader.warnings.append(
+            f"{reader.files[0].location}: pos {some(unknown)} is not noun, verb, adjective or adverb, "
+            "so those senses may not match inflected forms. Correct any that is misspelt."
+        )
+    return pa.array([code or name for name, code in codes.items()], pa.string()).take(pc.index_in(column, names))

@@ -2,6 +2,7 @@
 
 import gc
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -10,9 +11,10 @@ from senselib.errors import InputError
 from senselib.readers.files.listing import DataFile, list_files
 from senselib.readers.files.sheets import SHEET_SUFFIXES
 from senselib.readers.files.streams import first_bytes, is_parquet, suffix_of
-from senselib.readers.files.xml_stream import read_elements
+from senselib.readers.files.xml_stream import read_elements, tag_of
 from senselib.readers.limits import MAX_LEMMA_SENSES
 from senselib.readers.network.edge_tables import read_tables
+from senselib.readers.network.esco import is_esco, read_esco
 from senselib.readers.network.lmf import read_lmf
 from senselib.readers.network.neutral import Network
 from senselib.readers.network.obo import read_obo
@@ -25,20 +27,27 @@ from senselib.readers.problems import quote, some
 from senselib.storage import Location
 
 _FORMATS = (
-    "a WordNet folder, WN-LMF or SALDO (.xml), an Open Multilingual Wordnet file (.tab), SKOS (.ttl, .nt, .rdf), "
-    "a table of terms and parents, or a folder with tables named senses and edges"
+    "a table of terms (.csv, .tsv, .xlsx, .parquet), OBO (.obo), SKOS or OWL (.ttl, .nt, .rdf, .owl), ESCO's folder, "
+    "a WordNet folder, WN-LMF or SALDO (.xml), an Open Multilingual Wordnet file (.tab), "
+    "or a folder with tables named senses and edges"
 )
+_RDF_SUFFIXES = ("ttl", "turtle", "nt", "n3")
+_XML_SUFFIXES = ("xml", "lmf", "rdf", "rdfs", "owl", "owx", "skos")
+_OMW = re.compile(rb"(?m)^\s*\d{8}-[nvars]\s*\t\s*([\w-]+:)?(lemma|def|exe)")
+_OBO = re.compile(rb"(?m)^(format-version:|\[Term\]\s+id:)")
+_TURTLE = re.compile(rb"(?mi)^\W{0,4}(prefix +[\w-]*: *|base +)<|\A<\w+:[^> ]+> +<")
+_OTHER_OWL = re.compile(rb"(?m)^(Prefix|Ontology)[(:]|<(owl:)?Ontology\b[^>]*\bontologyIRI=")
 
 
 def read_network(path: Location, options: ReadOptions) -> Network:
     warnings: list[str] = []
-    files = list_files(path, warnings)
+    files, options = list_files(path, warnings), options.for_input("network")
     with _no_garbage_collection():
         folder = find_database(path)
         network = read_wordnet(folder, options) if folder else _read_files(path, files, options)
     # A lexicon comes with its licence and citation, which are no news.
     network.warnings += warnings if len(files) > 1 and not folder else []
-    lemma, size = network.lemma_sizes.most_common(1)[0]
+    lemma, size = Counter(map(network.lemma_keys.get, network.senses["lemma"].to_pylist())).most_common(1)[0]
     if size > MAX_LEMMA_SENSES:
         raise InputError(
             f"{path}: lemma {quote(lemma)} has {size:,} senses, and the limit is {MAX_LEMMA_SENSES}. "
@@ -75,6 +84,8 @@ def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> 
         if others:
             network.warnings.append(f"{path}: only senses and edges are read, not {some(others)}.")
         return network
+    if is_esco(files):
+        return read_esco(path, files, options)
     if all(is_parquet(file.location) for file in files):
         return read_taxonomy(files, options)
     if len(files) > 1:
@@ -84,19 +95,22 @@ def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> 
 
 def _read_file(data: DataFile, options: ReadOptions) -> Network:
     file, suffix = data.location, suffix_of(data.location)
-    if suffix == "obo":
+    start = first_bytes(file, 2**14)
+    if suffix == "obo" or (suffix == "txt" and _OBO.search(start)):
         return read_obo(file, options)
     if suffix in (*SHEET_SUFFIXES, "txt"):
-        is_omw = re.search(rb"(?m)^\s*\d{8}-[nvars]\s*\t\s*([\w-]+:)?(lemma|def|exe)", first_bytes(file, 2**14))
-        return read_omw(file, options) if is_omw else read_taxonomy([data], options)
-    is_xml = suffix in ("xml", "lmf", "rdf", "owl", "skos")
-    if is_xml:
-        opening = list(islice(read_elements(file), 20))
-        if opening[0].tag == "LexicalResource":
-            is_saldo = any(element.tag == "feat" for element in opening)
-            return read_saldo(file) if is_saldo else read_lmf(file, options)
-    if suffix in ("ttl", "turtle", "nt", "n3") or (is_xml and opening[0].tag.rpartition(":")[2] == "RDF"):
-        from senselib.readers.network.skos import read_skos  # rdflib is slow to import
+        return read_omw(file, options) if _OMW.search(start) else read_taxonomy([data], options)
+    if _OTHER_OWL.search(start):
+        raise InputError(f"{file}: is OWL in a syntax that senselib does not read. Save it as RDF/XML or Turtle.")
+    # .owl and .rdf name a language, which may be written in either syntax.
+    is_turtle = suffix in _RDF_SUFFIXES or (suffix in _XML_SUFFIXES and _TURTLE.search(start))
+    tags = []
+    if suffix in _XML_SUFFIXES and not is_turtle:
+        tags = [tag_of(element) for element in islice(read_elements(file, opening=("*",)), 20)]
+    if tags[:1] == ["LexicalResource"]:
+        return read_saldo(file) if "feat" in tags else read_lmf(file, options)
+    if is_turtle or tags[:1] == ["RDF"]:
+        from senselib.readers.network.rdf import read_rdf  # rdflib is slow to import
 
-        return read_skos(file, is_xml, options)
+        return read_rdf(file, not is_turtle, options)
     raise InputError(f"{file}: is not a network that senselib knows. Give {_FORMATS}.")

@@ -1,14 +1,42 @@
-"""Language tags as the two-letter codes that settings use."""
+"""Language tags (BCP 47). langcodes is imported where it is needed, because it is slow to load."""
 
-_CODES = """
-    als:sq arb:ar bul:bg cat:ca ces:cs cmn:zh dan:da deu:de ell:el eng:en est:et eus:eu fas:fa fin:fi fra:fr glg:gl
-    heb:he hrv:hr hun:hu ind:id isl:is ita:it jpn:ja lat:la lav:lv lit:lt nld:nl nno:nn nob:nb pol:pl por:pt ron:ro
-    rus:ru slk:sk slv:sl spa:es swe:sv tha:th tur:tr ukr:uk zsm:ms
-"""
-_TWO_LETTERS = dict(pair.split(":") for pair in _CODES.split())
+from functools import cache
 
 
+@cache
 def language_code(tag: str | None) -> str | None:
-    """`en-GB` and `eng` both give `en`. None if the tag has no two-letter code here."""
+    """`en-GB` and `eng` both give `en`, the form that settings use. None if the tag has no two-letter code."""
     code = (tag or "").strip().lower().replace("_", "-").partition("-")[0]
-    return code if len(code) == 2 else _TWO_LETTERS.get(code)
+    if len(code) == 3 and code.isascii() and code.isalpha():
+        import langcodes
+
+        code = langcodes.get(code).prefer_macrolanguage().language or ""
+    return code if len(code) == 2 else None
+
+
+def language_of(tag: str) -> str:
+    """The tag without its script and region."""
+    return language_code(tag) or tag.lower().partition("-")[0]
+
+
+SAME, COMPATIBLE, OTHER_REGION, FOREIGN = range(4)
+
+
+@cache
+def distance(tag: str | None, wanted: str | None) -> int:
+    """How far a text's tag is from the one wanted. A tag that is silent on a point agrees with any on it."""
+    if not tag or not wanted:
+        return COMPATIBLE
+    if language_of(tag) != language_of(wanted):
+        return FOREIGN
+    if tag.lower() == wanted.lower():
+        return SAME
+    import langcodes
+
+    if not (langcodes.tag_is_valid(tag) and langcodes.tag_is_valid(wanted)):
+        return COMPATIBLE
+    both = langcodes.get(tag), langcodes.get(wanted)
+    # A region implies a script: zh-TW is zh-Hant.
+    if len({one.maximize().script for one in both if one.script or one.territory}) > 1:
+        return FOREIGN
+    return OTHER_REGION if len({one.territory for one in both if one.territory}) > 1 else COMPATIBLE

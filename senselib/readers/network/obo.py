@@ -6,7 +6,7 @@ from collections import defaultdict
 from senselib.errors import InputError
 from senselib.readers.files.streams import read_lines
 from senselib.readers.network.neutral import Network
-from senselib.readers.network.terms import Taxonomy
+from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
 from senselib.storage import Location
@@ -18,7 +18,7 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
 _PLAIN = re.compile(r"(?:[^\\\s]|\\.|\s++(?!!|\{[^{}=]*=))*+")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
-_SCOPES = ("exact", "broad", "narrow", "related")
+_SCOPES = ("exact", *INEXACT_SCOPES)
 _SYNONYM_TAGS = {"synonym": "related"} | {f"{scope}_synonym": scope for scope in _SCOPES}  # with the default scope
 _PLAIN_TAGS = ("id", "name", "is_a", "relationship", "alt_id", "replaced_by", "is_obsolete", "import")
 
@@ -38,7 +38,7 @@ def read_obo(file: Location, options: ReadOptions) -> Network:
             continue
         gloss = " ".join(term["def"][0].split()) if term["def"] else None
         taxonomy.add_concept(concept, term["name"] + term["exact"], gloss)
-        taxonomy.inexact.update(scope for scope in _SCOPES if scope != "exact" for _ in term[scope])
+        taxonomy.inexact.update(scope for scope in INEXACT_SCOPES for _ in term[scope])
         for relation, target, *_ in map(str.split, term["relationship"]):
             taxonomy.relate(concept, target, relation)
     return taxonomy.network([file], None)

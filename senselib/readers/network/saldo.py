@@ -1,7 +1,6 @@
 """SALDO, the Swedish semantic network, in Språkbanken's LMF."""
 
-from senselib.errors import InputError
-from senselib.readers.files.xml_stream import Element, read_elements
+from senselib.readers.files.xml_stream import Element, children, fault, need, read_elements
 from senselib.readers.network.languages import language_code
 from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import Network
@@ -12,15 +11,16 @@ from senselib.storage import Location
 def read_saldo(file: Location) -> Network:
     lexicon, language = Lexicon(file), None
     wordless = []
-    for element in read_elements(file, ["LexicalEntry"]):
-        if element.tag == "feat" and element.attributes.get("att") == "language":
-            language = language_code(element.attributes.get("val"))
-        forms = [_features(form) for lemma in element.all("Lemma") for form in (*lemma.children, lemma)]
+    for element in read_elements(file, ("LexicalEntry",)):
+        if not lexicon.glosses:  # the first entry still has the lexicon's own features before it
+            features = _features(element.getparent())
+            language = language or language_code(features.get("language"))
+        forms = [_features(form) for lemma in children(element, "Lemma") for form in (*lemma, lemma)]
         forms = [form for form in forms if form.get("writtenForm")]
-        for sense in element.all("Sense"):
-            name = sense.need("id", file)
+        for sense in children(element, "Sense"):
+            name = need(sense, "id", file)
             if name in lexicon.glosses:
-                raise InputError(f"{file}, line {sense.line}: sense id {quote(name)} is repeated. Make it unique.")
+                raise fault(file, sense, f"sense id {quote(name)} is repeated. Make it unique.")
             if forms:
                 # Of several spellings, the one that the sense is named after.
                 stem = name.rpartition("..")[0]
@@ -29,13 +29,13 @@ def read_saldo(file: Location) -> Network:
             else:
                 lexicon.glosses[name] = None
                 wordless.append(name)
-            for relation in sense.all("SenseRelation"):
+            for relation in children(sense, "SenseRelation"):
                 label = _features(relation).get("label") or "other"
-                lexicon.links += [(name, target, label) for target in relation.need("targets", file).split()]
+                lexicon.links += [(name, target, label) for target in need(relation, "targets", file).split()]
     if wordless:
         lexicon.warnings.append(f"{file}: left out senses that have no lemma, with their relations: {some(wordless)}.")
     return lexicon.network([file], language)
 
 
 def _features(element: Element) -> dict[str, str]:
-    return {feat.attributes.get("att", ""): feat.attributes.get("val", "") for feat in element.all("feat")}
+    return {feat.get("att", ""): feat.get("val", "") for feat in children(element, "feat")}

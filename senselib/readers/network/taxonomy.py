@@ -1,70 +1,225 @@
-"""A taxonomy as one table of terms, parents and synonyms."""
+"""A taxonomy as one table: a row for each term, placed by its parent or by one column for each level."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from senselib.readers.files.listing import DataFile
-from senselib.readers.files.tables import TableReader
+from senselib.readers.network.cells import BARS, COMMAS, MARKS, Separator, split, yes_or_no
+from senselib.readers.network.headers import TaxonomyTable
 from senselib.readers.network.neutral import Network
-from senselib.readers.network.terms import Taxonomy
+from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
 from senselib.text.tokens import fold
 
-_ROLES = {
-    "term": ("preferred term", "label", "pref label", "name"),
-    "parent": ("parent id", "parents", "parent term", "broader", "broader term"),
-    "synonyms": ("synonym", "aliases", "alt labels", "alt label"),
-    "id": ("concept id", "term id"),
-    "definition": ("gloss", "description"),
-}
+_RETIRED = ("obsolete", "deprecated", "retired", "inactive", "withdrawn", "deleted")  # as a status
+_NO_PARENT = ("0", "-1", "-", "null", "none", "nan", "n/a", "root")  # unless a row has that id or term
+_TOP_CLASS = re.compile(r"(owl[#:]Thing|oboInOwl#ObsoleteClass)$")
+
+Row = dict[str, str | None]
 
 
 def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
-    lexicon = Taxonomy(files[0].location)
-    reader = TableReader(files, options, _ROLES, ("term",), lexicon.warnings)
-    by_term: dict[str, dict[str, None]] = defaultdict(dict)
-    by_id: dict[str, str] = {}
-    children = []
+    taxonomy = Taxonomy(files[0].location)
+    if add_rows(taxonomy, files, options) == "ESCO":
+        taxonomy.warnings.append(f"{taxonomy.path}: is an ESCO table, which has no parents. Give ESCO's whole folder.")
+    return taxonomy.network([file.location for file in files], None)
+
+
+def add_rows(taxonomy: Taxonomy, files: list[DataFile], options: ReadOptions) -> str | None:
+    """Adds a table's concepts and links. Returns the name of its layout, if that is a published one."""
+    reader = TaxonomyTable(files, options, taxonomy.warnings)
     with Problems() as problems:
         for table in reader.tables(2**31, problems):
-            for at, row in enumerate(table.to_pylist()):
-                if not (term := row["term"]):
-                    continue
-                concept = row["id"] or "/".join(map(_name, filter(None, (row["parent"], term))))
-                if row["id"] and _name(by_id.setdefault(concept, term)) != _name(term):
-                    problem = f"id {quote(concept)} is also that of {quote(by_id[concept])}. Give each its own id."
-                    problems.add(f"{reader.where(table, at)}: {problem}")
-                elif row["definition"] and lexicon.glosses.get(concept) not in (None, row["definition"]):
-                    problem = f"{quote(term)} already has another definition. Give each meaning its own parent or id."
-                    problems.add(f"{reader.where(table, at)}: {problem}")
-                synonyms = row["synonyms"] or ""
-                labels = re.split(r"[|;\n]" if re.search(r"[|;\n]", synonyms) else ",", synonyms)
-                lexicon.add_concept(concept, [term, *labels], row["definition"])
-                by_term[_name(term)][concept] = None
-                if row["parent"]:
-                    children.append((reader.where(table, at), concept, row["parent"]))
-        parents_are_ids = any(parent in by_id for _, _, parent in children)
-        added: dict[str, None] = {}
-        for where, concept, cell in children:
-            for parent in [cell] if cell in by_id or _name(cell) in by_term else re.split(r"\s*[|;]\s*", cell):
-                found = [parent] if parent in by_id else [c for c in by_term.get(_name(parent), ()) if c != concept]
-                if len(found) > 1:
-                    problems.add(
-                        f"{where}: parent {quote(parent)} could be {some(found)}. Qualify those terms, as in "
-                        "'Mercury (planet)', or add an id column and give the parent's id."
-                    )
-                elif not found and parents_are_ids:
-                    problems.add(f"{where}: parent {quote(parent)} is not an id or a term. Add it, or correct it.")
-                elif parent and (found or _name(parent) not in by_term):  # some tables make a root its own parent
-                    if not found:
-                        lexicon.add_concept(_name(parent), [parent], None)
-                        added[parent] = None
-                    lexicon.links.append((concept, found[0] if found else _name(parent), "hypernym"))
-    if added:
-        lexicon.warnings.append(f"{lexicon.path}: parents with no row of their own became top terms: {some(added)}.")
-    return lexicon.network([file.location for file in files], None)
+            _Rows(taxonomy, reader, table, problems).add_all()
+    return reader.layout
 
 
 def _name(term: str) -> str:
     return fold("_".join(term.split()))
+
+
+class _Rows:
+    def __init__(self, taxonomy: Taxonomy, reader: TaxonomyTable, table: pa.Table, problems: Problems) -> None:
+        self.taxonomy, self.reader, self.table, self.problems = taxonomy, reader, table, problems
+        roles = table.column_names
+        self.synonyms = [role for role in roles if role.startswith("synonyms")]
+        self.scopes = [role for role in roles if role in INEXACT_SCOPES]
+        listing = [role for role in roles if role in (*self.synonyms, *self.scopes, "hidden", "exact")]
+        self.separators = {role: self._separator(role) for role in listing}
+        levels = [role for role in roles if re.fullmatch(r"level\d+", role)]
+        self.levels = [] if {"parent", "term"} <= set(roles) else sorted(levels, key=lambda role: int(role[5:]))
+        self.ids = set(table["id"].drop_null().to_pylist()) if "id" in roles else set()
+        self.made: dict[str, tuple[str, ...]] = {}  # the path behind each id that the file did not give
+        self.by_term: dict[str, list[str]] = defaultdict(list)
+        self.children: list[tuple[int, str, str]] = []  # row, concept, the cell that names its parents
+
+    def add_all(self) -> None:
+        if self.levels:
+            self._add_by_levels()
+        else:
+            for at, row in self._rows():
+                self._add_by_parent(at, row)
+        self._link_parents()
+
+    def _rows(self) -> Iterator[tuple[int, Row]]:
+        batches = self.table.drop_columns(["file", "place"]).to_batches(2**14)
+        return enumerate(row for batch in batches for row in batch.to_pylist())
+
+    def _problem(self, at: int, problem: str) -> None:
+        self.problems.add(f"{self.reader.where(self.table, at)}: {problem}")
+
+    def _separator(self, role: str) -> Separator:
+        """Commas separate only in a column where nothing else does."""
+        if self.reader.layout or role in self.reader.lists:
+            return BARS
+        column = self.table[role]
+        candidates = column.filter(pc.match_substring_regex(column, r"[|;\n,]")).to_pylist()
+        unmarked = [cell for cell in candidates if not MARKS.search(cell)]
+        has_marks = len(unmarked) < len(candidates)
+        if unclear := list(filter(COMMAS.search, unmarked)):
+            if has_marks:
+                done = "is one label, because other cells separate labels with '|', ';' or new lines"
+            else:
+                done = "is cut at its commas. To keep them, put '|' between labels or after one"
+            self.taxonomy.warnings.append(f"{self.taxonomy.path}: each of {some(unclear, 3)} {done}.")
+        return MARKS if has_marks else COMMAS
+
+    def _made_id(self, path: tuple[str, ...]) -> str:
+        """`parent/term`. "TCP/IP" at the top and "IP" under "TCP" must not get the same one."""
+        concept = "/".join(path)
+        while concept in self.ids or self.made.setdefault(concept, path) != path:
+            concept += "~"
+        return concept
+
+    def _add_by_parent(self, at: int, row: Row) -> None:
+        term, concept, parent = row["term"], row.get("id"), row.get("parent")
+        if term:
+            concept = concept or self._made_id((_name(parent), _name(term)) if parent else (_name(term),))
+            self._add_concept(at, row, concept, term)
+        elif concept and self._is_obsolete(at, row):
+            self.taxonomy.retire(concept)
+        elif concept and self.reader.layout:
+            self.taxonomy.add_concept(concept, [])
+        else:
+            self._problem(at, "term is empty. Fill it in, or remove the row.")
+        if concept and parent:
+            self.children.append((at, concept, parent))
+
+    def _add_by_levels(self) -> None:
+        paths = list(self._paths())
+        given = {names[: at + 1]: own for *_, names, steps in paths for at, (_, own) in enumerate(steps) if own}
+        self.ids.update(given.values())
+        with_a_row = {names for _, _, names, _ in paths}
+        for at, row, names, steps in paths:
+            parent = None
+            for depth, (term, own) in enumerate(steps, 1):
+                concept = own or given.get(names[:depth]) or self._made_id(names[:depth])
+                if depth == len(steps):
+                    self._add_concept(at, row, concept, term)
+                elif names[:depth] not in with_a_row:
+                    self._add_concept(at, {}, concept, term)
+                if parent:
+                    self.taxonomy.links.append((concept, parent, "hypernym"))
+                parent = concept
+
+    def _paths(self) -> Iterator[tuple[int, Row, tuple[str, ...], list[tuple[str, str | None]]]]:
+        """For each row, the names from the top down to its own, and the term and id of each."""
+        above: list[tuple[str | None, str | None]] = []
+        for at, row in self._rows():
+            cells = [(row[level], row.get(f"{level}_id")) for level in self.levels]
+            # In an outline, and under a merged cell, empty leading cells stand for those of the row above.
+            indent = next((depth for depth, (term, _) in enumerate(cells) if term), 0)
+            if indent and not (above and above[0][0]):
+                self._problem(at, f"{quote(cells[indent][0])} has no term in the first level, here or above. Add one.")
+                continue
+            above = above[:indent] + cells[indent:]
+            steps = [(term, own) for term, own in above if term]
+            if (term := row.get("term")) and not (steps and _name(steps[-1][0]) == _name(term)):
+                steps.append((term, None))
+            if not steps:
+                self._problem(at, "has no term in any level. Fill one in, or remove the row.")
+                continue
+            steps[-1] = steps[-1][0], row.get("id") or steps[-1][1]
+            yield at, row, tuple(_name(term) for term, _ in steps), steps
+
+    def _add_concept(self, at: int, row: Row, concept: str, term: str) -> None:
+        taxonomy, name, gloss = self.taxonomy, _name(term), row.get("definition")
+        earlier = taxonomy.labels.get(concept)
+        if earlier is None and concept not in taxonomy.obsolete:
+            self.by_term[name].append(concept)
+        if self._is_obsolete(at, row):
+            taxonomy.retire(concept)
+            return
+        if gloss and self.reader.layout == "BioPortal":
+            gloss = gloss.partition("|")[0]
+        if earlier and _name(earlier) != name:
+            self._problem(at, f"id {quote(concept)} is also that of {quote(earlier)}. Give each its own id.")
+        elif gloss and taxonomy.glosses.get(concept) not in (None, gloss) and not self.reader.layout:
+            self._problem(at, f"{quote(term)} already has another definition. Give each meaning its own parent or id.")
+        synonyms = [label for role in self.synonyms for label in self._values(row, role)]
+        # BioPortal lists synonyms of every scope together, and again by scope.
+        for scope in self.scopes:
+            inexact = self._values(row, scope)
+            taxonomy.inexact.update(scope for _ in inexact)
+            synonyms = [label for label in synonyms if label not in inexact]
+        labels, hidden = [term, *synonyms], self._values(row, "hidden")
+        taxonomy.add_concept(concept, labels, gloss, hidden, self._exact(at, row, labels + hidden))
+
+    def _values(self, row: Row, role: str) -> list[str]:
+        return split(cell, self.separators[role]) if (cell := row.get(role)) else []
+
+    def _is_obsolete(self, at: int, row: Row) -> bool:
+        if (answer := yes_or_no(row.get("obsolete"))) is None:
+            self._problem(at, f"obsolete {quote(row['obsolete'])} must be yes, no or empty.")
+        return answer or (row.get("status") or "").lower() in _RETIRED
+
+    def _exact(self, at: int, row: Row, labels: list[str]) -> list[str]:
+        """The labels that match only as written: all of the row's, or those that the cell names."""
+        if (cell := row.get("exact")) in labels:
+            return [cell]
+        if (answer := yes_or_no(cell)) is not None:
+            return labels if answer else []
+        if not set(named := self._values(row, "exact")).issubset(labels):
+            self._problem(at, f"exact {quote(cell)} must be yes, exact, no, empty, or some of this row's labels.")
+        return named
+
+    def _link_parents(self) -> None:
+        parents_are_ids = any(parent in self.ids for *_, cell in self.children for parent in self._parents(cell))
+        added: dict[str, None] = {}
+        for at, concept, cell in self.children:
+            for parent in self._parents(cell):
+                if parent in self.ids or self.reader.layout:
+                    found = [parent]
+                elif _name(parent) in self.by_term:
+                    # Some tables make a root its own parent.
+                    found = [other for other in self.by_term[_name(parent)] if other != concept]
+                    found = [other for other in found if other in self.taxonomy.labels] or found
+                elif self.ids and parent.lower() in _NO_PARENT:
+                    continue
+                elif parents_are_ids:
+                    self._problem(at, f"parent {quote(parent)} is not an id or a term. Add it, or correct it.")
+                    continue
+                else:
+                    found = [self._made_id((_name(parent),))]
+                    self.taxonomy.add_concept(found[0], [parent])
+                    added[parent] = None
+                if len(found) > 1:
+                    remedy = "Qualify those terms, as in 'Mercury (planet)', or give each an id and name that."
+                    self._problem(at, f"parent {quote(parent)} could be {some(found)}. {remedy}")
+                elif found and found[0] != concept:
+                    self.taxonomy.links.append((concept, found[0], "hypernym"))
+        if added:
+            warning = f"parents with no row of their own became top terms: {some(added)}."
+            self.taxonomy.warnings.append(f"{self.taxonomy.path}: {warning}")
+
+    def _parents(self, cell: str) -> list[str]:
+        if cell in self.ids or _name(cell) in self.by_term:
+            return [cell]
+        if self.ids.issuperset(listed := re.split(r"\s*,\s*", cell)):
+            return listed
+        return [parent for parent in split(cell, MARKS) if parent in self.ids or not _TOP_CLASS.search(parent)]

@@ -11,11 +11,14 @@ from senselib.readers.problems import some
 from senselib.storage import Location
 from senselib.text.tokens import key_of
 
+INEXACT_SCOPES = ("broad", "narrow", "related")  # synonyms that cannot stand for the concept
+
 _BRACKETS = re.compile(r"(?<=\S) \([^()]*\)$")
 # Brackets that are part of a name: "iron (III)", "lipoprotein (a)", "Ca (2+)", "poly (vinyl chloride)".
 _OF_THE_NAME = re.compile(r"(\((I[VX]|VI{0,3}|I{2,3}|\w|\d*[-+−±/]+\d*|\d\d?)\)|\b[Pp]oly \(.*\))$")
 # The relations of ontologies that have a name in WN-LMF.
-_RELATIONS = {"part_of": "holo_part", "BFO:0000050": "holo_part", "has_part": "mero_part", "BFO:0000051": "mero_part"}
+_RELATIONS = dict.fromkeys(("part_of", "BFO:0000050", "BFO_0000050"), "holo_part")
+_RELATIONS |= dict.fromkeys(("has_part", "BFO:0000051", "BFO_0000051"), "mero_part")
 
 
 class Taxonomy(Lexicon):
@@ -69,8 +72,8 @@ class Taxonomy(Lexicon):
 
     def network(self, files: list[Location], language: str | None) -> Network:
         unnamed = [concept for concept in self.glosses if concept not in self.labels and concept not in self.obsolete]
-        if self.obsolete:
-            self.warnings.append(f"{self.path}: left out {len(self.obsolete):,} obsolete concepts.")
+        if obsolete := self.obsolete.keys() - self.labels.keys():
+            self.warnings.append(f"{self.path}: left out {len(obsolete):,} obsolete concepts.")
         if self.inexact:
             counts = ", ".join(f"{count:,} {scope}" for scope, count in sorted(self.inexact.items()))
             self.warnings.append(f"{self.path}: left out synonyms that are not exact: {counts}.")

@@ -1,0 +1,297 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from senselib.errors import InputError
+from senselib.readers.network import hierarchy
+
+INPUTS = Path(__file__).parents[1] / "inputs" / "taxonomies"
+EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
+
+
+def column(read, name="lemma"):
+    return read.senses[name].to_pylist()
+
+
+def concepts(read, name="parents"):
+    return dict(zip(read.concepts["concept_id"].to_pylist(), read.concepts[name].to_pylist(), strict=True))
+
+
+@pytest.fixture
+def table(write, network):
+    return lambda content, **options: network(write("t.csv", content), **options)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_layout(network, name):
+    read, expected = network(INPUTS / name), EXPECTED[name]
+    labels = {*zip(column(read, "concept_id"), column(read), strict=True), *((None, lemma) for lemma in column(read))}
+    assert len(read.concepts) == expected["concepts"]
+    assert set(map(tuple, expected["has"])) <= labels
+    assert set(expected["lacks"]).isdisjoint(column(read))
+    assert expected.get("definitions", {}).items() <= concepts(read, "gloss").items()
+
+
+def test_every_spelling_has_a_sense_and_an_id_of_its_own(table):
+    read = table("id,term,synonyms\nC,IL-2,IL 2|IL-2|il2\nN,.NET,net\nmri,MRI,T1\nM2,MRI,T1\n")
+    assert column(read) == ["IL-2", "IL 2", "il2", ".NET", "net", "MRI", "T1", "MRI", "T1"]
+    ids = ["C#il_2", "C#il_2~IL 2", "C#il2", "N#net", "N#net~net", "mri#mri", "mri#t1~T1", "M2#mri", "M2#t1"]
+    assert column(read, "sense_id") == ids
+    assert (read.lemma_sizes["il_2"], read.lemma_sizes["mri"]) == (1, 2)
+
+
+def test_only_a_qualifier_is_dropped(table):
+    names = ["iron(III) chloride", "poly(vinyl chloride)", "poly (lactic acid)", "copper (II)", "401 (k)", "Ca (2+)"]
+    read = table("term\n" + "\n".join([*names, "Mercury (planet)", "Dune (1984)"]))
+    assert column(read) == [*names, "Mercury", "Dune"]
+    assert concepts(read, "label")["mercury_(planet)"] == "Mercury (planet)"
+
+
+@pytest.mark.parametrize(
+    "cell, labels",
+    [
+        ("club,stick, cudgel", ["club", "stick", "cudgel"]),
+        ("IL-2,IL-3,T1,T2", ["IL-2", "IL-3", "T1", "T2"]),
+        ("1,2-dichloroethane, EDC", ["1,2-dichloroethane", "EDC"]),
+        ("N,N,N',N'-tetramethylurea,TMU", ["N,N,N',N'-tetramethylurea", "TMU"]),
+        ("o,p'-DDT, cis,cis-muconate, α,β-enone", ["o,p'-DDT", "cis,cis-muconate", "α,β-enone"]),
+        ("(2R,3S)-tartrate, benzo[a,h]pyrene, t(9;22)", ["(2R,3S)-tartrate", "benzo[a,h]pyrene", "t(9;22)"]),
+        ("acetic acid, ethyl ester, EtOAc", ["acetic acid, ethyl ester", "EtOAc"]),
+        ("benzene, 1,2-dichloro-", ["benzene, 1,2-dichloro-"]),
+        ("Diabetes, Type 2|", ["Diabetes, Type 2"]),
+    ],
+)
+def test_commas_separate_only_between_names(table, cell, labels):
+    assert column(table(f'term,synonyms\nx,"{cell}"\n'))[1:] == labels
+
+
+def test_commas_are_text_in_a_column_with_another_separator(table, write, network):
+    read = table('term,synonyms\na,b|c\nd,"apnoea, sleep"\n')
+    assert column(read)[-1] == "apnoea, sleep" and "'apnoea, sleep' is one label" in read.warnings[0]
+    assert column(network(write("t.parquet", {"term": ["d"], "synonyms": [["e, f"]]}))) == ["d", "e, f"]
+
+
+def test_exact_and_hidden_labels(table, edges):
+    read = table("term,synonyms,Hidden Labels,Match\nWHO,W.H.O.,,exact\nlamp,LED|light,,LED\nbank,,bnak|bank,\n")
+    assert column(read, "exact") == [True, True, False, True, False, False, False]
+    assert column(read, "hidden") == [False] * 6 + [True]
+    assert [edge for edge in edges(read, by="lemma") if "bnak" in edge] == [("bnak", "bank", "synonym")]
+
+
+@pytest.mark.parametrize(
+    "header, options",
+    [
+        ("Concept ID,Preferred Label,Alt Labels,Acronym,Parent ID", {}),
+        ("code,title,Synonym 1,Synonym 2,broader", {}),
+        ("Nr,Begriff,Auch,Acronym,Name", {"id": "nr", "term": "Begriff", "synonyms": "Auch", "parent": "Name"}),
+    ],
+)
+def test_usual_and_named_headers(table, header, options):
+    read = table(f"{header}\n007,car,auto,,0\nb,jeep,,SUV,007\n", columns=tuple(options.items()))
+    assert (column(read), concepts(read)) == (["car", "auto", "jeep", "SUV"], {"007": [], "b": ["007"]})
+    assert read.warnings == []
+
+
+@pytest.mark.parametrize(
+    "content, options",
+    [
+        ("Level 1,Level 2,Level 3\nA,B,C\nA,B,D\nA,E,C\n", {}),
+        ("Tier 1;Tier 2;Tier 3\nA;;\n;B;\n;;C\n;;D\n;E;\n;;C\n", {}),
+        ("Category,Subcategory,Sub-subcategory\nA,B,C\n,,D\n,E,C\n", {}),
+        ("Term,L2,L1\nC,B,A\nD,B,A\nE,E,A\nC,E,A\n", {}),
+        ("Segment,Family,Class\nA,B,C\nA,B,D\nA,E,C\n", {"level1": "Segment", "level2": "Family", "level3": "Class"}),
+    ],
+)
+def test_a_column_for_each_level(table, content, options):
+    assert concepts(table(content, columns=tuple(options.items())), "ancestors") == {
+        "a": [],
+        "a/b": ["a"],
+        "a/b/c": ["a/b", "a"],
+        "a/b/d": ["a/b", "a"],
+        "a/e": ["a"],
+        "a/e/c": ["a/e", "a"],
+    }
+
+
+@pytest.mark.parametrize(
+    "content", ["id,Level 1,Level 2,synonyms\n2,A,B,b2\n1,A,,\n", "L1 code,L1,L2 code,L2,synonyms\n1,A,2,B,b2\n"]
+)
+def test_levels_keep_the_files_ids(table, content):
+    read = table(content)
+    assert concepts(read) == {"1": [], "2": ["1"]}
+    assert read.senses.to_pylist()[column(read).index("b2")]["concept_id"] == "2"
+
+
+def test_a_slash_in_a_term_is_no_path(table):
+    assert concepts(table("term,parent\nTCP/IP,\nTCP,\nIP,TCP\n")) == {"tcp/ip": [], "tcp": [], "tcp/ip~": ["tcp"]}
+
+
+@pytest.mark.parametrize(
+    "content", ["```csv\nterm,parent\na,\nb,a\n```\n", "| term | parent |\n|---|:---|\n| a | |\n| b | a |\n"]
+)
+def test_markdown_is_no_term(table, content):
+    assert column(table(content)) == ["a", "b"]
+
+
+def test_children_of_an_obsolete_row_take_its_parents(table, edges):
+    read = table("id,term,parent,status\n1,a,,\n2,b,1,Retired\n3,c,2,draft\n")
+    assert concepts(read) == {"1": [], "3": ["1"]} and "1 obsolete" in read.warnings[0]
+    assert edges(read, by="lemma") == [("a", "c", "hyponym"), ("c", "a", "hypernym")]
+
+
+def test_bioportal_synonyms_lose_the_broad_ones(table):
+    header = "Class ID,Preferred Label,Synonyms,Definitions,Obsolete,Parents,has_broad_synonym,label,label"
+    read = table(f"{header}\nx:1,cello,violoncello|strings,One.|Two.,false,x:9,strings,,\n")
+    assert (column(read), concepts(read, "gloss")) == (["cello", "violoncello"], {"x:1": "One."})
+    assert "1 broad" in read.warnings[0] and "'x:9'" in read.warnings[1]
+
+
+@pytest.mark.parametrize(
+    "content, options, message",
+    [
+        ("term,exact\na,maybe\n", {}, "line 2: exact 'maybe'"),
+        ("term,obsolete\na,soon\n", {}, "line 2: obsolete 'soon'"),
+        ("id,term\n1,a\n2,\n", {}, "line 3: term is empty"),
+        ("Level 1,Level 2\n,B\n", {}, "line 2: 'B' has no term in the first level"),
+        ("```\nterm,parent\na,\n```\nAnything else?\n", {}, "line 5: follows the Markdown fence"),
+        ("Wort,Oberbegriff\na,b\n", {}, "'Wort', 'Oberbegriff'.*--network-column term="),
+        ("term\na\n", {"colour": "x"}, "'colour' is no role"),
+        ("term,up\na,b\n", {"parent": "above"}, "has no column 'above'"),
+    ],
+)
+def test_an_unreadable_table_is_refused(table, content, options, message):
+    with pytest.raises(InputError, match=message):
+        table(content, columns=tuple(options.items()))
+
+
+def test_too_many_ancestors_are_refused(table, monkeypatch):
+    monkeypatch.setattr(hierarchy, "MAX_ANCESTORS", 5)
+    with pytest.raises(InputError, match="over 5 ancestors"):
+        concepts(table("term,parent\na,\nb,a\nc,b\nd,c\n"))
+
+
+def test_an_esco_folder(write, network, tmp_path):
+    header = "conceptType,conceptUri,preferredLabel,altLabels,status,definition,description\n"
+    write("skills_de.csv", header + 'S,s1,backen,"kneten, formen",released,,Brot\nS,s2,alt,,obsolete,,\n')
+    write("skillGroups_de.csv", header + "G,g1,kochen,,released,,\n")
+    write("occupationSkillRelations_de.csv", "occupationUri,skillUri\no1,s1\n")
+    assert "lacks 'broaderRelationsSkillPillar'" in network(tmp_path).warnings[0]
+    write("broaderRelationsSkillPillar_de.csv", "conceptType,conceptUri,broaderType,broaderUri\nS,s1,G,g1\n")
+    read = network(tmp_path)
+    assert (column(read), read.language) == (["kochen", "backen", "kneten, formen"], "de")
+    assert (concepts(read), concepts(read, "gloss")["s1"]) == ({"g1": [], "s1": ["g1"]}, "Brot")
+    write("skills_en.csv", header + "S,s1,bake,,released,,\n")
+    assert column(network(tmp_path, language="en")) == ["bake"]
+    with pytest.raises(InputError, match=r"'de', 'en'\. Set text\.language"):
+        network(tmp_path)
+
+
+OBO = r"""format-version: 1.0
+import: http://example.org/other.obo
+! a comment
+
+[Term]
+id: X:1
+exact_synonym: "a \"b\"\Wc ! d" []
+name: Yahoo! {x} root\! {source="y"} ! comment
+alt_id: X:10
+synonym: "unscoped" []
+unknown_tag: anything
+
+[Term]
+id: X:2
+name: old
+is_obsolete: true
+replaced_by: X:1
+
+[Instance]
+id: X:9
+name: an instance
+
+[Term]
+id: X:3
+name: leaf
+is_a: X:10
+is_a: Y:1
+
+[Term]
+id: X:4
+name: part
+is_a: X:2 ! old
+
+[Term]
+id: X:4
+relationship: part_of X:3 {cardinality=1}
+"""
+
+
+def test_obo(write, network, edges):
+    read = network(write("x.obo", OBO))
+    assert column(read) == ["Yahoo! {x} root!", 'a "b" c ! d', "leaf", "part"]
+    assert concepts(read) == {"X:1": [], "X:3": ["X:1"], "X:4": ["X:1"]}
+    assert {("part", "leaf", "holo_part"), ("leaf", "part", "mero_part")} <= set(edges(read, by="lemma"))
+    parts = ["other.obo", "1 obsolete", "1 related", "'Y:1'"]
+    assert all(part in warning for part, warning in zip(parts, read.warnings, strict=True))
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ('"unscoped" []', '"unsco', "line 10: .* lacks a text in double quotes"),
+        ("id: X:3\n", "", r"line 23: this \[Term\] has 0 ids"),
+        ("is_a: Y:1", "is_", "line 27: 'is_' is not `tag: value`"),
+        ("X:3 {cardinality=1}", "", "line 36: .* lacks a value"),
+        ("[Term]", "[Typedef]", r"has no \[Term\]"),
+    ],
+)
+def test_broken_obo_is_refused(write, network, old, new, message):
+    with pytest.raises(InputError, match=message):
+        network(write("x.obo", OBO.replace(old, new)))
+
+
+PREFIXES = """@prefix : <x:> . @prefix s: <http://www.w3.org/2004/02/skos/core#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+"""
+
+
+def test_owl_restrictions_are_edges_but_not_parents(write, network, edges):
+    content = """:p a owl:ObjectProperty ; rdfs:label "part of" . :body a owl:Class ; rdfs:label "body" .
+    :organ a owl:Class ; rdfs:label "organ" ; rdfs:subClassOf owl:Thing .
+    :heart rdfs:label "heart" ; rdfs:comment "A pump." ;
+        rdfs:subClassOf [ owl:intersectionOf ( :organ [ owl:onProperty :p ; owl:someValuesFrom :body ] ) ] ."""
+    read = network(write("x.owl", PREFIXES + content))
+    assert concepts(read) == {"x:body": [], "x:heart": ["x:organ"], "x:organ": []}
+    assert ("heart", "body", "holo_part") in edges(read, by="lemma")
+    assert (concepts(read, "gloss")["x:heart"], read.warnings) == ("A pump.", [])
+
+
+def test_other_owl_syntaxes_are_named(write, network):
+    with pytest.raises(InputError, match="Save it as RDF/XML or Turtle"):
+        network(write("x.owl", "Prefix(:=<x:>)\nOntology(<x:>)\n"))
+
+
+def test_skos_links_across_an_untranslated_concept(write, network):
+    content = """:a s:prefLabel "a"@en . :b s:prefLabel "b"@de ; s:broader :a . :Kind a owl:Class ; rdfs:label "Kind" .
+    :c s:prefLabel "bank"@en ; s:hiddenLabel "bnak"@en ; s:broader :b ."""
+    read = network(write("x.ttl", PREFIXES + content))
+    assert (concepts(read), column(read, "hidden")) == ({"x:a": [], "x:c": ["x:a"]}, [False, False, True])
+    assert "1 concepts that have no label in 'en': 'x:b'" in read.warnings[1]
+
+
+@pytest.mark.parametrize(
+    "language, labels",
+    [
+        ("zh-Hant", ["顏色"]),
+        ("zh-CN", ["颜色"]),
+        ("zh", ["yanse", "顏色", "颜色"]),
+        ("en-GB", ["colour", "hue", "gray"]),
+        ("en", ["hue", "color", "colour", "gray"]),
+    ],
+)
+def test_a_full_language_tag_chooses_script_and_region(write, network, language, labels):
+    content = """:a s:prefLabel "顏色"@zh-Hant, "颜色"@zh-Hans, "yanse"@zh-Latn,
+    "color"@en-US, "colour"@en-GB, "hue"@en .
+    :b s:prefLabel "gray"@en-US ."""
+    read = network(write("x.ttl", PREFIXES + content), language=language)
+    assert (column(read), read.language) == (labels, language[:2])
