@@ -101,7 +101,7 @@ def test_embed_damps_a_repeated_word(model):
 @pytest.mark.parametrize("source", ["network", "topics"])
 def test_tagging_many_texts_agrees_with_disambiguate(model, stored, source):
     texts = ["😀 Rock, jazz and  rocks", "", "granite rock bank. Ice cream", "qwerty"]
-    (tags,) = tag(Parts.open(stored).source(source), texts)
+    (tags,) = tag(Parts.open(stored), texts, source=source)
     assert len(tags["row"]) >= 3
     for at, row in enumerate(tags["row"]):
         text, start, end = texts[row], tags["start"][at], tags["end"][at]
@@ -136,7 +136,7 @@ def test_a_damaged_model_is_refused_by_name(stored, tmp_path, damage):
     harm, named = {
         "missing": (file.unlink, file.name),
         "truncated": (lambda: file.write_bytes(file.read_bytes()[:-9]), file.name),
-        "newer": (lambda: manifest.write_text('{"format_version": 2}'), "format_version 2"),
+        "newer": (lambda: manifest.write_text('{"format_version": 3}'), "format_version 3"),
         "no manifest": (manifest.unlink, "manifest.json"),
     }[damage]
     harm()

@@ -56,11 +56,14 @@ def describe_word(parts: "Parts", word: str, context: str | None) -> dict[str, A
 
 
 def _chances(parts: "Parts", word: str, context: str) -> dict[str, float]:
+    from senselib.model.scoring import score
+
     chances: dict[str, float] = {}
     target = parts.space.find(word, context)
     for source in map(parts.source, parts.folder.sources):
-        scores = source.score(target)
-        chances |= zip(source.sense_ids.take(scores.senses).to_pylist(), scores.probabilities.tolist(), strict=True)
+        mentions = source.mentions(target)
+        probabilities = score(source, mentions).probabilities.tolist()
+        chances |= zip(source.sense_ids.take(mentions.senses).to_pylist(), probabilities, strict=True)
     return chances
 
 

@@ -3,29 +3,28 @@
 import numpy as np
 
 from senselib.maths.compiled import kernel
+from senselib.maths.vectors import unit
 
 NEAR, WIDE = 5, 100  # tokens on each side
-# How much the cosine with each window counts against the log prior. Fitted with the constants in `profiles`.
-NEAR_SHARPNESS, WIDE_SHARPNESS = 3.2, 4.8
+_NEAR_IN_USE = 0.3  # the wide context holds the near one already
 
 
 @kernel
 def context_vectors(vectors: np.ndarray, rarities: np.ndarray, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """A vector (t, d) for each target, whose dot product with a unit profile is the evidence for that sense.
+    """(2, t, d): the near and the wide context of each target, of unit length, or zeros if it has no known word.
 
     `rows` are the tokens' words, or -1. Each row of `places` (t, 4) gives the target's first token and its end, and the
     same for its text. A word counts by its rarity and by 1 / sqrt(distance); the target's own word does not count.
     """
     d = vectors.shape[1]
-    contexts = np.zeros((len(places), d), np.float32)
-    near, wide = np.empty(d, np.float32), np.empty(d, np.float32)
+    contexts = np.zeros((2, len(places), d), np.float32)
     for target in range(len(places)):
         start, end, text_start, text_end = places[target]
-        near[:] = 0
-        wide[:] = 0
+        near, wide = contexts[0, target], contexts[1, target]
+        own = rows[start] if start < end else -1
         for at in range(max(text_start, start - WIDE), min(text_end, end + WIDE)):
             row, distance = rows[at], max(start - at, at - end + 1)
-            if row >= 0 and distance > 0 and row != rows[start]:
+            if row >= 0 and distance > 0 and row != own:
                 weight, vector = rarities[row] / np.sqrt(np.float32(distance)), vectors[row]
                 total = near if distance <= NEAR else wide
                 for k in range(d):
@@ -35,24 +34,40 @@ def context_vectors(vectors: np.ndarray, rarities: np.ndarray, rows: np.ndarray,
             wide[k] += near[k]
             near_square += near[k] * near[k]
             wide_square += wide[k] * wide[k]
-        near_scale = np.float32(NEAR_SHARPNESS / np.sqrt(near_square))
-        wide_scale = np.float32(WIDE_SHARPNESS / np.sqrt(wide_square))
+        near_scale, wide_scale = np.float32(1 / np.sqrt(near_square)), np.float32(1 / np.sqrt(wide_square))
         for k in range(d):
-            contexts[target, k] = near_scale * near[k] + wide_scale * wide[k]
+            near[k] *= near_scale
+            wide[k] *= wide_scale
     return contexts
 
 
+def use_vectors(contexts: np.ndarray) -> np.ndarray:
+    """One unit vector (t, d) for each use, from its two `contexts` (2, t, d). Senses are learnt from these."""
+    return unit(np.float32(_NEAR_IN_USE) * contexts[0] + contexts[1])
+
+
+def centred(uses: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """Unit `uses` (t, d) without the mean of all uses, which says only what the corpus is about. Zeros stay zeros."""
+    return unit(uses - background * uses.any(axis=1, keepdims=True))
+
+
 @kernel
-def evidence(contexts: np.ndarray, profiles: np.ndarray, offsets: np.ndarray, senses: np.ndarray) -> np.ndarray:
-    """contexts[i] . profiles[j] for each candidate j in senses[offsets[i]:offsets[i + 1]]."""
-    products = np.empty(len(senses))
-    for target in range(len(contexts)):
-        for at in range(offsets[target], offsets[target + 1]):
-            context, profile, product = contexts[target], profiles[senses[at]], np.float32(0)
-            for k in range(len(context)):
-                product += context[k] * profile[k]
+def paired_products(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
+    """left[i] . right[j] for each pair of rows (i, j), or 0 where j is -1."""
+    products = np.zeros(len(left_rows))
+    for at in range(len(left_rows)):
+        if right_rows[at] >= 0:
+            a, b, product = left[left_rows[at]], right[right_rows[at]], np.float32(0)
+            for k in range(len(a)):
+                product += a[k] * b[k]
             products[at] = product
     return products
+
+
+def mean_of_others(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each value (n,), the mean of the others in its group, shrunk toward 0 as if by one more."""
+    group = np.unique(groups, return_inverse=True)[1]
+    return (np.bincount(group, values)[group] - values) / np.bincount(group)[group]
 
 
 def softmax(scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def text_features(
         posteriors = parts.topics.of_texts(reading) if set(features) != {"global"} else np.empty(0)
         for feature in features:
             if feature == "global":
-                np.add.at(sums[feature], rows, words @ space.vectors)
+                np.add.at(sums[feature], rows, words @ space.vectors.holding(words.indices))
             else:
                 np.add.at(sums[feature], rows, parts.topics.sum_vectors(words, _blend(posteriors, feature)))
     return {feature: total / np.where(totals > 0, totals, 1)[:, None] for feature, total in sums.items()}

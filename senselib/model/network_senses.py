@@ -1,17 +1,20 @@
-"""Disambiguating with the network's senses."""
+"""The network's senses, as candidates."""
+
+from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.maths.profiles import log_priors
-from senselib.model.candidates import NO_SENSES, SenseSource
-from senselib.model.space import Targets, WordSpace
+from senselib.model.candidates import NO_SENSES, SenseSource, first_rows
+from senselib.model.lazy import LazyMatrix
+from senselib.model.learnt import Learnt
+from senselib.model.space import WordSpace
 from senselib.text import english
 from senselib.text.tokens import fold
 
-_NAME_IN_LOWER_CASE = -2.0
-_COMMON_WORD_CAPITALISED = -1.1
-_VERB_CUE = 2.0
+_COLUMNS = ["sense_id", "key", "lemma", "written", "pos", "capitalised", "count", "prior", "concept_id"]
 
 
 def _spelling(lemma: str) -> str:
@@ -19,54 +22,67 @@ def _spelling(lemma: str) -> str:
 
 
 class NetworkSenses(SenseSource):
-    def __init__(self, space: WordSpace) -> None:
-        table = space.folder.read(
-            "profiles",
-            ["sense_id", "key", "lemma", "written", "pos", "capitalised", "count", "weight", "prior", "profile"],
-        )
-        super().__init__(space, table, space.folder.vectors(table, "profile"))
-        self._written = table["written"].combine_chunks()
-        self._pos = table["pos"].fill_null("").to_numpy()
-        self._is_verb = self._pos == "v"
-        self._capitalised = table["capitalised"].to_numpy()
-        self._is_english = space.analyzer.language == "en"
-        # A taxonomy that capitalises most of its terms says nothing by it.
-        self._case_tells = 2 * self._capitalised.sum() < len(table)
+    """Its rows are those of `profiles`."""
 
-        counts = table["count"].fill_null(0).to_numpy() * space.folder.manifest["settings"]["network"]["use_counts"]
-        lemma = pc.dictionary_encode(self.lemmas).indices.to_numpy()
-        self._priors = log_priors(lemma, table["prior"].to_numpy(), counts)
+    def __init__(self, space: WordSpace) -> None:
+        self.folder = space.folder
+        self._table = self.folder.read("profiles", _COLUMNS).combine_chunks()
+        super().__init__(space, self._table)
+        self.written: pa.Array = self._table["written"].combine_chunks()
+        pos = self._table["pos"].fill_null("").combine_chunks().dictionary_encode()
+        self.pos = np.array(pos.dictionary.to_pylist())[pos.indices.to_numpy()]
+        self.capitalised = self._table["capitalised"].to_numpy()
+        # A taxonomy that capitalises most of its terms says nothing by it.
+        self.case_tells = 2 * self.capitalised.sum() < len(self._table)
+        self.is_english = space.language == "en"
+        self.learnt = Learnt(self.folder)
+
+    @cached_property
+    def profiles(self) -> LazyMatrix:
+        return LazyMatrix(self.folder, "profiles", "profile", self.folder.dimensions)
+
+    @cached_property
+    def log_priors(self) -> np.ndarray:
+        counted = self.folder.manifest["settings"]["network"]["use_counts"]
+        counts = self._table["count"].fill_null(0).to_numpy() * counted
+        return log_priors(self.lemma_numbers, self._table["prior"].to_numpy(), counts)
+
+    @cached_property
+    def concept_ids(self) -> pa.Array:
+        """A sense without a concept is its own."""
+        concepts = self._table["concept_id"].combine_chunks()
+        if self.folder.manifest["format_version"] == 1:
+            senses = self.folder.read("senses", ["sense_id", "concept_id"])
+            concepts = senses["concept_id"].take(pc.index_in(self.sense_ids, senses["sense_id"])).combine_chunks()
+        return pc.coalesce(concepts, self.sense_ids)
+
+    @cached_property
+    def concepts(self) -> np.ndarray:
+        """For each sense, the row of its concept's first."""
+        return first_rows(self.concept_ids)
 
     def _candidates(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
+        senses = self._spelt(key, lemma, pos)
+        if len(senses) < 2 or self.folder.manifest["format_version"] == 1:
+            return senses
+        # "IL-2" and "IL 2" are two labels of one concept, and no ambiguity.
+        return senses[np.sort(np.unique(self.concepts[senses], return_index=True)[1])]
+
+    def _spelt(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
         analyzer = self.space.analyzer
+        senses = self._having(self.senses_of(key), pos)
         if key in analyzer.function_words and not (lemma or pos):
             return NO_SENSES
-        senses, base = self._having(self.senses_of(key), pos), analyzer.base(key)
         if lemma and len(senses):
             # "no." and "no" share a key, and the caller has said which.
-            exact = [_spelling(written) == _spelling(lemma) for written in self._written.take(senses).to_pylist()]
+            exact = [_spelling(written) == _spelling(lemma) for written in self.written.take(senses).to_pylist()]
             return senses[exact] if any(exact) else senses
-        if base == key:
+        if (base := analyzer.base(key)) == key:
             return senses
         of_base = self._having(self.senses_of(base), pos)
-        if self._is_english:
-            of_base = of_base[np.isin(self._pos[of_base], ["", *english.inflecting_pos(key)])]
+        if self.is_english:
+            of_base = of_base[np.isin(self.pos[of_base], ["", *english.inflecting_pos(key)])]
         return np.concatenate([senses, of_base])
 
     def _having(self, senses: np.ndarray, pos: str | None) -> np.ndarray:
-        return senses[(self._pos[senses] == pos) | (self._pos[senses] == "")] if pos else senses
-
-    def _log_priors(self, targets: Targets, target: np.ndarray, senses: np.ndarray) -> np.ndarray:
-        tokens, scores = targets.reading.tokens, self._priors[senses]
-        if self._case_tells:
-            capital, inside = tokens.capital[targets.start][target], ~tokens.after_stop[targets.start][target]
-            # Text with no capitals at all has been lower-cased.
-            capitals = np.append(0, np.cumsum(tokens.capital))[tokens.offsets]
-            cased = (np.diff(capitals) > 0)[targets.text][target]
-            scores = scores + _NAME_IN_LOWER_CASE * (self._capitalised[senses] & ~capital & cased)
-            scores = scores + _COMMON_WORD_CAPITALISED * (~self._capitalised[senses] & capital & inside)
-        if self._is_english:
-            used, before = np.unique(tokens.form[targets.start - 1], return_inverse=True)
-            cues = np.array([english.VERB_CUES.get(tokens.forms[form], 0) for form in used.tolist()])[before]
-            scores = scores + _VERB_CUE * (cues * ~tokens.after_stop[targets.start])[target] * self._is_verb[senses]
-        return scores
+        return senses[(self.pos[senses] == pos) | (self.pos[senses] == "")] if pos else senses

@@ -5,14 +5,17 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.model.candidates import SenseSource
 from senselib.model.folder import ModelFolder
 from senselib.model.induced_senses import InducedSenses
+from senselib.model.lazy import LazyMatrix
 from senselib.model.network_senses import NetworkSenses
-from senselib.model.schema import NETWORK, TOPICS
+from senselib.model.schema import NETWORK, TABLES, TOPICS
 from senselib.model.space import WordSpace
+from senselib.model.terms import Terms
 from senselib.model.topic_space import TopicSpace
 from senselib.storage import Location
 from senselib.text.tokens import key_of
@@ -22,6 +25,9 @@ class Parts:
     def __init__(self, folder: ModelFolder) -> None:
         self.folder = folder
         self.space = WordSpace(folder)
+
+    def __reduce__(self) -> tuple:
+        return Parts, (self.folder,)
 
     @classmethod
     def open(cls, place: str | os.PathLike[str] | Location) -> "Parts":
@@ -33,13 +39,17 @@ class Parts:
         return NetworkSenses(self.space)
 
     @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.network)
+
+    @cached_property
     def topics(self) -> TopicSpace:
         self.folder.choose_source(TOPICS)
         return TopicSpace(self.space)
 
     @cached_property
     def induced(self) -> InducedSenses:
-        return InducedSenses(self.topics)
+        return InducedSenses(self.topics, self.senses)
 
     def source(self, name: str | None) -> SenseSource:
         return self.network if self.folder.choose_source(name) == NETWORK else self.induced
@@ -48,13 +58,13 @@ class Parts:
     def senses(self) -> pa.Table:
         """The `senses` table without its vectors."""
         return self.folder.read(
-            "senses", [name for name in self.folder.dataset("senses").schema.names if name != "vector"]
-        )
+            "senses", [name for name in TABLES["senses"].names if name != "vector"]
+        ).combine_chunks()
 
     @cached_property
-    def sense_vectors(self) -> np.ndarray:
+    def sense_vectors(self) -> LazyMatrix:
         """In the order of `senses`."""
-        return self.folder.vectors(self.folder.read("senses", ["vector"]))
+        return LazyMatrix(self.folder, "senses", "vector", self.folder.dimensions)
 
     def sense_rows(self, sense_ids: list[str]) -> np.ndarray:
         try:
@@ -66,11 +76,6 @@ class Parts:
     def _rows(self) -> dict[str, int]:
         return {sense_id: row for row, sense_id in enumerate(self.senses["sense_id"].to_pylist())}
 
-    @cached_property
-    def _spelt(self) -> dict[tuple[str, str], np.ndarray]:
-        table = self.senses.select(["source", "key"]).to_pandas()
-        return table.groupby(["source", "key"]).indices
-
     def rows_of_word(self, word: str) -> np.ndarray:
         """Rows of `senses` for a word, or else for its base form: by source, the heaviest first."""
         analyzer, found = self.space.analyzer, [np.empty(0, np.int64)]
@@ -78,20 +83,23 @@ class Parts:
         whole = (
             [tokens.forms[tokens.multiword[0]]] if len(tokens.form) > 1 and tokens.length[0] == len(tokens.form) else []
         )
-        weights = self.senses["weight"].to_numpy()
+        keys = list(dict.fromkeys([key, analyzer.base(key), *whole]))
+        # Arrow cannot hold half a character, and no key has one.
+        wanted = pa.array([key.encode(errors="replace") for key in keys], pa.string())
+        places = pc.index_in(self.senses["key"], wanted).fill_null(-1).to_numpy()
+        spelt = np.flatnonzero(places >= 0)
+        spelt = spelt[np.argsort(-self.senses["weight"].to_numpy()[spelt], kind="stable")]
         for source in self.folder.sources:
+            own = spelt[self.senses["source"].take(spelt).to_numpy() == source]
             # A name such as Banks does not hide the common word.
-            keys = [key, analyzer.base(key), *whole]
-            matches = [self._spelt[source, name] for name in dict.fromkeys(keys) if (source, name) in self._spelt]
-            for rows in matches[: 2 if key in analyzer.names else 1]:
-                found.append(rows[np.argsort(-weights[rows], kind="stable")])
+            found += [own[places[own] == at] for at in np.unique(places[own])[: 2 if key in analyzer.names else 1]]
         return np.concatenate(found)
 
     def nearest_words(self, vector: np.ndarray, count: int, but: str, among: int = 30_000) -> list[str]:
         """The nearest of the `among` most frequent words. Rarer ones are mostly noise to a reader."""
         if not vector.any():
             return []
-        distances = -(self.space.vectors[:among] @ vector)
+        distances = -(self.space.vectors.holding(np.arange(min(among, len(self.space.words))))[:among] @ vector)
         nearest = np.argpartition(distances, min(count, len(distances) - 1))[: count + 1]
         order = nearest[np.argsort(distances[nearest])]
         return [word for row in order if (word := self.space.words[row]) != but][:count]

@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+from senselib.text.finding import TERM_INDEX
+
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 WORK = "_work"
@@ -90,6 +92,8 @@ TABLES: dict[str, pa.Schema] = {
             "hidden": pa.bool_(),
         }
     ),
+    "terms": TERM_INDEX,  # what `link` finds; a label is a row of `profiles`
+    "spellings": pa.schema({"written": pa.string(), "sense": pa.int32()}),  # more labels, learnt from examples
     "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
     "edges": pa.schema({"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}),
     "topic_model": pa.schema({"word": pa.string(), "weights": VECTOR}),  # p(word | topic), in the order of `topics`

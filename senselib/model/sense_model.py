@@ -5,13 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.maths.vectors import unit
 from senselib.model.embedding import embed
+from senselib.model.linking import link
+from senselib.model.links import Link, Links
 from senselib.model.parts import Parts
-from senselib.model.similarity import similarity, use_of
+from senselib.model.scoring import score
+from senselib.model.similarity import similarity, similarity_weights, use_of
+from senselib.readers.network.pos import pos_code
 from senselib.text.analyzer import as_text
 
 
@@ -64,21 +69,36 @@ class SenseModel:
         `source` is "network" or "topics"; by default the network, if the model has one.
         """
         senses = self._parts.source(source)
-        scores = senses.score(self._parts.space.target(tokens, index, lemma, pos))
-        order = np.argsort(-scores.probabilities, kind="stable")
-        sense_ids = senses.sense_ids.take(scores.senses[order]).to_pylist()
-        return list(zip(sense_ids, scores.probabilities[order].tolist(), strict=True))
+        mentions = senses.mentions(self._parts.space.target(tokens, index, lemma, pos and (pos_code(pos) or pos)))
+        probabilities = score(senses, mentions).probabilities
+        order = np.argsort(-probabilities, kind="stable")
+        sense_ids = senses.sense_ids.take(mentions.senses[order]).to_pylist()
+        return list(zip(sense_ids, probabilities[order].tolist(), strict=True))
+
+    def link(self, text: str | Sequence[str], with_none: bool = False, topic: str | None = None) -> Links:
+        """The network's concepts that a text mentions, in order.
+
+        `with_none` adds the matches that mean none of them. `topic` is the text's value of the build's topic column.
+        """
+        text, model_id = as_text(text), self._parts.folder.manifest["model_id"]
+        rows = (
+            row
+            for columns in link(self._parts, [text], [topic], with_none)
+            for row in pa.table(columns).drop_columns("row").to_pylist()
+        )
+        return Links(text, (Link(**row, model_id=model_id) for row in rows))
 
     def similarity(self, tokens_a: Sequence[str], index_a: int, tokens_b: Sequence[str], index_b: int) -> float:
         """How alike two words are in their contexts, from -1 to 1. For an unknown word only the contexts count."""
         uses = ((tokens_a, index_a), (tokens_b, index_b))
-        return similarity(*(use_of(self._parts, self._parts.space.target(*use, alone=True)) for use in uses))
+        a, b = (use_of(self._parts, self._parts.space.target(*use, alone=True)) for use in uses)
+        return similarity(a, b, similarity_weights(self._parts))
 
     def neighbours(self, sense_id: str, count: int = 10) -> list[tuple[str, float]]:
         """(sense_id, cosine) of the nearest senses of other lemmas from the same source, nearest first."""
         if count < 0:
             raise InputError(f"count is {count}. It must be 0 or more.")
-        senses, vectors = self._parts.senses, self._parts.sense_vectors
+        senses, vectors = self._parts.senses, self._parts.sense_vectors.whole()
         (row,) = self._parts.sense_rows([sense_id])
         others = pc.and_(
             pc.equal(senses["source"], senses["source"][row]), pc.not_equal(senses["lemma"], senses["lemma"][row])

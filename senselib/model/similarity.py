@@ -1,17 +1,17 @@
 """The similarity of two words in their contexts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from senselib.maths.vectors import cosine, unit
 from senselib.model.parts import Parts
-from senselib.model.schema import NETWORK
+from senselib.model.schema import NETWORK, TOPICS
+from senselib.model.scoring import score
 from senselib.model.space import Targets
+from senselib.model.weights import Weights, weights_of
 
-# Chosen on the even-numbered SCWS pairs and WiC's training set.
-_WORD, _SENSE, _CONTEXT = 1.0, 0.7, 0.2
-_PRIOR_WEIGHT = 0.5  # two uses should match because their contexts agree, not because both fall back on the prior
+_BEFORE_CONTEXT = ("prior", "share", "name_in_lower_case", "common_word_capitalised", "verb_cue")
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,11 @@ class Use:
     context: np.ndarray
 
 
-def use_of(parts: Parts, target: Targets) -> Use:
+def similarity_weights(parts: Parts) -> Weights:
+    return weights_of(parts.folder.manifest)["similarity"]
+
+
+def use_of(parts: Parts, target: Targets, weights: Weights | None = None) -> Use:
     space = parts.space
     word = sense = context = np.zeros(parts.folder.dimensions, np.float32)
     if not len(target.start):
@@ -31,15 +35,21 @@ def use_of(parts: Parts, target: Targets) -> Use:
     row = space.row_of(target.keys[0])
     if row >= 0:
         word = sense = space.vectors[row]
-    scores = parts.network.score(target, _PRIOR_WEIGHT) if NETWORK in parts.folder.sources else None
-    if scores and len(scores.senses):
-        sense = unit(scores.probabilities @ parts.network.profiles[scores.senses])
+    if NETWORK in parts.folder.sources and len(mentions := parts.network.mentions(target)):
+        evidence = score(parts.network, mentions)
+        # Two uses should match because their contexts agree, not because both fall back on the prior.
+        damping = (weights or similarity_weights(parts))["prior"]
+        damped = {name: weight * damping for name, weight in evidence.weights.items() if name in _BEFORE_CONTEXT}
+        probabilities = replace(evidence, weights=evidence.weights | damped).probabilities
+        sense = unit(probabilities @ parts.network.profiles[mentions.senses])
     elif row >= 0 and parts.folder.has("topics"):
         sense = unit(parts.topics.around(target)[0] @ parts.topics.word_vectors(row))
-    return Use(word if row >= 0 else sense, sense, unit(space.contexts(target)[0]))
+    near, wide = space.contexts(target)[:, 0]
+    windows = weights_of(parts.folder.manifest)[TOPICS]
+    return Use(word if row >= 0 else sense, sense, unit(windows["near"] * near + windows["wide"] * wide))
 
 
-def similarity(a: Use, b: Use) -> float:
+def similarity(a: Use, b: Use, weights: Weights) -> float:
     """A weighted mean of three cosines: of the words, of their expected senses, and of their contexts."""
-    total = _WORD * cosine(a.word, b.word) + _SENSE * cosine(a.sense, b.sense) + _CONTEXT * cosine(a.context, b.context)
-    return float(total / (_WORD + _SENSE + _CONTEXT))
+    cosines = {name: cosine(vector, vars(b)[name]) for name, vector in vars(a).items()}
+    return float(np.average([*cosines.values()], weights=[weights[name] for name in cosines]))

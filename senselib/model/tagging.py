@@ -1,36 +1,37 @@
-"""The sense of every ambiguous token in many texts at once."""
+"""The sense of every ambiguous word in many texts at once."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from senselib.model.candidates import SenseSource
+from senselib.model.deciding import answer
+from senselib.model.parts import Parts
 from senselib.text.analyzer import in_parts
 
-_TARGETS_AT_ONCE = 8192
+Columns = dict[str, Any]
 
 
 def tag(
-    source: SenseSource, texts: Sequence[str], labels: Sequence[str | None] | None = None
-) -> Iterator[dict[str, Any]]:
+    parts: Parts, texts: Sequence[str], labels: Sequence[str | None] | None = None, source: str | None = None
+) -> Iterator[Columns]:
     """Columns of tags, where `row` says which text each is in."""
+    senses = parts.source(source)
     for group in in_parts(texts):
         rows, shifts = np.array([(part.row, part.start) for part in group]).T
-        reading = source.space.read([part.text for part in group], labels and [labels[row] for row in rows])
-        ambiguous = source.ambiguous(source.space.every_word(reading))
-        for first in range(0, len(ambiguous.start), _TARGETS_AT_ONCE):
-            targets = ambiguous.select(slice(first, first + _TARGETS_AT_ONCE))
-            scores = source.score(targets)
-            best, row = scores.best(), rows[targets.text]
-            start = reading.tokens.start[targets.start] + shifts[targets.text]
-            end = reading.tokens.end[targets.end - 1] + shifts[targets.text]
-            yield {
-                "row": row,
-                "start": start,
-                "end": end,
-                "token": [texts[at][a:b] for at, a, b in zip(row.tolist(), start.tolist(), end.tolist(), strict=True)],
-                "lemma": source.lemmas.take(scores.senses[best]),
-                "sense_id": source.sense_ids.take(scores.senses[best]),
-                "probability": scores.probabilities[best],
-            }
+        reading = parts.space.read([part.text for part in group], labels and [labels[row] for row in rows])
+        mentions = senses.mentions(parts.space.every_word(reading), least=2)
+        answers = answer(senses, mentions, refusing=False)
+        text = mentions.targets.text
+        start, end = mentions.targets.spans.T + shifts[text]
+        yield span_columns(texts, rows[text], start, end) | {
+            "lemma": senses.lemmas.take(answers.sense),
+            "sense_id": senses.sense_ids.take(answers.sense),
+            "probability": answers.probability,
+            "concept_id": senses.concept_ids.take(answers.sense),
+        }
+
+
+def span_columns(texts: Sequence[str], row: np.ndarray, start: np.ndarray, end: np.ndarray) -> Columns:
+    tokens = [texts[at][a:b] for at, a, b in zip(row.tolist(), start.tolist(), end.tolist(), strict=True)]
+    return {"row": row, "start": start, "end": end, "token": tokens}

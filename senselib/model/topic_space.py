@@ -45,7 +45,7 @@ class TopicSpace:
         index, weights = self._model
         if "topic_rows" not in reading.notes:
             reading.notes["topic_rows"] = token_rows(reading.tokens, self.space.analyzer, index)
-        known = np.array([self._labels.get(label or "", -1) for label in reading.labels], np.int64)[text]
+        known = np.array([self._labels.get(label, -1) if label else -1 for label in reading.labels], np.int64)[text]
         posteriors = lda.posteriors(weights, reading.notes["topic_rows"], starts, np.where(known < 0, ends, starts))
         posteriors[known >= 0, known[known >= 0]] = 1
         posteriors[~posteriors.any(axis=1)] = 1 / len(self.topics)
@@ -84,5 +84,5 @@ class TopicSpace:
                 (shares[entry, topic], (text[entry], slot[entry, topic])), (part.shape[0], len(vectors))
             )
             part.data = (shares * (slot < 0)).sum(axis=1)
-            sums[first : first + step] = own @ vectors + part @ self.space.vectors
+            sums[first : first + step] = own @ vectors + part @ self.space.vectors.holding(part.indices)
         return sums

@@ -1,0 +1,71 @@
+"""Find, for `link`: every place where texts spell one of the network's labels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from senselib.maths.vectors import offsets_of
+from senselib.model.mentions import Mentions
+from senselib.model.network_senses import NetworkSenses
+from senselib.text.analyzer import in_parts
+from senselib.text.finding import REVISION, Finder, Matches, index_terms
+from senselib.text.finding.matches import place
+
+
+class Terms:
+    """Labels are numbered as the senses are, and the spellings learnt from examples after them."""
+
+    def __init__(self, network: NetworkSenses) -> None:
+        self.network, self.folder = network, network.folder
+        self._spellings = self.folder.read("spellings")
+        self._label_senses = np.append(np.arange(len(network.sense_ids)), self._spellings["sense"].to_numpy())
+        self._label_terms = np.append(network.lemma_numbers, len(network.sense_ids) + np.arange(len(self._spellings)))
+
+    @cached_property
+    def _finder(self) -> Finder:
+        language, network = self.network.space.language, self.network
+        if self.folder.manifest.get("terms_revision") == REVISION:
+            index = self.folder.read("terms")
+        else:
+            labels = self.folder.read("profiles", ["pos", "exact"])
+            index = index_terms(network.written, labels["pos"], labels["exact"].fill_null(False), language)
+        written = self._spellings["written"]
+        learnt = index_terms(written, [None] * len(written), [False] * len(written), language, len(network.written))
+        return Finder(pa.concat_tables([index, learnt]), language)
+
+    def find(self, texts: Sequence[str]) -> Matches:
+        """Of several labels of one concept, a match keeps the most exact."""
+        matches = self._finder.find(texts)
+        owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
+        concepts = self.network.concepts[self._label_senses[matches.labels]]
+        kept = np.sort(np.unique(place(owners, concepts), return_index=True)[1])
+        return replace(
+            matches,
+            offsets=offsets_of(np.bincount(owners[kept], minlength=len(matches))),
+            labels=matches.labels[kept],
+            inflected=matches.inflected[kept],
+            recased=matches.recased[kept],
+        )
+
+    def mentions(
+        self, matches: Matches, texts: Sequence[str], labels: Sequence[str | None] | None = None
+    ) -> Iterator[Mentions]:
+        """All the matches in order, each in its context. Only a bounded amount of text is analysed at a time."""
+        rows = np.unique(matches.text)
+        places, done = place(matches.text, matches.start), 0
+        for group in in_parts(texts[row] for row in rows.tolist()):
+            owners, shifts = rows[[part.row for part in group]], np.array([part.start for part in group])
+            reading = self.network.space.read([part.text for part in group], labels and [labels[row] for row in owners])
+            which = np.arange(
+                done, done := np.searchsorted(places, place(owners[-1], shifts[-1] + len(group[-1].text)))
+            )
+            part = np.searchsorted(place(owners, shifts), places[which], "right") - 1
+            targets = reading.targets_at(part, matches.start[which] - shifts[part], matches.end[which] - shifts[part])
+            offsets, pairs = matches.candidates_of(which)
+            found = matches.labels[pairs]
+            terms = np.minimum.reduceat(self._label_terms[found], offsets[:-1])
+            senses = self._label_senses[found]
+            yield Mentions(targets, terms, offsets, senses, matches.inflected[pairs], matches.recased[pairs])
