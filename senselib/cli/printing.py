@@ -1,12 +1,14 @@
 """Models and senses as text for a terminal."""
 
 import json
+import re
 import textwrap
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from senselib.model.parts import Parts
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _NEIGHBOURS = 6
 _TOPICS_SHOWN = 3
 
@@ -22,11 +24,12 @@ def build_summary(manifest: dict[str, Any], out: str) -> str:
         f"Model {manifest['model_id']} is at {out}, built in {manifest['seconds']:.0f} s.",
         f"  words    {words:,} in {manifest['dimensions']} dimensions",
     ]
+    if corpus := stages.get("sentences"):
+        lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens")
     if gmm := stages.get("gmm"):
-        corpus, topics = stages["sentences"], stages["topics"]["topics"]
-        lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens, {topics} topics")
         lines.append(
-            f"  topics   {gmm['senses']:,} senses of {gmm['words']:,} words, {gmm['ambiguous_words']:,} with several"
+            f"  topics   {stages['topics']['topics']} topics, {gmm['senses']:,} senses of {gmm['words']:,} words, "
+            f"{gmm['ambiguous_words']:,} with several"
         )
     if sweeps := stages.get("sweeps"):
         lemmas, ending = stages["lemmas"], "settled" if sweeps["converged"] else "NOT settled"
@@ -81,7 +84,7 @@ def word_senses(described: dict[str, Any]) -> str:
             more = f" and {len(topics) - _TOPICS_SHOWN} more" * (len(topics) > _TOPICS_SHOWN)
             lines.append(f"          topics: {'; '.join(topics[:_TOPICS_SHOWN])}{more}")
         lines.append(f"          near: {', '.join(sense['neighbours']) or '(no vector)'}")
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))
 
 
 def table(rows: list[dict[str, Any]]) -> str:
@@ -95,4 +98,9 @@ def table(rows: list[dict[str, Any]]) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_cell, value))
-    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else printable(str(value))
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that users' text cannot steer the terminal or break a table."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

@@ -16,7 +16,6 @@ from senselib.model.links import Link, Links
 from senselib.model.parts import Parts
 from senselib.model.scoring import score
 from senselib.model.similarity import similarity, similarity_weights, use_of
-from senselib.readers.network.pos import pos_code
 from senselib.text.analyzer import as_text
 
 
@@ -69,7 +68,7 @@ class SenseModel:
         `source` is "network" or "topics"; by default the network, if the model has one.
         """
         senses = self._parts.source(source)
-        mentions = senses.mentions(self._parts.space.target(tokens, index, lemma, pos and (pos_code(pos) or pos)))
+        mentions = senses.mentions(self._parts.space.target(tokens, index, lemma, pos))
         probabilities = score(senses, mentions).probabilities
         order = np.argsort(-probabilities, kind="stable")
         sense_ids = senses.sense_ids.take(mentions.senses[order]).to_pylist()
