@@ -163,7 +163,7 @@ def _load_tokenizer(content: bytes) -> Any:
     # Many files ask to cut at 128 pieces, which would leave later words without a vector.
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    # "[SEP]" or "<s>" in a user's text is text.
+    # "[SEP]" in a user's text is text.
     tokenizer.encode_special_tokens = True
     return tokenizer
 
