@@ -1,6 +1,7 @@
 """A model's senses in the formats of other tools."""
 
 import io
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -13,10 +14,16 @@ from senselib.errors import InputError
 from senselib.maths.vectors import unit
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK
+from senselib.readers.problems import some
 from senselib.storage import Location
 
 _LABELS = ["sense_id", "lemma", "source", "pos", "gloss", "weight"]
-_DOMINANT_WEIGHT = 0.5
+_DOMINANT_WEIGHT = 0.5  # over half, so that a term has at most one such sense
+# Without a checkpoint, TensorBoard finds embeddings only through this file.
+_PROJECTOR_CONFIG = b'embeddings { tensor_path: "vectors.tsv" metadata_path: "metadata.tsv" }\n'
+_LUCENE_WORD = re.compile(r"\w+(?:['.]\w+)*")  # near enough to the standard analyzer's
+
+log = logging.getLogger("senselib")
 
 
 def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite: bool) -> list[Location]:
@@ -29,16 +36,32 @@ def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite
     else:
         senses = senses[parts.sense_vectors[senses.index].any(axis=1)]
         files = _vector_files(kind, out, senses, parts.sense_vectors[senses.index])
-    for file in files:
-        if parts.folder.location.contains(file):
-            raise InputError(f"{file} lies inside the model. Export to another place.")
-        if file.is_folder() or (file.exists() and not overwrite):
-            raise InputError(f"{file} exists. Give another --out, or for a file add --overwrite.")
-    for file, chunks in files.items():
-        with file.create() as sink:
-            for chunk in chunks:
-                sink.write(chunk)
-    return list(files)
+    try:
+        for file in files:
+            if parts.folder.location.contains(file):
+                raise InputError(f"{file} lies inside the model. Export to another place.")
+            if file.is_folder() or (file.exists() and not overwrite):
+                raise InputError(f"{file} exists. Give another --out, or for a file add --overwrite.")
+        for file, chunks in files.items():
+            with file.create() as sink:
+                for chunk in chunks:
+                    sink.write(chunk)
+        return [*files, *_configure_projector(out)] if kind == "projector" else list(files)
+    except OSError as error:
+        raise InputError(
+            f"{out}: cannot be written ({error}). Give an --out in a folder that you may write to."
+        ) from None
+
+
+def _configure_projector(out: Location) -> list[Location]:
+    """A log folder may have a configuration for other embeddings, which not even --overwrite replaces."""
+    config = out / "projector_config.pbtxt"
+    if not config.exists():
+        config.write_bytes(_PROJECTOR_CONFIG)
+    elif config.read_bytes() != _PROJECTOR_CONFIG:
+        log.warning("%s was kept. For TensorBoard, it needs: %s", config, _PROJECTOR_CONFIG.decode().strip())
+        return []
+    return [config]
 
 
 def _vector_files(
@@ -79,23 +102,41 @@ def _lines(lines: Iterable[str]) -> Iterator[bytes]:
 
 
 def _one_cell(value: object) -> str:
-    """On one line, and never a formula if the file is opened in a spreadsheet."""
-    text = " ".join(str(value).split()) if value is not None else ""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    """On one line, and neither a formula to a spreadsheet nor an open quote to a reader of TSV."""
+    text = "" if pd.isna(value) else " ".join(str(value).split())
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
 
 
-def _synonyms(senses: pd.DataFrame) -> Iterator[str]:
+def _synonyms(senses: pd.DataFrame) -> list[str]:
     """One-way rules: a term expands to the terms of its dominant sense only, so "rock" does not also find "sway"."""
     senses = senses.dropna(subset="concept_id")
     if senses.empty:
         raise InputError("Synonyms are the senses that share a concept_id, and this model's senses have none.")
-    senses = senses.assign(term=senses["written"].str.replace("_", " ").map(_solr_term))
+    if "hidden" in senses:
+        senses = senses[~senses["hidden"].isin([True])]
+    senses = senses.assign(term=[" ".join(written.replace("_", " ").split()) for written in senses["written"]])
+    # One term that an analyzer reduces to nothing stops Solr from loading the whole file.
+    if symbols := sorted({term for term in senses["term"] if not any(map(str.isalnum, term))}):
+        log.warning("Left out terms with no letter or digit: %s.", some(symbols))
+        senses = senses[~senses["term"].isin(symbols)]
     terms = senses.groupby("concept_id")["term"].agg(list)
     dominant = senses[senses["weight"] > _DOMINANT_WEIGHT].sort_values("term")
+    rules = []
     for term, concept in zip(dominant["term"], dominant["concept_id"], strict=True):
         if others := sorted(set(terms[concept]) - {term}):
-            yield f"{term} => {', '.join([term, *others])}"
+            rules.append(f"{_solr_term(term)} => {', '.join(map(_solr_term, [term, *others]))}")
+    if collisions := _collisions(dominant):
+        log.warning("The standard analyzer reads these alike, so one's rule fires on the others: %s.", some(collisions))
+    return rules
+
+
+def _collisions(senses: pd.DataFrame) -> list[str]:
+    """Terms of different concepts that are the same once case and punctuation are gone, such as C++ and C#."""
+    alike: dict[tuple[str, ...], dict[str, str]] = {}
+    for term, concept in zip(senses["term"], senses["concept_id"], strict=True):
+        alike.setdefault(tuple(_LUCENE_WORD.findall(term.lower())), {})[concept] = term
+    return [" and ".join(terms.values()) for terms in alike.values() if len(terms) > 1]
 
 
 def _solr_term(term: str) -> str:
-    return re.sub(r"([\\,#=])", r"\\\1", " ".join(term.split()))
+    return re.sub(r"([\\,#=])", r"\\\1", term)

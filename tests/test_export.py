@@ -4,7 +4,7 @@ import pytest
 from gensim.models import KeyedVectors
 from numpy.testing import assert_allclose, assert_array_equal
 
-from senselib.export import _one_cell, _solr_term
+from senselib.export import _one_cell, _solr_term, _synonyms, log
 
 
 @pytest.fixture
@@ -34,6 +34,13 @@ def test_projector_has_a_label_for_each_vector(cli, stored, senses, tmp_path):
     cli("export", stored, "--format", "projector", "--out", tmp_path)
     assert_array_equal(np.loadtxt(tmp_path / "vectors.tsv", np.float32), np.stack(senses["vector"]))
     assert pd.read_csv(tmp_path / "metadata.tsv", sep="\t")["sense_id"].tolist() == senses["sense_id"].tolist()
+    assert 'tensor_path: "vectors.tsv"' in (tmp_path / "projector_config.pbtxt").read_text()
+
+
+def test_the_users_projector_configuration_is_kept(cli, stored, tmp_path):
+    (config := tmp_path / "projector_config.pbtxt").write_text("mine")
+    status, _, error = cli("export", stored, "--format", "projector", "--out", tmp_path, "--overwrite")
+    assert (status, "was kept" in error, config.read_text()) == (0, True, "mine")
 
 
 def test_synonyms_follow_the_dominant_sense(cli, stored, tmp_path):
@@ -43,11 +50,28 @@ def test_synonyms_follow_the_dominant_sense(cli, stored, tmp_path):
 
 
 def test_text_stays_text():
-    assert _solr_term("#a, b => c\\\nd") == r"\#a\, b \=> c\\ d"
+    assert _solr_term("#a, b => c\\ d") == r"\#a\, b \=> c\\ d"
     assert _one_cell("=1+1\tx\n") == "'=1+1 x"
+    assert (_one_cell('"open'), _one_cell(float("nan"))) == ("'\"open", "")
 
 
 def test_an_existing_file_is_kept(cli, stored, tmp_path):
     (tmp_path / "v").write_text("mine")
     status, _, error = cli("export", stored, "--format", "word2vec", "--out", tmp_path / "v")
     assert (status, "--overwrite" in error, (tmp_path / "v").read_text()) == (2, True, "mine")
+
+
+@pytest.mark.parametrize("kind, out", [("projector", "v"), ("npy", "v/a/b")])
+def test_a_file_in_place_of_a_folder_is_refused(cli, stored, tmp_path, kind, out):
+    (tmp_path / "v").write_text("mine")
+    status, _, error = cli("export", stored, "--format", kind, "--out", tmp_path / out, "--overwrite")
+    assert (status, "cannot be written" in error, (tmp_path / "v").read_text()) == (2, True, "mine")
+
+
+def test_synonyms_leave_out_hidden_labels_and_symbols_and_report_collisions(monkeypatch):
+    monkeypatch.setattr(log, "warning", lambda message, named: warned.append(named))
+    warned = []
+    written, hidden = ["C++", "cpp", "ccp", "++", "C#"], [False, None, True, False, False]
+    senses = pd.DataFrame({"written": written, "hidden": hidden, "concept_id": list("11112"), "weight": 1.0})
+    assert _synonyms(senses) == ["C++ => C++, cpp", "cpp => cpp, C++"]
+    assert warned == ["'++'", "'C# and C++'"]

@@ -2,6 +2,7 @@
 
 MAX_DIMENSIONS = 4096
 MAX_RECORD_CHARACTERS = 256 * 2**20  # one line, CSV field, XML element or whole-file document, after decompression
+MAX_SHEET_CELLS = 50_000_000  # from A1 to the last cell of a workbook's sheet, which is held in memory
 MAX_WORD_BYTES = 10_000  # a word in a binary vector file
 MAX_LEMMA_SENSES = 5000
 MAX_CONCEPT_SENSES = 1000  # synonym edges grow with the square of this

@@ -91,6 +91,12 @@ def test_a_workbook_gives_the_sheet_that_has_the_columns_as_text(write):
         sheet(write("a.xlsx", workbook(a=rows, b=rows)))
 
 
+def test_the_limit_on_cells_is_named(write, monkeypatch):
+    monkeypatch.setattr("senselib.readers.files.workbooks.MAX_SHEET_CELLS", 3)
+    with pytest.raises(InputError, match="2 rows and 2 columns, and the limit is 3"):
+        sheet(write("a.xlsx", workbook(a=[["id", "text"], [1, "a"]])))
+
+
 def test_the_corpus_encoding_never_garbles_another_input(write):
     utf8, latin = write("a.csv", "text\ncafé"), write("b.csv", "text\ncafé".encode("latin-1"))
     shared = ReadOptions(encoding="latin-1").for_input("network")

@@ -1,6 +1,7 @@
 """What a Delta table's log says: which files are live, and how to read their rows."""
 
 import json
+import os
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -20,6 +21,7 @@ _S3_OPTIONS = {
     "access_key": "aws_access_key_id",
     "secret_key": "aws_secret_access_key",
     "session_token": "aws_session_token",
+    "anonymous": "aws_skip_signature",
     "region": "aws_region",
     "endpoint_override": "aws_endpoint_url",
 }
@@ -76,7 +78,7 @@ def _read_log(folder: Location, table: Any) -> dict[Location, DeltaFile]:
         for uri, kept in zip(batch["filepath"].to_pylist(), batch["selection_vector"], strict=True)
     }
     actions = pa.table(table.get_add_actions(flatten=True))
-    values = {
+    values: dict[str, list] = {
         name: actions[f"partition.{name}"].cast(pa.string()).to_pylist() if len(actions) else []
         for name in metadata.partition_columns
     }
@@ -94,7 +96,8 @@ def _read_log(folder: Location, table: Any) -> dict[Location, DeltaFile]:
 def _storage_options(folder: Location) -> dict[str, str] | None:
     if folder.scheme not in S3_SCHEMES:
         return None
-    given = {name: value for name, value in folder.s3_options if value}
+    given = {"endpoint_override": os.environ.get("AWS_ENDPOINT_URL_S3")} | dict(folder.s3_options)
+    given = {name: value for name, value in given.items() if value and name != "force_virtual_addressing"}
     scheme = given.pop("scheme", "https")
     if others := [name for name in given if name not in _S3_OPTIONS]:
         raise InputError(f"{folder}: a Delta log cannot be read with the S3 settings {some(others)}. {USE_CATALOG}")

@@ -3,10 +3,12 @@
 import datetime
 import io
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from senselib.errors import InputError
 from senselib.readers.files.streams import whole_bytes
+from senselib.readers.limits import MAX_SHEET_CELLS
+from senselib.readers.problems import quote
 from senselib.storage import Location
 
 WORKBOOK_SUFFIXES = ("xlsx", "xlsm", "xls", "xlsb", "ods")
@@ -17,7 +19,7 @@ def read_workbook(file: Location) -> dict[str, list[list[str]]]:
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(file))) as workbook:
             sheets = {
-                sheet.name: workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                sheet.name: workbook.get_sheet_by_name(sheet.name)
                 for sheet in workbook.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             }
@@ -25,7 +27,17 @@ def read_workbook(file: Location) -> dict[str, list[list[str]]]:
         raise InputError(
             f"{file}: cannot be read as a workbook ({error}). Save it again without a password, or as CSV."
         ) from None
-    return {name: [list(map(_text, row)) for row in rows] for name, rows in sheets.items() if rows}
+    return {name: _rows(file, sheet) for name, sheet in sheets.items() if sheet.end}
+
+
+def _rows(file: Location, sheet: CalamineSheet) -> list[list[str]]:
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    if height * width > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{file}: sheet {quote(sheet.name)} spans {height:,} rows and {width:,} columns, and the limit is "
+            f"{MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+        )
+    return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
 
 
 def _text(value: object) -> str:

@@ -47,8 +47,8 @@ class ParquetVectors:
             return fields["values"]
         rows = fields["values"].to_pylist()
         for at in np.flatnonzero(fields["indices"].is_valid()).tolist():
-            size, indices = fields["size"][at].as_py() if "size" in fields else None, fields["indices"][at].as_py()
-            sound = size and size <= MAX_DIMENSIONS and len(set(indices)) == len(indices) == len(rows[at] or ())
+            size, indices = vectors[at].as_py().get("size") or 0, fields["indices"][at].as_py()
+            sound = 0 < size <= MAX_DIMENSIONS and len(set(indices)) == len(indices) == len(rows[at] or ())
             if not sound or not all(index in range(size) for index in indices):
                 raise InputError(
                     f"{self.file}: the sparse vector of {quote(words[at].as_py())} has size {size}. It needs a size "
