@@ -1,4 +1,4 @@
-"""Build, tag and embed from DataFrames, on the caller's own Spark session."""
+"""Build, link, tag and embed from DataFrames, on the caller's own Spark session."""
 
 import os
 from collections.abc import Mapping
@@ -14,7 +14,9 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.model.folder import ModelFolder
-from senselib.pipeline import apply
+from senselib.model.rows import Job
+from senselib.pipeline.apply import log_topic_column
+from senselib.pipeline.apply_on_spark import output_frame, text_vectors
 from senselib.pipeline.build import build as run_build
 from senselib.pipeline.corpus.documents import select_documents, text_and_topic
 from senselib.pipeline.inputs import open_inputs
@@ -23,7 +25,7 @@ from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
 from senselib.storage import Location
 
-__all__ = ["SenseEmbedder", "build", "embed", "tag"]
+__all__ = ["SenseEmbedder", "build", "embed", "link", "tag"]
 
 _Place = str | os.PathLike[str]
 
@@ -48,6 +50,22 @@ def build(
     return run_build(spark, inputs, locate(spark, out), resolved, overwrite)
 
 
+def link(
+    corpus: DataFrame,
+    model: _Place,
+    *,
+    text_column: str = "text",
+    id_column: str = "id",
+    topic_column: str | None = None,
+    with_none: bool = False,
+) -> DataFrame:
+    """A row for each mention of a concept: the id, start, end, token, concept_id, sense_id, probability and model_id.
+
+    `with_none` adds the matches that mean none of the concepts, with a null concept_id.
+    """
+    return _apply(Job("link", with_none=with_none), corpus, model, text_column, id_column, topic_column)
+
+
 def tag(
     corpus: DataFrame,
     model: _Place,
@@ -57,9 +75,8 @@ def tag(
     topic_column: str | None = None,
     source: str | None = None,
 ) -> DataFrame:
-    """A row for each ambiguous token: the id, start, end, token, lemma, sense_id, probability and model_id."""
-    folder, options = _open(corpus, model, text_column, id_column, topic_column)
-    return apply.tag_documents(folder, select_documents(corpus, options), id_column, source)
+    """A row for each ambiguous token: the id, start, end, token, lemma, sense_id, probability, model_id, concept_id."""
+    return _apply(Job("tag", source), corpus, model, text_column, id_column, topic_column)
 
 
 def embed(
@@ -71,17 +88,17 @@ def embed(
     topic_column: str | None = None,
 ) -> DataFrame:
     """A row for each document: the id and its `vector`."""
-    folder, options = _open(corpus, model, text_column, id_column, topic_column)
-    return apply.embed_documents(folder, select_documents(corpus, options), id_column)
+    return _apply(Job("embed"), corpus, model, text_column, id_column, topic_column)
 
 
-def _open(
-    corpus: DataFrame, model: _Place, text: str, identity: str | None, topic: str | None
-) -> tuple[ModelFolder, ReadOptions]:
+def _apply(job: Job, corpus: DataFrame, model: _Place, text: str, identity: str, topic: str | None) -> DataFrame:
     folder = ModelFolder(locate(corpus.sparkSession, model))
     folder.check_topic_column(topic)
-    built_on = folder.manifest["topic_column"]
-    return folder, ReadOptions(text, identity, topic or (built_on if built_on in corpus.columns else None))
+    job.check(folder, identity)
+    if not topic and (built_on := folder.manifest["topic_column"]) in corpus.columns:
+        topic = built_on
+        log_topic_column(job, built_on)
+    return output_frame(job, folder, select_documents(corpus, ReadOptions(text, identity, topic)), identity)
 
 
 class SenseEmbedder(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable, DefaultParamsWritable):
@@ -108,5 +125,5 @@ class SenseEmbedder(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadabl
     def _transform(self, dataset: DataFrame) -> DataFrame:
         folder = ModelFolder(locate(dataset.sparkSession, self.getOrDefault(self.modelPath)))
         folder.check_topic_column(topic := self.getOrDefault(self.topicCol))
-        vectors = apply.text_vectors(folder, *text_and_topic(dataset, ReadOptions(self.getInputCol(), None, topic)))
+        vectors = text_vectors(folder, *text_and_topic(dataset, ReadOptions(self.getInputCol(), None, topic)))
         return dataset.withColumn(self.getOutputCol(), array_to_vector(vectors))

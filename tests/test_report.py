@@ -88,3 +88,11 @@ def test_users_text_stays_text(report, stored, tmp_path):
 def test_either_method_alone(report, stored, tmp_path, source, without, pictures):
     model = edited(stored, tmp_path / "model", lambda senses: senses.filter(pc.field("source") == source), without)
     assert report(model, "--words", "rock,jazz").locator("#word svg").count() == pictures
+
+
+def test_a_report_replaces_only_a_report(cli, stored, tmp_path):
+    page = tmp_path / "index.html"
+    assert [cli("report", stored, "--out", page)[0] for _ in range(2)] == [0, 0]
+    page.write_text("<!doctype html><title>Why we use senselib</title>")
+    assert [cli("report", stored, "--out", out)[0] for out in (page, page / "a.html")] == [2, 2]
+    assert page.read_text() == "<!doctype html><title>Why we use senselib</title>"

@@ -9,7 +9,31 @@ from senselib.errors import InputError
 from senselib.readers import ReadOptions
 
 if TYPE_CHECKING:
-    pass
+    from senselib.model.rows import Job
+
+
+def link(
+    model: o.Model,
+    out: Annotated[str, Option(help="The table's folder or URI.")],
+    corpus: o.Corpus = None,
+    with_none: Annotated[bool, Option("--with-none", help="Keep matches that mean none of the concepts.")] = False,
+    partition: o.Partition = None,
+    overwrite: o.Overwrite = False,
+    text_column: o.TextColumn = "text",
+    id_column: o.IdColumn = None,
+    topic_column: o.TopicColumn = None,
+    encoding: o.Encoding = "utf-8",
+    bad_bytes: o.BadBytes = "strict",
+    skip_malformed: o.SkipMalformed = False,
+    documents: o.Documents = "line",
+    master: o.Master = None,
+    verbose: o.Verbose = False,
+) -> None:
+    """Write a row for each mention of a concept."""
+    from senselib.model.rows import Job
+
+    reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
+    _apply(Job("link", with_none=with_none), model, corpus, out, reading, partition, overwrite, master, verbose)
 
 
 def tag(
@@ -30,8 +54,10 @@ def tag(
     verbose: o.Verbose = False,
 ) -> None:
     """Write a row with the sense of each ambiguous token."""
+    from senselib.model.rows import Job
+
     reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
-    _apply("tag", model, corpus, out, reading, source, partition, overwrite, master, verbose)
+    _apply(Job("tag", source), model, corpus, out, reading, partition, overwrite, master, verbose)
 
 
 def embed(
@@ -51,30 +77,31 @@ def embed(
     verbose: o.Verbose = False,
 ) -> None:
     """Write a vector for each document."""
+    from senselib.model.rows import Job
+
     reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
-    _apply("embed", model, corpus, out, reading, None, partition, overwrite, master, verbose)
+    _apply(Job("embed"), model, corpus, out, reading, partition, overwrite, master, verbose)
 
 
 def _apply(
-    job: str,
+    job: "Job",
     model: str,
     corpus: list[str] | None,
     out: str,
     reading: ReadOptions,
-    source: str | None,
     partition: str | None,
     overwrite: bool,
     master: str | None,
     verbose: bool,
 ) -> None:
     from senselib.model.folder import ModelFolder
-    from senselib.pipeline.apply import apply_to_files, open_for_model
-    from senselib.pipeline.runtime.session import start_spark
+    from senselib.pipeline.apply import apply_to_files
+    from senselib.stored.output_table import OutputTable
 
     if not corpus:
-        raise InputError(f"Nothing to {job}. Give --corpus.")
+        raise InputError(f"Nothing to {job.name}. Give --corpus.")
     locate = o.locator(master, verbose)
     folder = ModelFolder(locate(model))
-    texts = open_for_model(folder, [locate(place) for place in corpus], reading)
-    counts = apply_to_files(start_spark(master, verbose), job, folder, texts, locate(out), source, partition, overwrite)
-    print(f"Wrote {counts['rows']:,} rows for {counts['documents']:,} documents to {out}")
+    table = OutputTable(locate(out), partition, overwrite, job.name, folder)
+    rows, documents = apply_to_files(job, folder, [locate(place) for place in corpus], reading, table, master, verbose)
+    print(f"Wrote {rows:,} rows for {documents:,} documents to {out}")

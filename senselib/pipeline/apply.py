@@ -1,133 +1,155 @@
-"""Tagging and embedding a corpus with a finished model."""
+"""Running a finished model over files: in this process if they are small, else on Spark. Imports no Spark itself."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+import logging
+import os
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Observation, SparkSession
-from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_type
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from senselib.errors import InputError, SenselibError
-from senselib.model import embedding, tagging
-from senselib.model.arrays import to_lists
+from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
+from senselib.model.rows import Job, output_rows
 from senselib.model.schema import VECTOR
-from senselib.pipeline.corpus.documents import read_corpus
 from senselib.pipeline.runtime.failures import explained
-from senselib.pipeline.runtime.progress import log, reported
-from senselib.pipeline.runtime.session import check_spark_reaches
-from senselib.pipeline.runtime.tables import Batches, map_batches
-from senselib.pipeline.work import Facts
 from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.readers.problems import quote
 from senselib.storage import Location
-from senselib.stored.output_table import write_table
-from senselib.text.analyzer import as_text
+from senselib.stored.output_table import Columns, OutputTable
 
-_TAGS = pa.schema(
-    {
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "token": pa.string(),
-        "lemma": pa.string(),
-        "sense_id": pa.string(),
-        "probability": pa.float64(),
-        "model_id": pa.string(),
-    }
-)
-
-
-@lru_cache(1)
-def _model_on_worker(location: Location, model_id: str) -> Parts:
-    """Python workers are reused, so each loads the model once."""
-    parts = Parts.open(location)
-    if parts.folder.manifest["model_id"] != model_id:
-        raise SenselibError(f"The model at {location} was replaced while this job ran. Run the job again.")
-    return parts
+SMALL_BYTES = 32 << 20  # some five million words; past that, more cores repay the start of a JVM
+# The types that pyarrow and Spark write alike, with Spark's names for them.
+_PLAIN_TYPES = {
+    pa.string(): "string",
+    pa.binary(): "binary",
+    pa.int8(): "tinyint",
+    pa.int16(): "smallint",
+    pa.int32(): "int",
+    pa.int64(): "bigint",
+    pa.float64(): "double",
+    pa.date32(): "date",
+    VECTOR: "array<float>",
+}
+_log = logging.getLogger("senselib")
 
 
-def _texts(column: pa.Array) -> list[str]:
-    return list(map(as_text, column.to_pylist()))
+@dataclass(frozen=True)
+class Counts:
+    documents: int
+    skipped: int
+    null_ids: int
+    repeated_ids: int  # how many different ids occur more than once
+    a_repeated_id: object
 
 
-def _schema(documents: DataFrame, id_column: str, columns: pa.Schema) -> pa.Schema:
-    if id_column.lower() in columns.names:
-        raise InputError(f"The id column is called {id_column!r}, like a column of the output. Rename it.")
-    return columns.insert(0, pa.field(id_column, to_arrow_type(documents.schema["id"].dataType)))
+def apply_to_files(
+    job: Job,
+    folder: ModelFolder,
+    paths: Sequence[Location],
+    options: ReadOptions,
+    table: OutputTable,
+    master: str | None = None,
+    verbose: bool = False,
+) -> tuple[int, int]:
+    """Write the job's rows to `table`. Returns the numbers of rows and of documents."""
+    corpus = _open_corpus(job, folder, paths, options)
+    job.check(folder, corpus.id_column)
+    schema = job.columns_beside(corpus.id_column).insert(0, corpus.schema.field("id").with_name(corpus.id_column))
+    with explained(table.out):
+        columns = table.check(_sql_types(schema), [folder.location, *paths, *corpus.files])
+        for warning in corpus.warnings:
+            _log.warning(warning)
+        if _needs_spark(corpus, [folder.location, table.out, *paths], master):
+            from senselib.pipeline.apply_on_spark import write_on_spark
+
+            rows, counts = write_on_spark(job, folder, corpus, table, columns, master, verbose)
+        else:
+            rows, counts = _write_here(job, folder, corpus, table, columns, schema)
+    _report(counts, corpus.id_column)
+    return rows, counts.documents
 
 
-def tag_documents(folder: ModelFolder, documents: DataFrame, id_column: str, source: str | None) -> DataFrame:
-    location, model_id, source = folder.location, folder.manifest["model_id"], folder.choose_source(source)
-
-    def tag(batches: Batches) -> Iterator[dict]:
-        senses = _model_on_worker(location, model_id).source(source)
-        for batch in batches:
-            for tags in tagging.tag(senses, _texts(batch["text"]), batch["topic"].to_pylist()):
-                yield tags | {
-                    id_column: batch["id"].take(tags["row"]),
-                    "model_id": pa.repeat(model_id, len(tags["row"])),
-                }
-
-    return map_batches(documents.select("id", "text", "topic"), tag, _schema(documents, id_column, _TAGS))
+def log_topic_column(job: Job, column: str) -> None:
+    if job.name == "embed":
+        _log.warning(
+            "The vectors depend on the column %r, because the model was built on it. If that is the label which you "
+            "mean to predict, embed a corpus without it.",
+            column,
+        )
 
 
-def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
-    """A column of array<float>."""
-    location, model_id = folder.location, folder.manifest["model_id"]
-
-    @F.arrow_udf("array<float>")  # type: ignore[call-overload]
-    def embed(texts: pa.Array, topics: pa.Array) -> pa.Array:
-        vectors = embedding.embed(_model_on_worker(location, model_id), _texts(texts), topics.to_pylist())
-        return to_lists(vectors)
-
-    return embed(text, topic)
-
-
-def embed_documents(folder: ModelFolder, documents: DataFrame, id_column: str) -> DataFrame:
-    _schema(documents, id_column, pa.schema({"vector": VECTOR}))
-    return documents.select(
-        F.col("id").alias(id_column), text_vectors(folder, F.col("text"), F.col("topic")).alias("vector")
-    )
-
-
-def open_for_model(folder: ModelFolder, paths: Sequence[Location], options: ReadOptions) -> Corpus:
-    """Open a corpus, with the topic column that the model was built on if the corpus has it too."""
+def _open_corpus(job: Job, folder: ModelFolder, paths: Sequence[Location], options: ReadOptions) -> Corpus:
+    """With the topic column that the model was built on, if the corpus has it too."""
     folder.check_topic_column(options.topic_column)
     corpus, built_on = open_corpus(paths, options), folder.manifest["topic_column"]
     if built_on and not options.topic_column:
         try:
-            return open_corpus(paths, replace(options, topic_column=built_on))
+            corpus = open_corpus(paths, replace(options, topic_column=built_on))
+            log_topic_column(job, built_on)
         except InputError:
-            log.warning("The corpus has no column %r, so each document's topics are inferred from its words.", built_on)
+            _log.warning(
+                "The corpus has no column %r, so each document's topics are inferred from its words.", built_on
+            )
     return corpus
 
 
-def apply_to_files(
-    spark: SparkSession,
-    job: str,
-    folder: ModelFolder,
-    corpus: Corpus,
-    out: Location,
-    source: str | None,
-    partition: str | None,
-    overwrite: bool,
-) -> Facts:
-    """Run `tag` or `embed` from files to a table."""
-    for warning in corpus.warnings:
-        log.warning(warning)
-    with explained(out):
-        check_spark_reaches(spark, out)
-        seen = Observation()
-        skipped = F.count_if("skipped").alias("skipped")
-        documents = read_corpus(spark, corpus).observe(seen, F.count("*").alias("read"), skipped).where("not skipped")
-        if job == "tag":
-            result = tag_documents(folder, documents, corpus.id_column, source)
-        else:
-            result = embed_documents(folder, documents, corpus.id_column)
-        with reported(spark, job):
-            rows = write_table(result, out, job, partition, overwrite, [folder.location, *corpus.files])
-    if seen.get["skipped"]:
-        log.warning("%d malformed records were skipped.", seen.get["skipped"])
-    return {"rows": rows, "documents": seen.get["read"] - seen.get["skipped"]}
+def _sql_types(schema: pa.Schema) -> Columns:
+    def name_of(kind: pa.DataType) -> str:
+        if kind in _PLAIN_TYPES:
+            return _PLAIN_TYPES[kind]
+        from pyspark.sql.pandas.types import from_arrow_type
+
+        return from_arrow_type(kind, prefer_timestamp_ntz=True).simpleString()
+
+    return {field.name: name_of(field.type) for field in schema}
+
+
+def _needs_spark(corpus: Corpus, places: Sequence[Location], master: str | None) -> bool:
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ
+    if master or is_submitted or any(place.scheme for place in places):
+        return True
+    if corpus.schema.field("id").type not in _PLAIN_TYPES:
+        return True
+    return sum(piece.size for piece in corpus.pieces(numbered=False)) > SMALL_BYTES
+
+
+def _write_here(
+    job: Job, folder: ModelFolder, corpus: Corpus, table: OutputTable, columns: Columns, schema: pa.Schema
+) -> tuple[int, Counts]:
+    parts, names = Parts(folder), list(columns)
+    seen = [corpus.schema.empty_table().select(["id", "skipped"])]
+
+    def write_draft(draft: Location) -> None:
+        written = pa.schema(map(schema.field, names))
+        file = draft / f"part-00000-{uuid.uuid4().hex}.parquet"
+        with file.create() as sink, pq.ParquetWriter(sink, written, store_schema=False) as writer:
+            for batch in (batch for piece in corpus.pieces() for batch in piece.read()):
+                seen.append(pa.table(batch.select(["id", "skipped"])))
+                documents = batch.filter(pc.invert(batch["skipped"]))
+                if found := list(output_rows(job, parts, documents, corpus.id_column)):
+                    writer.write_table(pa.Table.from_batches(found).select(names))
+
+    return table.write(columns, write_draft), _count(pa.concat_tables(seen))
+
+
+def _count(records: pa.Table) -> Counts:
+    ids = records["id"].filter(pc.invert(records["skipped"]))
+    values, uses = pc.value_counts(ids.drop_null()).flatten()
+    repeated = values.filter(pc.greater(uses, 1))
+    return Counts(len(ids), len(records) - len(ids), ids.null_count, len(repeated), pc.min(repeated).as_py())
+
+
+def _report(counts: Counts, id_column: str) -> None:
+    if counts.skipped:
+        _log.warning("%d malformed records were skipped.", counts.skipped)
+    if counts.null_ids:
+        _log.warning(f"Documents with no {id_column!r}: {counts.null_ids:,}. Their rows cannot be joined back to them.")
+    if counts.repeated_ids:
+        _log.warning(
+            f"Values of {id_column!r} that several documents share: {counts.repeated_ids:,}, such as "
+            f"{quote(counts.a_repeated_id)}. Their rows cannot be told apart; name a unique column with --id-column."
+        )

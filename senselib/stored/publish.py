@@ -104,7 +104,8 @@ def swap_in(out: Location) -> None:
         if not (old and len(unmoved) == len(new) and exchange(waiting, out, [MANIFEST, *old], WORK)):
             for path in unmoved:
                 (waiting / path).move_to(out / path)
-            (out / MANIFEST).write_bytes(content)
+            (out / WORK / MANIFEST).write_bytes(content)  # a copy, since the waiting one says that work remains
+            (out / WORK / MANIFEST).move_to(out / MANIFEST)
             for path in sorted(set(old) - new.keys()):
                 (out / path).delete()
                 if not out.scheme:

@@ -1,6 +1,10 @@
 import datetime
+import json
+import shutil
 
+import duckdb
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_allclose
 from pyspark.ml import Pipeline, PipelineModel
@@ -16,7 +20,7 @@ def test_tag_keeps_the_id_and_gives_exact_offsets(spark, stored):
     days = [datetime.date(2020, 1, day) for day in (1, 2, 3)]
     frame = spark.createDataFrame(zip(days, TEXTS, strict=True), "`the.day` date, body string")
     tags = senselib.spark.tag(frame, stored, text_column="body", id_column="the.day")
-    assert tags.columns == ["the.day", "start", "end", "token", "lemma", "sense_id", "probability", "model_id"]
+    assert " ".join(tags.columns) == "the.day start end token lemma sense_id probability model_id concept_id"
     rows = sorted(tags.collect())
     assert [row[:5] for row in rows] == [
         (days[0], 11, 15, "ROCK", "rock"),
@@ -48,27 +52,52 @@ def test_the_transformer_feeds_a_classifier_and_survives_saving(corpus, stored, 
     assert PipelineModel.load(str(tmp_path / "pipeline")).transform(labelled).where("label = prediction").count() == 40
 
 
-def test_a_partition_is_added_and_a_retry_does_not_duplicate_it(spark, cli, stored, tmp_path):
-    (tmp_path / "c.txt").write_text("jazz rock\ngranite rock\n")
-    job = ("tag", stored, "--corpus", tmp_path / "c.txt", "--out", tmp_path / "tags")
-    for day in (1, 2, 2):
-        assert cli(*job, "--partition", f"day={day}")[:2] == (
-            0,
-            f"Wrote 2 rows for 2 documents to {tmp_path / 'tags'}\n",
-        )
-    assert sorted(pd.read_parquet(tmp_path / "tags")["day"]) == [1, 1, 2, 2]
-    assert spark.read.parquet(str(tmp_path / "tags")).count() == 4
-    status, _, error = cli(*job, "--overwrite")
-    assert (status, "partitioned by day" in error) == (2, True)
+def test_link_gives_the_models_own_mentions(spark, stored):
+    frame, model = spark.createDataFrame(enumerate(TEXTS), "id long, text string"), SenseModel.load(stored)
+    rows = sorted(senselib.spark.link(frame, stored).collect())
+    expected = [(at, m.start, m.end, m.token, m.concept_id) for at in (0, 2) for m in model.link(TEXTS[at])]
+    assert [row[:5] for row in rows] == expected != []
 
 
-def test_a_malformed_record_is_named_and_leaves_the_old_table(spark, cli, stored, tmp_path):
-    lines = '{"id": 7, "text": "jazz"}\n' * 3000
-    (tmp_path / "c.jsonl").write_text(lines)
-    job = ("embed", stored, "--corpus", tmp_path / "c.jsonl", "--out", tmp_path / "vectors")
-    assert [cli(*job)[0], cli(*job)[0]] == [0, 2]
+def test_a_pipeline_saved_by_the_first_release_loads(spark, stored, monkeypatch):
+    monkeypatch.chdir(stored.parents[2])  # it names the model by a relative path
+    pipeline = PipelineModel.load(str(stored.parent / "outputs-1/pipeline"))
+    row = pipeline.transform(spark.createDataFrame([("jazz rock",)], "text string")).first()
+    assert_allclose(row.v.toArray(), SenseModel.load(stored).embed(["jazz rock"])[0], atol=1e-6)
+
+
+@pytest.mark.parametrize("job", ["tag", "link", "embed"])
+def test_spark_and_one_process_write_the_same_table_and_warnings(spark, cli, stored, tmp_path, job):
+    records = zip([1, 2, 3, 3, None], [*TEXTS, "the band played rock", "rock"], strict=True)
+    (tmp_path / "c.jsonl").write_text("".join(json.dumps({"id": i, "text": t}) + "\n" for i, t in records) + "{\n")
+    command = (job, stored, "--corpus", tmp_path / "c.jsonl", "--skip-malformed", "--out", tmp_path / "t")
+    said = [cli(*command, "--partition", "by=here"), cli(*command, "--partition", "by=spark", "--master", "local")]
+    here, there = ([line for line in error.splitlines() if line.startswith("Warning")] for *_, error in said)
+    assert (said[0][:2], here, len(here)) == (said[1][:2], there, 3)
+    here, there = (pq.read_table(tmp_path / "t" / name) for name in ("by=here", "by=spark"))
+    assert here.schema.remove_metadata() == there.schema.remove_metadata()
+    assert here.to_pylist() == there.to_pylist() != []
+    assert spark.read.parquet(str(tmp_path / "t")).count() == 2 * len(here)
+
+
+def test_spark_adds_to_a_table_of_the_first_release_and_names_a_malformed_record(spark, cli, stored, tmp_path):
+    table = shutil.copytree(stored.parent / "outputs-1/weekly-tags", tmp_path / "t")
+    (tmp_path / "c.jsonl").write_text(lines := '{"id": 7, "text": "jazz rock"}\n' * 3000)
+    job = (
+        "tag",
+        stored,
+        "--corpus",
+        tmp_path / "c.jsonl",
+        "--out",
+        table,
+        "--partition",
+        "week=0",
+        "--master",
+        "local",
+    )
+    assert cli(*job)[0] == 0
     (tmp_path / "c.jsonl").write_text(lines + "{broken\n")
-    status, _, error = cli(*job, "--overwrite")
+    status, _, error = cli(*job)
     assert (status, "line 3001" in error, "Traceback" in error) == (2, True, False)
-    assert pd.read_parquet(tmp_path / "vectors")["id"].tolist() == [7] * 3000
-    assert "1 malformed" in cli(*job, "--overwrite", "--skip-malformed")[2]
+    by_duckdb = duckdb.sql(f"from read_parquet('{table}/*/*.parquet')").fetchall()
+    assert len(spark.read.parquet(str(table)).collect()) == len(pd.read_parquet(table)) == len(by_duckdb) == 3002

@@ -1,0 +1,56 @@
+"""The rows that `tag`, `link` and `embed` give for a batch of documents, with Spark or without it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from senselib.errors import InputError
+from senselib.model import embedding, linking, tagging
+from senselib.model.arrays import to_lists
+from senselib.model.folder import ModelFolder
+from senselib.model.parts import Parts
+from senselib.model.schema import LINKS, NETWORK, TAGS, VECTOR
+from senselib.text.analyzer import as_text
+
+_COLUMNS = {"tag": TAGS, "link": LINKS, "embed": pa.schema({"vector": VECTOR})}
+
+
+@dataclass(frozen=True)
+class Job:
+    name: Literal["tag", "link", "embed"]
+    source: str | None = None  # of tag
+    with_none: bool = False  # of link
+
+    def check(self, folder: ModelFolder, id_column: str) -> None:
+        folder.choose_source(NETWORK if self.name == "link" else self.source)
+        if id_column.lower() in self.columns_beside(id_column).names:
+            raise InputError(f"The id column is called {id_column!r}, like a column of the output. Rename it.")
+
+    def columns_beside(self, id_column: str) -> pa.Schema:
+        """The output's columns after the id. An id called `concept_id` keeps that name in tags, as it always could."""
+        if self.name == "tag" and id_column.lower() == "concept_id":
+            return TAGS.remove(TAGS.get_field_index("concept_id"))
+        return _COLUMNS[self.name]
+
+
+def output_rows(job: Job, parts: Parts, documents: pa.RecordBatch, id_column: str) -> Iterator[pa.RecordBatch]:
+    """From documents with `id`, `text` and `topic`, batches of the id under the caller's name and the job's columns."""
+    ids, columns = documents["id"], job.columns_beside(id_column)
+    schema = columns.insert(0, pa.field(id_column, ids.type))
+    texts, labels = list(map(as_text, documents["text"].to_pylist())), documents["topic"].to_pylist()
+    for found in _answers(job, parts, texts, labels):
+        if count := len(found["row"]):
+            values = found | {"model_id": pa.repeat(parts.folder.manifest["model_id"], count)}
+            yield pa.record_batch([ids.take(found["row"]), *(values[name] for name in columns.names)], schema=schema)
+
+
+def _answers(job: Job, parts: Parts, texts: list[str], labels: list[str | None]) -> Iterator[dict[str, Any]]:
+    if job.name == "tag":
+        yield from tagging.tag(parts, texts, labels, job.source)
+    elif job.name == "link":
+        yield from linking.link(parts, texts, labels, job.with_none)
+    else:
+        yield {"row": np.arange(len(texts)), "vector": to_lists(embedding.embed(parts, texts, labels))}
