@@ -14,8 +14,7 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.model.folder import ModelFolder
-from senselib.model.rows import Job
-from senselib.pipeline.apply import log_topic_column
+from senselib.model.rows import Job, warn_of_topic_column
 from senselib.pipeline.apply_on_spark import output_frame, text_vectors
 from senselib.pipeline.build import build as run_build
 from senselib.pipeline.corpus.documents import select_documents, text_and_topic
@@ -97,7 +96,7 @@ def _apply(job: Job, corpus: DataFrame, model: _Place, text: str, identity: str,
     job.check(folder, identity)
     if not topic and (built_on := folder.manifest["topic_column"]) in corpus.columns:
         topic = built_on
-        log_topic_column(job, built_on)
+        warn_of_topic_column(job, built_on)
     return output_frame(job, folder, select_documents(corpus, ReadOptions(text, identity, topic)), identity)
 
 

@@ -1,7 +1,8 @@
 """The rows that `tag`, `link` and `embed` give for a batch of documents, with Spark or without it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,9 +14,12 @@ from senselib.model.arrays import to_lists
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
 from senselib.model.schema import LINKS, NETWORK, TAGS, VECTOR
+from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.storage import Location
 from senselib.text.analyzer import as_text
 
 _COLUMNS = {"tag": TAGS, "link": LINKS, "embed": pa.schema({"vector": VECTOR})}
+_log = logging.getLogger("senselib")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,33 @@ class Job:
         if self.name == "tag" and id_column.lower() == "concept_id":
             return TAGS.remove(TAGS.get_field_index("concept_id"))
         return _COLUMNS[self.name]
+
+
+def open_for_model(
+    folder: ModelFolder, paths: Sequence[Location], options: ReadOptions, job: Job | None = None
+) -> Corpus:
+    """Open a corpus, with the topic column that the model was built on if the corpus has it too."""
+    folder.check_topic_column(options.topic_column)
+    corpus, built_on = open_corpus(paths, options), folder.manifest["topic_column"]
+    if built_on and not options.topic_column:
+        try:
+            corpus = open_corpus(paths, replace(options, topic_column=built_on))
+            warn_of_topic_column(job, built_on)
+        except InputError:
+            _log.warning(
+                "The corpus has no column %r, so each document's topics are inferred from its words.", built_on
+            )
+    return corpus
+
+
+def warn_of_topic_column(job: Job | None, column: str) -> None:
+    """For a column that is read unasked. Vectors often feed a classifier, whose label it may be."""
+    if job and job.name == "embed":
+        _log.warning(
+            "The vectors depend on the column %r, because the model was built on it. If that is the label which you "
+            "mean to predict, embed a corpus without it.",
+            column,
+        )
 
 
 def output_rows(job: Job, parts: Parts, documents: pa.RecordBatch, id_column: str) -> Iterator[pa.RecordBatch]:

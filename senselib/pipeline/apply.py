@@ -4,19 +4,18 @@ import logging
 import os
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
-from senselib.model.rows import Job, output_rows
+from senselib.model.rows import Job, open_for_model, output_rows
 from senselib.model.schema import VECTOR
 from senselib.pipeline.runtime.failures import explained
-from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.readers import Corpus, ReadOptions
 from senselib.readers.problems import quote
 from senselib.storage import Location
 from senselib.stored.output_table import Columns, OutputTable
@@ -56,7 +55,7 @@ def apply_to_files(
     verbose: bool = False,
 ) -> tuple[int, int]:
     """Write the job's rows to `table`. Returns the numbers of rows and of documents."""
-    corpus = _open_corpus(job, folder, paths, options)
+    corpus = open_for_model(folder, paths, options, job)
     job.check(folder, corpus.id_column)
     schema = job.columns_beside(corpus.id_column).insert(0, corpus.schema.field("id").with_name(corpus.id_column))
     with explained(table.out):
@@ -71,30 +70,6 @@ def apply_to_files(
             rows, counts = _write_here(job, folder, corpus, table, columns, schema)
     _report(counts, corpus.id_column)
     return rows, counts.documents
-
-
-def log_topic_column(job: Job, column: str) -> None:
-    if job.name == "embed":
-        _log.warning(
-            "The vectors depend on the column %r, because the model was built on it. If that is the label which you "
-            "mean to predict, embed a corpus without it.",
-            column,
-        )
-
-
-def _open_corpus(job: Job, folder: ModelFolder, paths: Sequence[Location], options: ReadOptions) -> Corpus:
-    """With the topic column that the model was built on, if the corpus has it too."""
-    folder.check_topic_column(options.topic_column)
-    corpus, built_on = open_corpus(paths, options), folder.manifest["topic_column"]
-    if built_on and not options.topic_column:
-        try:
-            corpus = open_corpus(paths, replace(options, topic_column=built_on))
-            log_topic_column(job, built_on)
-        except InputError:
-            _log.warning(
-                "The corpus has no column %r, so each document's topics are inferred from its words.", built_on
-            )
-    return corpus
 
 
 def _sql_types(schema: pa.Schema) -> Columns:
