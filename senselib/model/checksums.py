@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from senselib.errors import InputError
 from senselib.storage import Location
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 64 << 10  # small, so that reading a text column does not touch the vectors between its row groups
+COPY_BYTES = 16 << 20  # a whole number of blocks; each read from an object store is a request
 _DIGITS = 8  # of one CRC; a file's checksums are one string of them
 REMEDY = "Copy the model again, or build it again with --overwrite."
 
@@ -18,8 +19,8 @@ def crc(content: bytes | memoryview) -> str:
 
 def blocks(file: Location) -> Iterator[bytes]:
     with file.open() as source:
-        while block := source.read(BLOCK_BYTES):
-            yield block
+        while chunk := source.read(COPY_BYTES):
+            yield from (chunk[start : start + BLOCK_BYTES] for start in range(0, len(chunk), BLOCK_BYTES))
 
 
 def checksums_of(file: Location) -> str:

@@ -10,10 +10,12 @@ import pyarrow.parquet as pq
 
 from senselib.errors import InputError
 from senselib.model.arrays import to_matrix
-from senselib.model.checksums import BLOCK_BYTES, REMEDY, CheckedFile
+from senselib.model.checksums import COPY_BYTES, REMEDY, CheckedFile
 from senselib.model.manifest import file_sizes, plain_file_path, read_manifest
 from senselib.model.schema import MANIFEST, NETWORK, TABLES, TOPICS
 from senselib.storage import Location
+
+_END_BYTES = 1 << 20  # checked on opening: all of a small file, and the footer of a large one
 
 
 class ModelFolder:
@@ -24,10 +26,11 @@ class ModelFolder:
         self.manifest = read_manifest(location)
         self._sizes = file_sizes(self.manifest)
         self._check_listing()
-        for path, size in self._sizes.items():
-            with self._reading(path), self._open(path) as file:
-                file.seek(max(size - 1, 0))
-                file.read(1)
+        if self.has_checksums:
+            for path, size in self._sizes.items():
+                with self.reading(path), self._open(path) as file:
+                    file.seek(max(size - _END_BYTES, 0))
+                    file.read()
 
     @property
     def has_checksums(self) -> bool:
@@ -66,9 +69,6 @@ class ModelFolder:
     def has(self, table: str) -> bool:
         return bool(self.manifest["files"].get(table))
 
-    def dataset(self, table: str) -> pa.Table:
-        return TABLES[table].empty_table()
-
     def parquet(self, table: str) -> list[pq.ParquetFile]:
         """The table's files in the order of its rows, newly opened.
 
@@ -76,7 +76,7 @@ class ModelFolder:
         """
         files = []
         for name in self.manifest["files"].get(table, ()):
-            with self._reading(path := f"{table}/{name}"):
+            with self.reading(path := f"{table}/{name}"):
                 files.append(pq.ParquetFile(self._open(path), pre_buffer=False, page_checksum_verification=True))
         return files
 
@@ -87,7 +87,7 @@ class ModelFolder:
         tested = "" if where is None else str(where)
         schema = pa.schema(field for field in TABLES[table] if field.name in wanted or field.name in tested)
         parts = [schema.empty_table().select(wanted)]
-        with self._reading(table):
+        with self.reading(table):
             for file in self.parquet(table):
                 for group in range(file.num_row_groups):
                     rows = _conformed(file.read_row_group(group, schema.names, use_threads=False), schema)
@@ -98,7 +98,7 @@ class ModelFolder:
         """A plain file that the model carries beside its tables."""
         if name not in self.manifest.get("plain_files", ()):
             raise InputError(f"{self.location} has no file {name}.")
-        with self._reading(path := plain_file_path(name, self.manifest["model_id"])), self._open(path) as file:
+        with self.reading(path := plain_file_path(name, self.manifest["model_id"])), self._open(path) as file:
             return file.read()
 
     def vectors(self, table: pa.Table, column: str = "vector") -> np.ndarray:
@@ -108,12 +108,12 @@ class ModelFolder:
         """Check every byte against its checksum or, where there are none, that every row can be read."""
         if self.has_checksums:
             for path in self._sizes:
-                with self._reading(path), self._open(path) as file:
-                    while file.read(16 * BLOCK_BYTES):
+                with self.reading(path), self._open(path) as file:
+                    while file.read(COPY_BYTES):
                         pass
             return
         for table in self.manifest["files"]:
-            with self._reading(table):
+            with self.reading(table):
                 for file in self.parquet(table):
                     file.scan_contents()
 
@@ -123,7 +123,8 @@ class ModelFolder:
         return (self.location / path).open()
 
     @contextmanager
-    def _reading(self, path: str) -> Iterator[None]:
+    def reading(self, path: str) -> Iterator[None]:
+        """Turn a failure to read a table or file into a message that names it."""
         try:
             yield
         except FileNotFoundError as error:
@@ -132,6 +133,8 @@ class ModelFolder:
             ) from error
         except (pa.ArrowInvalid, OSError) as error:
             raise InputError(f"{self.location / path} is damaged or unreadable ({error}). {REMEDY}") from error
+
+    _reading = reading
 
     def _check_listing(self) -> None:
         found = {

@@ -42,6 +42,7 @@ def test_one_wrong_bit_in_any_small_file_is_refused_on_opening(republish, tmp_pa
 
 def test_a_read_verifies_the_blocks_that_it_touches_and_no_others(republish, tmp_path, monkeypatch):
     monkeypatch.setattr(checksums, "BLOCK_BYTES", 512)
+    monkeypatch.setattr("senselib.model.folder._END_BYTES", 1)
     out = republish(tmp_path)
     flip(next(tmp_path.glob("encoder/*")), 0)
     folder = ModelFolder(out)
