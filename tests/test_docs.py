@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from senselib.settings import declared_settings, flatten, resolve_settings
+from tests.benchmarks import records, tables
 
 ROOT = Path(__file__).parents[1]
 
@@ -28,7 +29,32 @@ def test_the_settings_page_agrees_with_the_code():
     ]
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.name)
+def test_tables_are_in_step_with_the_records(page):
+    assert page.read_text() == tables.in_step(page.read_text()), "run python -m tests.benchmarks.tables"
+
+
+def test_a_table_gives_the_figures_of_its_record_and_their_origin(tmp_path):
+    row = {"set": "science", "score": 20.5, "baseline": 22.0, "difference": -1.5, "interval": [-3.0, 0.1]}
+    record = {"release": "abc", "models_built_by": ["abc"], "machine": "a laptop", "idle": False, "rows": [row]}
+    (tmp_path / "acronyms.json").write_text(json.dumps(record))
+    page = tables.in_step("Above\n<!-- table acronyms -->\nstale\n<!-- end -->\nBelow", tmp_path)
+    assert page.splitlines()[4:] == [
+        "| Science | 20.5 | 22.0 | −1.5 (−3.0, 0.1) | |",
+        "| French | | | | |",
+        "",
+        "`acronyms`: measured at abc, on a laptop, busy. `acronyms-encoder`: not measured.",
+        "<!-- end -->",
+        "Below",
+    ]
+
+
+def test_every_record_says_how_it_was_measured():
+    for file in records.FOLDER.glob("*.json"):
+        assert json.loads(file.read_text()).keys() >= {"release", "machine", "idle", "given", "rows"}, file.name
+
+
+@pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     for name, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]+))?\)", page.read_text()):
         target = page.parent / name if name else page

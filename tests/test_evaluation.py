@@ -9,9 +9,8 @@ from scipy.stats import spearmanr
 from senselib import SenseModel
 from senselib.errors import InputError
 from senselib.evaluation import classification, datasets, scoring
-from senselib.evaluation.similarity import avg_sim_c, best_threshold, max_sim_c, without_senses
+from senselib.evaluation.similarity import avg_sim_c, best_threshold, max_sim_c
 from senselib.maths.vectors import unit
-from senselib.model.similarity import Use, similarity
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
 from tests import planted
@@ -69,9 +68,15 @@ def test_scws_scores_similarity_and_keeps_a_pair_without_a_vector(evaluate, stor
     assert row.score > row.baseline
 
 
-def test_the_sense_term_can_be_switched_off():
-    a, b = Use(*np.eye(2)[[0, 0, 0]]), Use(*np.eye(2)[[1, 0, 1]])
-    assert similarity(a, b) > without_senses(a, b) == 0
+def test_the_sense_term_is_set_beside_words_and_contexts_alone(evaluate):
+    # Each context's words are unknown, so only the senses that "to" and "the" favour tell the pairs apart.
+    pairs = "w\tN\t1-1\tto rock\tto rock\nw\tN\t1-1\tto rock\tthe rock\n"
+    assert evaluate("wic", wic_files(pairs), "sense_term")[["score", "baseline"]].to_numpy().tolist() == [[100, 50]]
+
+
+def wic_files(pairs):
+    kinds = {"data": pairs, "gold": "T\nF\n"}
+    return {f"{split}.{kind}.txt": text for split in ("train", "dev") for kind, text in kinds.items()}
 
 
 @pytest.mark.parametrize("line", [b"broken", b"# a line is never dropped in silence", b"2\tcaf\xe9\tn\tw\tn\t"])
@@ -106,6 +111,10 @@ def test_wsd_beside_the_first_sense_held_out_and_from_raw_text(evaluate, tmp_pat
     assert evaluate("wsd", files, "raw_text").query("set == 'held out'")["score"].tolist() == [66.7, 80]
 
 
+def test_wsd_on_lemmas_that_the_model_lacks(evaluate):
+    assert evaluate("wsd", wsd_set("s", ("a", "x", "x", "x.1"))).loc[0, ["score", "coverage"]].tolist() == [0, 0]
+
+
 def test_wsd_replaces_only_key_files_that_it_wrote(evaluate, tmp_path):
     evaluate("wsd", wsd_set("s", MUSIC))
     evaluate("wsd", wsd_set("s", STONE))
@@ -118,12 +127,7 @@ def test_wsd_replaces_only_key_files_that_it_wrote(evaluate, tmp_path):
 
 def test_wic_looks_at_the_words_where_the_baseline_sees_only_sentences(evaluate):
     pairs = "w\tN\t0-0\tjazz oven\tguitar loan\nw\tN\t0-1\tjazz granite\tjazz granite\n"
-    files = {
-        f"{split}.{kind}.txt": text
-        for split in ("train", "dev")
-        for kind, text in (("data", pairs), ("gold", "T\nF\n"))
-    }
-    assert evaluate("wic", files)[["score", "baseline"]].to_numpy().tolist() == [[100, 50]]
+    assert evaluate("wic", wic_files(pairs))[["score", "baseline"]].to_numpy().tolist() == [[100, 50]]
 
 
 def test_wordsim_compares_the_nearest_senses(evaluate, stored):

@@ -1,6 +1,5 @@
 """Benchmarks of the network's senses: all-words disambiguation, and the mix against SemCor."""
 
-from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -11,35 +10,27 @@ from senselib.evaluation import datasets
 from senselib.evaluation.keys import write_keys
 from senselib.evaluation.scoring import Results, Row, compare, mean_credit, percent, ratio
 from senselib.maths.vectors import offsets_of
+from senselib.model.candidates import NO_SENSES
+from senselib.model.mentions import Mentions
 from senselib.model.parts import Parts
-from senselib.model.sense_model import SenseModel
+from senselib.model.schema import NETWORK
+from senselib.model.scoring import score
 from senselib.model.tagging import tag
 from senselib.storage import Location
+from senselib.text.tokens import key_of
 
 _LEAST_TAGS = 10
 TUNING_SET = "semeval2007"
 
 
 def wsd(parts: Parts, data: Location, keys: Location | None = None) -> Results:
-    parts.folder.choose_source("network")
-    model, scored = SenseModel(parts), []
-    senses = parts.folder.read("profiles", ["sense_id", "rank"]).to_pandas().sort_values("rank", kind="stable")
-    order = {sense_id: at for at, sense_id in enumerate(senses["sense_id"])}
+    sets = []
     for name, instances in datasets.wsd_sets(data):
-        answers = {}
-        for instance, tagged in zip(instances, _from_raw_text(parts, instances), strict=True):
-            ranked = model.disambiguate(instance.tokens, instance.index, instance.lemma, instance.pos, "network")
-            candidates, credits = [sense_id for sense_id, _ in ranked], [0.0] * 3
-            if candidates:
-                answers[instance.id] = candidates[0]
-                right = [sense_id in instance.gold for sense_id in candidates]
-                credits = [right[0], min(candidates, key=order.__getitem__) in instance.gold, sum(right) / len(right)]
-            raw = tagged is not None, tagged in instance.gold
-            scored.append((name, instance.pos, len(candidates), *map(float, credits), *raw))
+        sets.append(_answers(parts, instances).assign(set=name))
         if keys:
-            write_keys(keys, name, answers)
+            write_keys(keys, name, sets[-1].set_index("id")["answer"].dropna().to_dict())
 
-    table = pd.DataFrame(scored, columns=["set", "pos", "senses", "ours", "first", "random", "tagged", "tagged_right"])
+    table = pd.concat(sets)
     held_out = table[table["set"] != TUNING_SET]
     together = [("held out", held_out)] if len(held_out) else []
     notes = [
@@ -56,15 +47,56 @@ def wsd(parts: Parts, data: Location, keys: Location | None = None) -> Results:
     }
 
 
-def _from_raw_text(parts: Parts, instances: list[datasets.Instance]) -> Iterator[str | None]:
-    """The sense that `tag` gives to exactly each instance's span, if any."""
+def _in_documents(instances: list[datasets.Instance]) -> tuple[list[str], np.ndarray]:
+    """The documents' texts; and (3, n), each instance's text and its span there."""
+    texts, places = [], []
     for tokens, of_document in groupby(instances, lambda instance: instance.tokens):
-        senses = {}
-        for tags in tag(parts.network, [" ".join(tokens)]):
-            spans = zip(tags["start"].tolist(), tags["end"].tolist(), strict=True)
-            senses |= dict(zip(spans, tags["sense_id"].to_pylist(), strict=True))
-        starts = offsets_of([len(token) + 1 for token in tokens]).tolist()
-        yield from (senses.get((starts[instance.index], starts[instance.index + 1] - 1)) for instance in of_document)
+        starts = offsets_of([len(token) + 1 for token in tokens])
+        places += [(len(texts), starts[each.index], starts[each.index + 1] - 1) for each in of_document]
+        texts.append(" ".join(tokens))
+    return texts, np.array(places).T
+
+
+def given_mentions(parts: Parts, instances: list[datasets.Instance]) -> tuple[Mentions, np.ndarray]:
+    """Mentions with the candidates of each instance's own lemma and part of speech, and which instances have any."""
+    network, (texts, places) = parts.network, _in_documents(instances)
+    targets = parts.space.read(texts).targets_at(*places)
+    found = [network.candidates(key_of(each.lemma), each.lemma, each.pos) for each in instances]
+    sizes = np.array([len(senses) for senses in found])
+    kept = np.flatnonzero((sizes > 0) & (targets.start < targets.end))  # punctuation is no target
+    senses, offsets = np.concatenate([NO_SENSES, *(found[at] for at in kept)]), offsets_of(sizes[kept])
+    terms, unmarked = np.minimum.reduceat(network.lemma_numbers[senses], offsets[:-1]), np.zeros(len(senses), bool)
+    return Mentions(targets.select(kept), terms, offsets, senses, unmarked, unmarked), kept
+
+
+def _answers(parts: Parts, instances: list[datasets.Instance]) -> pd.DataFrame:
+    """For each instance: our answer, and the credit that it, the first sense, a guess and `tag` earn."""
+    mentions, kept = given_mentions(parts, instances)
+    pairs = parts.folder.read("profiles", ["sense_id", "rank"]).take(mentions.senses).to_pandas()
+    pairs["instance"] = kept[mentions.owners]
+    pairs["probability"] = score(parts.network, mentions).probabilities if len(kept) else 0.0
+    pairs["right"] = [float(pair.sense_id in instances[pair.instance].gold) for pair in pairs.itertuples()]
+    by_instance = pairs.fillna({"rank": 0}).groupby("instance")
+    best = pairs.loc[by_instance["probability"].idxmax()].set_index("instance")
+    first = pairs.loc[by_instance["rank"].idxmin()].set_index("instance")
+
+    texts, places = _in_documents(instances)
+    tags = {}
+    for found in tag(parts, texts, source=NETWORK):
+        spans = zip(*(found[name].tolist() for name in ("row", "start", "end")), strict=True)
+        tags |= dict(zip(spans, found["sense_id"].to_pylist(), strict=True))
+    tagged = [tags.get(tuple(place)) for place in places.T.tolist()]
+
+    table = pd.DataFrame({"id": [each.id for each in instances], "pos": [each.pos for each in instances]})
+    return table.assign(
+        answer=best["sense_id"],
+        senses=by_instance.size(),
+        ours=best["right"],
+        first=first["right"],
+        random=by_instance["right"].mean(),
+        tagged=[sense is not None for sense in tagged],
+        tagged_right=[sense in each.gold for sense, each in zip(tagged, instances, strict=True)],
+    ).fillna(dict.fromkeys(("senses", "ours", "first", "random"), 0))
 
 
 def _given_lemmas(sets: list[tuple[str, pd.DataFrame]]) -> list[Row]:
@@ -91,7 +123,7 @@ def _given_text(sets: list[tuple[str, pd.DataFrame]]) -> list[Row]:
 
 
 def mix(parts: Parts, data: Location) -> Results:
-    parts.folder.choose_source("network")
+    parts.folder.choose_source(NETWORK)
     senses = parts.folder.read("profiles", ["sense_id", "key", "pos", "weight"]).to_pandas()
     senses["tags"] = senses["sense_id"].map(datasets.semcor_counts(data))
     groups = senses.groupby(["key", "pos"])

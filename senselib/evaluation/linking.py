@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.evaluation.dictionary import Dictionary
 from senselib.evaluation.scoring import Results, Row, calibration_error, compare, percent, ratio
+from senselib.model.linking import link
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK
 from senselib.readers import Corpus, ReadOptions, open_corpus
@@ -34,8 +34,6 @@ def links(
     parts: Parts, data: Location, paths: Sequence[Location], options: ReadOptions, leave_out: Location | None = None
 ) -> Results:
     """Link the documents of the corpus at `paths` that the mentions in `data` name. `leave_out` lists concept ids."""
-    from senselib.model.linking import link
-
     parts.folder.choose_source(NETWORK)
     left_out = {line.strip() for _, line in read_lines(leave_out, options.for_input("examples"))} if leave_out else ()
     examples, corpus = read_examples(data, options), open_corpus(paths, options) if paths else None
@@ -87,10 +85,8 @@ def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], li
 
 def _labels(parts: Parts) -> pd.DataFrame:
     """Each label and its concept, in the network's own order of senses."""
-    senses = parts.folder.read("senses", ["sense_id", "written", "concept_id"], pc.field("source") == NETWORK)
-    table = senses.to_pandas().merge(parts.folder.read("profiles", ["sense_id", "rank"]).to_pandas(), how="left")
-    table["concept_id"] = table["concept_id"].fillna(table["sense_id"])
-    return table.sort_values(["rank", "concept_id"])[["written", "concept_id"]]
+    table = parts.folder.read("profiles", ["written", "rank"]).append_column("concept_id", parts.network.concept_ids)
+    return table.to_pandas().sort_values(["rank", "concept_id"])[["written", "concept_id"]]
 
 
 def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseline: pd.DataFrame) -> Results:

@@ -1,7 +1,5 @@
 """Benchmarks of word similarity, with and without context."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from senselib.evaluation import datasets
@@ -10,8 +8,10 @@ from senselib.maths.vectors import cosine, unit
 from senselib.model.embedding import text_features
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK, TOPICS
-from senselib.model.similarity import Use, similarity, use_of
+from senselib.model.scoring import score
+from senselib.model.similarity import similarity, similarity_weights, use_of
 from senselib.model.space import Targets
+from senselib.model.weights import Weights
 from senselib.storage import Location
 
 _SENSE_TERM_NOTE = "Under `sense term` the baseline is the same measure from word and context alone."
@@ -21,7 +21,7 @@ Prototypes = tuple[np.ndarray, np.ndarray]  # a word's vectors (m, d), and their
 
 def _global_vector(parts: Parts, word: str) -> np.ndarray:
     row = parts.space.row_of(word)
-    return parts.space.vectors[row] * (row >= 0)
+    return parts.space.vectors[max(row, 0)] * (row >= 0)
 
 
 def _prototypes(parts: Parts, target: Targets, word: str) -> dict[str, Prototypes]:
@@ -41,9 +41,10 @@ def _prototypes(parts: Parts, target: Targets, word: str) -> dict[str, Prototype
             means[sense_ids != ""] = parts.sense_vectors[parts.sense_rows(sense_ids[sense_ids != ""].tolist())]
             found["GMM senses"] = means, np.bincount(component, posterior)
     if NETWORK in parts.folder.sources:
-        scores = parts.network.score(target)
-        vectors = parts.sense_vectors[parts.sense_rows(parts.network.sense_ids.take(scores.senses).to_pylist())]
-        found["network senses"] = (vectors, scores.probabilities) if vectors.any() else alone
+        found["network senses"], mentions = alone, parts.network.mentions(target)
+        vectors = parts.sense_vectors[parts.sense_rows(parts.network.sense_ids.take(mentions.senses).to_pylist())]
+        if vectors.any():
+            found["network senses"] = vectors, score(parts.network, mentions).probabilities
     return found
 
 
@@ -55,9 +56,9 @@ def max_sim_c(a: Prototypes, b: Prototypes) -> float:
     return float(cosine(a[0][a[1].argmax()], b[0][b[1].argmax()]))
 
 
-def without_senses(a: Use, b: Use) -> float:
-    """`similarity` with its sense term off, which shows how much of its gain is owed to plain context."""
-    return similarity(replace(a, sense=np.zeros_like(a.sense)), b)
+def _with_and_without_senses(parts: Parts) -> tuple[Weights, Weights]:
+    """Weights of `similarity`. The second show how much of its gain is owed to plain context."""
+    return similarity_weights(parts), similarity_weights(parts) | {"sense": 0}
 
 
 def scws(parts: Parts, data: Location) -> Results:
@@ -73,7 +74,8 @@ def scws(parts: Parts, data: Location) -> Results:
             for name, measure in (("AvgSimC", avg_sim_c), ("MaxSimC", max_sim_c))
         }
         uses = [use_of(parts, target) for target in targets]
-        found["all", "similarity"], found["none", "similarity"] = similarity(*uses), without_senses(*uses)
+        for senses, weights in zip(("all", "none"), _with_and_without_senses(parts), strict=True):
+            found[senses, "similarity"] = similarity(uses[0], uses[1], weights)
         for key, value in found.items():
             answers.setdefault(key, []).append(value)
         vectors = np.array([_global_vector(parts, word) for word in words])
@@ -103,7 +105,7 @@ def wic(parts: Parts, data: Location) -> Results:
         uses = [[use_of(parts, parts.space.target(*use, alone=True)) for use in (pair.a, pair.b)] for pair in pairs]
         texts = [" ".join(tokens) for pair in pairs for tokens, _ in (pair.a, pair.b)]
         means = text_features(parts, texts, ["global"])["global"]
-        values = [np.array([measure(*pair) for pair in uses]) for measure in (similarity, without_senses)]
+        values = [np.array([similarity(a, b, weights) for a, b in uses]) for weights in _with_and_without_senses(parts)]
         covered = np.array([a.word.any() and b.word.any() for a, b in uses])
         return np.array([pair.gold for pair in pairs], bool), [*values, cosine(means[::2], means[1::2])], covered
 

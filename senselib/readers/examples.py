@@ -29,8 +29,8 @@ EXAMPLES = pa.schema(
 )
 _REQUIRED = ("start", "end", "concept_id")
 _LAYOUT = "Examples have the columns id (or text), start, end and concept_id."
-# pandas writes 12.0 for 12. With three zeros it could as well be twelve thousand.
-_OFFSET = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
+# pandas writes 12.0, and R 1e+05. 12.000 could as well be twelve thousand.
+_OFFSET = re.compile(r"([0-9]{1,9}|[0-9][eE]\+0[0-8])(?:[.,]00?)?")
 _DEFUSED = re.compile(r"^'(?='*[-=+@\t\r])")
 
 Example = dict[str, Any]  # a row of EXAMPLES
@@ -117,7 +117,7 @@ def _example(cells: dict[str, Any]) -> Example:
     for role in ("start", "end"):
         if not (offset := _OFFSET.fullmatch(example[role] or "")):
             raise ValueError(f"{role} {quote(example[role] or '')} is not an offset. Write a plain number, as in 1250.")
-        example[role] = int(offset[1])
+        example[role] = int(float(offset[1]))
     if example["start"] >= example["end"]:
         raise ValueError(f"end {example['end']} is not after start {example['start']}. The end is exclusive.")
     return example

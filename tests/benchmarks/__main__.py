@@ -1,33 +1,69 @@
-"""python -m tests.benchmarks [NAME]...: each runs ours beside its baseline, and prints rows of JSON.
+"""python -m tests.benchmarks [NAME]...: run each, write docs/results/NAME.json, and bring the docs' tables in step.
 
-Needs SENSELIB_DATA and SENSELIB_WORDNET. Models are kept in SENSELIB_BENCH (default build/bench), because later
-benchmarks use the ones that earlier ones built.
+Needs SENSELIB_DATA and SENSELIB_WORDNET. docs/performance.md describes these and the other variables.
 """
 
 import json
 import sys
+from pkgutil import resolve_name
 
-from tests.benchmarks import builds, discovery, kernels, network, tagging, word2vec
+from tests.benchmarks import inputs, measure, records, tables
 
+# Each yields rows. Its docstring goes into the record, and so says what the system was given.
 BENCHMARKS = {
-    "full": builds.full,
-    "topics": builds.topics,
-    "word2vec": word2vec.speed,
-    "mllib": word2vec.mllib,
-    "shards": word2vec.shards,
-    "lda": kernels.lda_fit,
-    "sentence-topics": kernels.sentence_topics,
-    "gmm": kernels.gmm,
-    "mix": kernels.mix,
-    "wordnet": network.wordnet,
-    "graph": network.generated,
-    "tag": tagging.speed,
-    "tag-scaling": tagging.scaling,
-    "discover": discovery.hidden_senses,
+    "craft": "linking:craft",
+    "coarsewsd": "linking:coarsewsd",
+    "acronyms": "linking:acronyms",
+    "craft-encoder": "linking:craft",
+    "coarsewsd-encoder": "linking:coarsewsd",
+    "acronyms-encoder": "linking:acronyms",
+    "link-speed": "link_speed:beside_spacy",
+    "million-labels": "link_speed:million_labels",
+    "demo": "waiting:demo",
+    "full": "builds:full",
+    "scores": "scores:senses",
+    "scores-encoder": "scores:senses",
+    "classification": "scores:classification",
+    "no-counts": "scores:no_counts",
+    "ablations": "scores:ablations",
+    "paper": "scores:paper",
+    "discover": "discovery:hidden_senses",
+    "cold-start": "waiting:cold_start",
+    "tag": "tagging:command",
+    "topics": "builds:topics",
+    "word2vec": "word2vec:speed",
+    "mllib": "word2vec:mllib",
+    "shards": "word2vec:shards",
+    "lda": "kernels:lda_fit",
+    "sentence-topics": "kernels:sentence_topics",
+    "gmm": "kernels:gmm",
+    "mix": "kernels:mix",
+    "wordnet": "network:wordnet",
+    "graph": "network:generated",
 }
 
-if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
-    sys.exit(f"Unknown: {', '.join(unknown)}. The benchmarks are: {', '.join(BENCHMARKS)}.")
-for name in sys.argv[1:] or BENCHMARKS:
-    for row in BENCHMARKS[name]():
+
+def run(name):
+    benchmark = resolve_name(f"tests.benchmarks.{BENCHMARKS[name]}")
+    options = {"encoder": inputs.ENCODER} if name.endswith("-encoder") else {}
+    inputs.builders.clear()
+    idle, rows = measure.is_idle(), []
+    for row in benchmark(**options):
         print(json.dumps({"benchmark": name} | row), flush=True)
+        rows.append(row)
+    record = {
+        "release": measure.release(),
+        "models_built_by": sorted(inputs.builders),
+        "machine": measure.machine(),
+        "idle": idle and measure.is_idle(),
+        "given": " ".join(benchmark.__doc__.split()),
+    }
+    records.write(name, record | options, rows)
+    tables.update_pages()
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+        sys.exit(f"Unknown: {', '.join(unknown)}. The benchmarks are: {', '.join(BENCHMARKS)}.")
+    for name in sys.argv[1:] or BENCHMARKS:
+        run(name)

@@ -1,7 +1,6 @@
 """Whole builds."""
 
 import json
-import sys
 
 from senselib.evaluation.similarity import scws
 from senselib.storage import Location
@@ -9,18 +8,20 @@ from tests.benchmarks import inputs, measure
 
 
 def full():
-    """A tenth of the corpus, then all of it with WordNet. Their topic stages show how time grows."""
+    """A tenth of Wikipedia's 64M tokens, then all of them with WordNet. Default settings."""
     for size in ("small", "full"):
-        yield {"corpus": size} | inputs.build(size)
+        inputs.fresh(size)
+        yield {"corpus": size} | inputs.kept(size, *inputs.arguments(size))[1]
 
 
 def topics():
-    """The default topic build beside the paper's pipeline as a plain script, by AvgSimC and by time."""
-    ours = inputs.build("medium")
-    rows, _ = scws(inputs.model("medium"), Location.of(inputs.DATA / "scws"))
+    """6M tokens and 20 topics: the paper preset, beside the same steps and settings as a plain script."""
+    inputs.fresh("small-paper")
+    parts, ours = inputs.kept("small-paper", *inputs.arguments("small"), *inputs.PAPER)
+    rows = scws(parts, Location.of(inputs.DATA / "scws"))["results"]
     yield {"side": "ours", "scws": rows[0]["score"]} | ours
     out = inputs.fresh("plain")
-    plain = measure.command(sys.executable, "-m", "tests.benchmarks.plain_topics", "medium", out)
+    plain = measure.python("-m", "tests.benchmarks.plain_topics", "small", out)
     plain |= json.loads((out / "result.json").read_text())
     seconds = round(sum(plain["stages"].values()), 1)  # without its scoring
     yield {"side": "baseline"} | plain | {"seconds": seconds, "ratio": round(seconds / ours["seconds"], 1)}

@@ -27,6 +27,7 @@ def _choose(senses):
 
 
 def hidden_senses():
+    """Wikipedia, and WordNet without a common sense of each of 300 nouns. The ranking was tuned on other nouns."""
     whole = inputs.model("full")
     eligible = _choose(whole.senses.to_pandas().query("source == 'network'"))
     hidden = eligible.head(HIDDEN)

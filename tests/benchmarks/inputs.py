@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,38 +15,75 @@ from senselib.pipeline.work import Stage
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
 from tests.benchmarks import measure
+from tests.benchmarks.records import ROOT
 
 DATA, WORDNET = Path(os.environ["SENSELIB_DATA"]), Path(os.environ["SENSELIB_WORDNET"])
 KEPT = Path(os.environ.get("SENSELIB_BENCH", "build/bench")).absolute()
 PARTS = {"small": "part-08*", "medium": "part-0[0-3]*", "full": "part-*"}  # 6M, 20M and 64M tokens
+PAPER = "--preset", "paper", "--set", "topics.count=20"
+ENCODER = os.environ.get("SENSELIB_ENCODER", "Xenova/all-MiniLM-L6-v2")
+CHECKOUTS = [ROOT, *map(Path, filter(None, [os.environ.get("SENSELIB_EARLIER")]))]
+
+builders = set()  # the releases that built the kept models which the running benchmark has used
 
 
 def corpus(size):
     return DATA / "wiki" / PARTS[size]
 
 
-def texts(size, most=None):
+def texts(size):
     pieces = open_corpus([Location.of(corpus(size))], ReadOptions()).pieces()
-    return list(
-        islice((text for piece in pieces for batch in piece.read() for text in batch["text"].to_pylist()), most)
-    )
+    return (text for piece in pieces for batch in piece.read() for text in batch["text"].to_pylist())
 
 
 def fresh(name):
-    shutil.rmtree(KEPT / name, ignore_errors=True)
+    """A place in KEPT with nothing at it."""
     KEPT.mkdir(parents=True, exist_ok=True)
+    (KEPT / f"{name}.json").unlink(missing_ok=True)
+    if (KEPT / name).is_symlink():
+        (KEPT / name).unlink()
+    shutil.rmtree(KEPT / name, ignore_errors=True)
     return KEPT / name
 
 
-def build(size):
+def _built(name, flags, checkout=ROOT):
+    """What was measured when the model in KEPT was built, which is now if it is not there."""
+    record = KEPT / f"{name}.json"
+    if not record.exists():
+        measured = measure.build(fresh(name), *flags, checkout=checkout)
+        record.write_text(json.dumps({"release": measure.release(checkout)} | measured))
+    measured = json.loads(record.read_text())
+    builders.add(measured.pop("release"))
+    return measured
+
+
+def kept(name, *flags):
+    """A model that later benchmarks may use too, and what its build took."""
+    measured = _built(name, flags)
+    return Parts.open(KEPT / name), measured
+
+
+def rebuilt(name, *flags):
+    """A copy of a kept model built again with other flags, so that the stages which they do not touch are reused."""
+    out = shutil.copytree(KEPT / name, fresh("rebuilt"))
+    measured = measure.build(out, *flags, "--overwrite")
+    return Parts.open(out), measured
+
+
+def arguments(size):
     """The default model: of both methods for the full corpus, of topics alone for the others."""
-    return measure.build(fresh(size), "--corpus", corpus(size), *(["--network", WORDNET] if size == "full" else []))
+    flags = ["--corpus", corpus(size)]
+    return [*flags, "--network", WORDNET] if size == "full" else flags
 
 
 def model(size):
-    if not (KEPT / size / "manifest.json").exists():
-        build(size)
-    return Parts.open(KEPT / size)
+    return kept(size, *arguments(size))[0]
+
+
+def full_model_of(checkout):
+    name = "full" if checkout == ROOT else f"full-{measure.release(checkout)}"
+    _built(name, arguments("full"), checkout)
+    return KEPT / name
 
 
 def stage(size, name):

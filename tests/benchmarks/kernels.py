@@ -72,6 +72,7 @@ def lda_fit():
 
 @threadpool_limits.wrap(1)
 def sentence_topics():
+    """Both sides have the same topics, and the sentences as word numbers."""
     weights, words, batch = _passages("full", 400)
     offsets = offsets_of(joined(batch, "lengths"))
     model = LdaModel(num_topics=weights.shape[1], id2word={row: str(row) for row in range(len(weights))})

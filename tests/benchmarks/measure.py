@@ -1,7 +1,9 @@
 """Timing a command or a call, with the peak memory of every process that it starts."""
 
 import json
-import resource
+import os
+import platform
+import re
 import subprocess
 import sys
 import time
@@ -10,35 +12,79 @@ from pathlib import Path
 
 import psutil
 
+from tests.benchmarks.records import ROOT
 
-def command(*arguments, **options):
-    """Seconds, and peak resident megabytes: of all processes together, the JVM, the driver and the largest worker."""
-    started = time.monotonic()
-    process = psutil.Popen(list(map(str, arguments)), stdout=sys.stderr, **options)
-    peaks = dict.fromkeys(("total_mb", "jvm_mb", "driver_mb", "worker_mb"), 0)
+# ru_maxrss would not do: a new process inherits its parent's.
+_PEAK = r"VmHWM:\s*(\d+) kB"
+_PRINT_STATUS = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))"
+
+
+def release(checkout=ROOT):
+    return subprocess.check_output(["git", "-C", checkout, "rev-parse", "--short=7", "HEAD"], text=True).strip()
+
+
+def machine():
+    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = psutil.virtual_memory().total >> 30
+    return f"{len(os.sched_getaffinity(0))} cores of {name[1] if name else platform.machine()} with {memory} GB"
+
+
+def is_idle():
+    """Whether the machine is at most a fifth busy now, when no benchmark runs."""
+    return psutil.cpu_percent(2) < 20
+
+
+def _gigabytes(size):
+    return round(size / 2**30, 1)
+
+
+def own_peak():
+    return _gigabytes(1024 * int(re.search(_PEAK, Path("/proc/self/status").read_text())[1]))
+
+
+def _start(checkout, arguments, stdout):
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    return psutil.Popen([sys.executable, "-P", *map(str, arguments)], env=environment, stdout=stdout)
+
+
+def python(*arguments, checkout=ROOT):
+    """Seconds, and peak resident gigabytes: of all processes together, the JVM, the driver and the largest worker."""
+    started, process = time.monotonic(), _start(checkout, arguments, sys.stderr)
+    peaks = dict.fromkeys(("total_gb", "jvm_gb", "driver_gb", "worker_gb"), 0)
     while True:
         with suppress(psutil.Error):
-            sizes = [(child.name(), child.memory_info().rss >> 20) for child in process.children(recursive=True)]
+            sizes = [(child.name(), child.memory_info().rss) for child in process.children(recursive=True)]
             now = {
-                "driver_mb": process.memory_info().rss >> 20,
-                "jvm_mb": max((size for name, size in sizes if name == "java"), default=0),
-                "worker_mb": max((size for name, size in sizes if name != "java"), default=0),
+                "driver_gb": process.memory_info().rss,
+                "jvm_gb": max((size for name, size in sizes if name == "java"), default=0),
+                "worker_gb": max((size for name, size in sizes if name != "java"), default=0),
             }
-            now["total_mb"] = now["driver_mb"] + sum(size for _, size in sizes)
-            peaks = {name: max(peak, now[name]) for name, peak in peaks.items()}
+            now["total_gb"] = now["driver_gb"] + sum(size for _, size in sizes)
+            peaks = {name: max(peak, _gigabytes(now[name])) for name, peak in peaks.items()}
         with suppress(psutil.TimeoutExpired):
             if status := process.wait(0.5):
                 raise subprocess.CalledProcessError(status, arguments)
             return {"seconds": round(time.monotonic() - started, 1)} | peaks
 
 
-def senselib(*arguments):
-    return command(sys.executable, "-m", "senselib", *arguments)
+def python_cpu(checkout, code, *arguments):
+    """CPU seconds and exact peak memory of a short program that starts no other."""
+    before = sum(os.times()[2:4])
+    process = _start(checkout, ["-c", f"{_PRINT_STATUS}\n{code}", *arguments], subprocess.PIPE)
+    printed = process.communicate()[0].decode()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, code)
+    peak = _gigabytes(1024 * int(re.search(_PEAK, printed)[1]))
+    return {"cpu_s": round(sum(os.times()[2:4]) - before, 2), "peak_gb": peak}
 
 
-def build(out, *arguments):
-    """A build from nothing, with its seconds for each stage."""
-    measured = senselib("build", "--out", out, *arguments)
+def senselib(*arguments, checkout=ROOT):
+    return python("-m", "senselib", *arguments, checkout=checkout)
+
+
+def build(out, *arguments, checkout=ROOT):
+    """A build, with its seconds for each stage."""
+    measured = senselib("build", "--out", out, *arguments, checkout=checkout)
     stages = json.loads(Path(out, "manifest.json").read_text())["stages"]
     return measured | {"stages": {name: facts["seconds"] for name, facts in stages.items()}}
 
@@ -51,10 +97,5 @@ def call(function, *arguments, **options):
 
 def versus(ours, baseline):
     """Two timings, and the peak memory of this process, which ran both."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    return {
-        "ours_s": round(ours, 3),
-        "baseline_s": round(baseline, 3),
-        "ratio": round(baseline / ours, 1),
-        "peak_mb": peak,
-    }
+    times = {"ours_s": round(ours, 3), "baseline_s": round(baseline, 3)}
+    return times | {"ratio": round(baseline / ours, 1), "peak_gb": own_peak()}

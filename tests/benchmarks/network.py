@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +31,7 @@ def _numpy_sweeps(block, links, mix, sweeps, gloss_weight=3):
 
 
 def wordnet():
-    """The whole command, beside only the sweeps in NumPy, which are handed their arrays and mix ready-made."""
+    """WordNet and vectors of 300 dimensions. NumPy does only the sweeps, and is handed their arrays and mix."""
     out, words = inputs.fresh("wordnet"), inputs.model("full").folder.location / "words"
     ours = measure.build(out, "--network", inputs.WORDNET, "--vectors", words)
     facts = json.loads((out / "manifest.json").read_text())["stages"]
@@ -50,8 +49,10 @@ def wordnet():
     gaps = np.abs(senses - np.frombuffer(b"".join(solved["vector"].to_pylist()), "f4").reshape(senses.shape)).max(
         axis=1
     )
-    first_result = "from senselib.pipeline import session, tables; tables.run_tasks(session.start_spark(), 2, int)"
-    start = measure.command(sys.executable, "-c", first_result)["seconds"]
+    first_result = (
+        "from senselib.pipeline.runtime import session, tables; tables.run_tasks(session.start_spark(), 2, int)"
+    )
+    start = measure.python("-c", first_result)["seconds"]
     ratio = round((ours["seconds"] - start) / seconds, 1)
     yield ours | {
         "numpy_s": round(seconds, 1),
@@ -89,7 +90,7 @@ def _generate(folder, senses):
 
 
 def generated():
-    """Two sweeps of each size. The smaller graph would fit one task, so it is given the same size of block."""
+    """Generated graphs and vectors, two sweeps. The smaller would fit one task, but gets the same size of block."""
     os.environ["SPARK_DRIVER_MEMORY"] = "4g"
     for senses in (200_000, 2_000_000):
         _generate(folder := inputs.fresh("graph"), senses)

@@ -1,32 +1,18 @@
-"""Tagging in batches beside one call for each token, and how the job's time grows."""
+"""The `tag` command, from its start to its table on disk."""
 
-import re
-
-from threadpoolctl import threadpool_limits
-
-from senselib import SenseModel
-from senselib.model.tagging import tag
 from tests.benchmarks import inputs, measure
+from tests.benchmarks.records import ROOT
 
 
-@threadpool_limits.wrap(1)
-def speed():
-    """Seconds for a million tokens on one core, with the model loaded."""
-    parts, texts = inputs.model("full"), inputs.texts("small", 600)
-    model, documents = SenseModel(parts), [re.findall(r"\S+", text) for text in texts]
-    list(tag(parts.network, texts[:1]))
-    _, ours = measure.call(list, tag(parts.network, texts))
-    _, each = measure.call(
-        list, (model.disambiguate(tokens, at) for tokens in documents[:5] for at in range(len(tokens)))
-    )
-    ours, each = 1e6 * ours / sum(map(len, documents)), 1e6 * each / sum(map(len, documents[:5]))
-    return [{"tokens_a_second": round(1e6 / ours)} | measure.versus(ours, each)]
+def command():
+    """Compressed JSON lines of Wikipedia, and the model of Wikipedia and WordNet, on all cores.
 
-
-def scaling():
-    for size in ("small", "full"):
-        model = inputs.model("full").folder.location
-        yield {"corpus": size} | measure.senselib(
-            "tag", model, "--corpus", inputs.corpus(size), "--out", inputs.fresh("tags")
-        )
+    Tokens are counted between spaces. An earlier release tags only the smaller corpus.
+    """
+    for size, checkout in [*(("small", checkout) for checkout in inputs.CHECKOUTS), ("full", ROOT)]:
+        arguments = inputs.full_model_of(checkout), "--corpus", inputs.corpus(size), "--out", inputs.fresh("tags")
+        run = measure.senselib("tag", *arguments, checkout=checkout)
+        tokens = sum(len(text.split()) for text in inputs.texts(size))
+        speed = round(tokens / run["seconds"], -3)
+        yield {"tokens": tokens, "release": measure.release(checkout), "tokens_a_second": int(speed)} | run
     inputs.fresh("tags")

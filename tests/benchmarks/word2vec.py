@@ -74,4 +74,4 @@ def shards():
         )
         vectors = trained_weights(Stage(out, facts)).load()[0]
         score = inputs.word_similarity(read_vocabulary(vocabulary).to_pylist(), vectors)
-        yield {"shards": count, "wordsim": score, "finite": bool(np.isfinite(vectors).all()), "seconds": round(seconds)}
+        yield {"shards": count, "wordsim": score, "seconds": round(seconds)}

@@ -26,7 +26,7 @@ def rows(examples):
 @pytest.mark.parametrize(
     "text",
     [
-        "id,start,end,concept_id\n007,0,4,-a\n007,5,9,\n",
+        "id,start,end,concept_id\n007,0,4,-a\n007,5e+00,9,\n",
         "\ufeffChecked in May;;;\r\n\r\nConcept ID;ID;Start;End\r\n-a;007;0,0;4\r\n;;;\r\n ;007 ;5;9.0\r\n",
         "id,start,end,token,concept_id,context,candidates\n007,0,4,rock,'-a,'=[rock],a | b\n007,5,9,band,,x,y\n",
     ],

@@ -1,0 +1,288 @@
+"""The docs' tables. Each takes the records and yields its header, then its rows."""
+
+import re
+
+_GAIN = "{difference:+} ({interval[0]}, {interval[1]})"
+_COMPARED = "{score}", "{baseline}", _GAIN
+
+
+def _cells(row, *templates):
+    return [_cell(row, template) for template in templates]
+
+
+def _cell(row, template="{score}"):
+    """Empty where a figure was not measured."""
+    try:
+        return re.sub(r"(?<!\w)-(?=\d)", "−", template.format_map(row))
+    except KeyError:
+        return ""
+
+
+def _held_out(records, name):
+    return records.row(name, task="wsd", table="held_out", pos="all")
+
+
+def _all_sets(records, name, **where):
+    return records.row(name, task="wsd", table="results", set="all", pos="all", **where)
+
+
+def _scws(records, name, senses="all", measure="similarity", pairs="all", **where):
+    return records.row(name, task="scws", table="results", senses=senses, measure=measure, pairs=pairs, **where)
+
+
+def headline(records):
+    yield "Measure", "senselib", "Baseline"
+    for given, title in (("taxonomy", "no examples"), ("examples", "60 labelled articles")):
+        row = records.row("craft", ontology="UBERON", given=given)
+        yield f"Linking CRAFT to UBERON, F1, {title}", *_cells(row, "{score}", "{baseline}, dictionary match")
+    row = records.row("coarsewsd", given="glossary", vectors="own")
+    yield "Ten ambiguous nouns, from one-line definitions", *_cells(row, "{score}", "{baseline}, first concept")
+    for name, title in (("scores", "with SemCor's counts"), ("no-counts", "without counts")):
+        cells = _cells(_held_out(records, name), "{score}", "{baseline}, first sense")
+        yield f"WordNet senses, given lemma, part of speech and span, held-out F1, {title}", *cells
+    row = _scws(records, "scores", pairs="odd")
+    yield "Similarity in context, held-out SCWS pairs", *_cells(row, "{score}", "{baseline}, word vectors")
+    row = records.row("link-speed")
+    yield "`link`, words a CPU second", *_cells(row, "{words_a_second:,}", "{spacy_words_a_second:,}, spaCy's matcher")
+
+
+def craft(records):
+    yield "Ontology", "Given", "Precision", "Recall", "F1", "Dictionary's F1", "Difference", "F1 with an encoder"
+    for ontology in ("UBERON", "CL"):
+        for given, title in (("taxonomy", "The ontology"), ("examples", "and 60 labelled articles")):
+            row, encoder = (records.row(name, ontology=ontology, given=given) for name in ("craft", "craft-encoder"))
+            yield ontology, title, *_cells(row, "{precision}", "{recall}", *_COMPARED), _cell(encoder)
+
+
+def _coarsewsd(records, given):
+    for vectors, title in (("own", "The set's own text"), ("wikipedia", "Wikipedia")):
+        yield title, records.row("coarsewsd", given=given, vectors=vectors)
+    yield "Its own text, and an encoder", records.row("coarsewsd-encoder", given=given, vectors="own")
+
+
+def coarsewsd(records):
+    yield "Given", "Vectors from", "Accuracy", "First concept", "Difference", "Calibration error"
+    for given, title in (("glossary", "The glossary"), ("examples", "and the training labels")):
+        for vectors, row in _coarsewsd(records, given):
+            yield title, vectors, *_cells(row, *_COMPARED, "{calibration_error}")
+
+
+def refusals(records):
+    yield "Vectors from", "Uses of the missing sense refused", "Other uses right", "Calibration error"
+    for vectors, row in _coarsewsd(records, "glossary without first senses"):
+        yield vectors, *_cells(row, "{refused}", "{others_right}", "{calibration_error}")
+
+
+def acronyms(records):
+    yield "Set", "Accuracy", "First long form", "Difference", "With an encoder"
+    for name in ("science", "french"):
+        row, encoder = records.row("acronyms", set=name), records.row("acronyms-encoder", set=name)
+        yield name.capitalize(), *_cells(row, *_COMPARED), _cell(encoder)
+
+
+def wsd(records):
+    yield "Given", "Sets", "F1", "First sense", "Difference"
+    for name, title in (("scores", "Counts"), ("no-counts", "No counts"), ("scores-encoder", "Counts and an encoder")):
+        yield f"{title}; lemma, part of speech and span", "Held out", *_cells(_held_out(records, name), *_COMPARED)
+        yield "", "All three", *_cells(_all_sets(records, name), *_COMPARED)
+    for instances, title in (("ambiguous", "Held out, lemmas with several senses"), ("all", "Held out")):
+        row = records.row("scores", table="raw_text", set="held out", instances=instances)
+        yield "Counts; only the text, to `tag`", title, *_cells(row, *_COMPARED)
+
+
+def wsd_parts(records):
+    yield "Instances", "F1", "First sense", "Difference", "A random sense"
+    for name in ("senseval2", "semeval2013", "semeval2007"):
+        yield name, *_cells(records.row("scores", task="wsd", set=name, pos="all"), *_COMPARED, "{random}")
+    for pos, title in zip("nvar", ("nouns", "verbs", "adjectives", "adverbs"), strict=True):
+        yield f"Held-out {title}", *_cells(records.row("scores", table="held_out", pos=pos), *_COMPARED, "{random}")
+
+
+def similarity(records):
+    yield "Set", "`similarity`", "Baseline", "Difference", "With its sense term off", "Owed to senses"
+    for title, where in (
+        ("SCWS, odd pairs", {"task": "scws", "pairs": "odd"}),
+        ("SCWS, all pairs", {"task": "scws", "pairs": "all"}),
+        ("WiC dev", {"task": "wic"}),
+    ):
+        row, off = (records.row("scores", table=t, measure="similarity", **where) for t in ("results", "sense_term"))
+        yield title, *_cells(row, *_COMPARED), *_cells(off, "{baseline}", _GAIN)
+
+
+def sense_vectors(records):
+    yield "Senses", "AvgSimC", "Difference", "MaxSimC", "Difference"
+    for senses in ("network senses", "topic vectors", "GMM senses"):
+        rows = (_scws(records, "scores", senses, measure, "odd") for measure in ("AvgSimC", "MaxSimC"))
+        yield senses[0].upper() + senses[1:], *(cell for row in rows for cell in _cells(row, "{score}", _GAIN))
+
+
+def wordsim(records):
+    yield "Set", "Global vectors", "Network AvgSim", "Network MaxSim", "Topics AvgSim", "Topics MaxSim"
+    for name in ("WordSim-353", "SimLex-999", "MEN"):
+        rows = [
+            records.row("scores", set=name, senses=senses, measure=measure)
+            for senses in ("network", "topics")
+            for measure in ("AvgSim", "MaxSim")
+        ]
+        yield name, _cell(rows[0], "{baseline}"), *map(_cell, rows)
+
+
+def classification(records):
+    yield "Task", "Accuracy of `embed`", "Global vectors, weighted alike", "Difference"
+    for task in ("newsgroups", "paraphrase"):
+        row = records.row("classification", task=task, feature="embed", measure="accuracy")
+        yield f"`{task}`", *_cells(row, *_COMPARED)
+
+
+def ablations(records):
+    yield "Settings", "`wsd`", "`mix`", "`similarity`", "Network AvgSimC", "Topics AvgSimC", "Topics MaxSimC"
+    for row in records.rows("ablations"):
+        settings = ", ".join(f"`{setting}`" for setting in row["settings"]) or "Default"
+        yield settings, *(str(row[name]) for name in ("wsd", "mix", "similarity", "network", "topics", "topics_max"))
+
+
+def discover(records):
+    yield "The words that lost a sense", "Sense hidden", "Nothing hidden", "Chance"
+    rows = [records.row("discover", network=name) for name in ("hidden", "nothing hidden")]
+    for title, template, chance in (
+        ("In the top tenth", "{share_in_top_tenth:.0%}", "10%"),
+        ("AUC against the other nouns", "{auc_among_eligible:.2f}", "0.5"),
+        ("AUC against all words", "{auc:.2f}", "0.5"),
+    ):
+        yield title, *(_cell(row, template) for row in rows), chance
+
+
+def _pair(rows, template):
+    return " / ".join(_cell(row, template) for row in rows) if all(rows) else ""
+
+
+def paper_scws(records):
+    yield "SCWS, AvgSimC / MaxSimC", "Slides", "Paper preset", "Default"
+    for title, slides, senses, template in (
+        ("Global vectors (Global-DSM)", "67.6 / 67.6", "topic vectors", "{baseline}"),
+        ("Topic vectors (Unified-DSM)", "70.2 / 68.0", "topic vectors", "{score}"),
+        ("GMM senses (Unified-DSM + GMM)", "69.0 / 68.5", "GMM senses", "{score}"),
+    ):
+        ours = ([_scws(records, name, senses, m) for m in ("AvgSimC", "MaxSimC")] for name in ("paper", "scores"))
+        yield title, slides, *(_pair(rows, template) for rows in ours)
+
+
+def paper_classification(records):
+    yield "F1 / accuracy", "Features", "Slides", "Paper preset", "Default"
+    for task, slides in (
+        ("newsgroups", ["62.9 / 63.3", "64.5 / 65.5"]),
+        ("paraphrase", ["62.0 / 69.2", "64.0 / 69.4"]),
+    ):
+        for title, published, feature, template in (
+            ("Global vectors", slides[0], "posterior", "{baseline}"),
+            ("Topics by posterior", slides[1], "posterior", "{score}"),
+            ("Topics alike", "", "uniform", "{score}"),
+            ("Top topic", "", "top", "{score}"),
+        ):
+            ours = (
+                [records.row(name, task=task, feature=feature, measure=measure) for measure in ("F1", "accuracy")]
+                for name in ("paper", "classification")
+            )
+            yield f"`{task}`", title, published, *(_pair(rows, template) for rows in ours)
+
+
+def paper_baselines(records):
+    yield "Task", "Measure", "Score", "Baseline", "Difference"
+    for senses in ("topic vectors", "GMM senses", "network senses"):
+        yield "`scws`", f"AvgSimC, {senses}", *_cells(_scws(records, "paper", senses, "AvgSimC"), *_COMPARED)
+    yield "`scws`", "`similarity`", *_cells(_scws(records, "paper"), *_COMPARED)
+    for task, title, where in (
+        ("newsgroups", "Accuracy, topics by posterior", {"feature": "posterior", "measure": "accuracy"}),
+        ("paraphrase", "Likewise", {"feature": "posterior", "measure": "accuracy"}),
+        ("wsd", "F1 on three sets, beside the first sense", {"set": "all", "pos": "all"}),
+        ("wic", "Accuracy on dev", {}),
+        ("mix", "The heaviest sense is the most frequent, beside chance", {"pos": "all"}),
+    ):
+        yield f"`{task}`", title, *_cells(records.row("paper", task=task, table="results", **where), *_COMPARED)
+
+
+def link_speed(records):
+    yield "Taxonomy", "Words a CPU second", "spaCy's", "Times spaCy's", "Loading, CPU s", "Linking, GB", "Building"
+    speeds = "{words_a_second:,}", "{spacy_words_a_second:,}", "{ratio}", "{load_s}", "{link_gb}"
+    yield "UBERON", *_cells(records.row("link-speed"), *speeds), ""
+    yield "A million labels", *_cells(records.row("million-labels"), *speeds, "{seconds:.0f} s, {total_gb} GB")
+
+
+def rebuild(records):
+    yield "CRAFT with", "First build", "Again, with examples"
+    for ontology in ("UBERON", "CL"):
+        rows = (records.row("craft", ontology=ontology, given=given) for given in ("taxonomy", "examples"))
+        yield ontology, *(_cell(row, "{build_s:.0f} s") for row in rows)
+
+
+def tag(records):
+    yield "Tokens", "Release", "Seconds", "Tokens a second", "GB in all", "Largest worker"
+    for row in records.rows("tag"):
+        yield _cells(
+            row, "{tokens:,}", "{release}", "{seconds:.0f}", "{tokens_a_second:,}", "{total_gb}", "{worker_gb}"
+        )
+
+
+def waiting(records):
+    yield "Work", "Release", "Time", "Times a read of `senses`", "GB"
+    for row in records.rows("cold-start"):
+        yield _cells(row, "{work}", "{release}", "{cpu_s} s of CPU", "{times_read}", "{peak_gb}")
+    for row in records.rows("demo"):
+        yield "`senselib demo`", *_cells(row, "{release}", "{seconds:.0f} s"), "", _cell(row, "{total_gb}")
+
+
+def topics(records):
+    yield "Pipeline", "Seconds", "GB", "SCWS AvgSimC"
+    for side, title in (("ours", "`--preset paper`"), ("baseline", "A plain script")):
+        yield title, *_cells(records.row("topics", side=side), "{seconds:.0f}", "{total_gb}", "{scws}")
+
+
+def kernels(records):
+    yield "Work", "Baseline", "Ours, s", "Baseline's", "Faster by", "GB", "Quality"
+    wordsim = "word similarity {wordsim} against {baseline_wordsim}"
+    for name, where, work, baseline, quality in (
+        ("word2vec", {"algorithm": "cbow"}, "CBOW, 6M tokens, 3 epochs", "gensim with `corpus_file`", wordsim),
+        ("word2vec", {"algorithm": "skipgram"}, "Skip-gram, likewise", "Likewise", wordsim),
+        ("mllib", {}, "Skip-gram, 1.5M tokens, 1 epoch, no subsampling", "MLlib on one partition", "not compared"),
+        ("lda", {}, "20 topics, 6M tokens", "MLlib's LDA", "perplexity {perplexity:,} against {baseline_perplexity:,}"),
+        ("sentence-topics", {}, "Topics of {sentences:,} sentences", "gensim", "same top topic {same_top_topic:.1%}"),
+        ("gmm", {}, "GMMs of {words:,} words", "scikit-learn for each", "not compared"),
+        (
+            "mix",
+            {},
+            "{lemmas:,} exact mixes",
+            "SLSQP for each",
+            "loss lower for {lower_loss}, higher for {higher_loss}",
+        ),
+    ):
+        row = records.row(name, **where)
+        yield _cells(row, work, baseline, "{ours_s}", "{baseline_s}", "{ratio:g}×", "{peak_gb}", quality)
+
+
+def wordnet(records):
+    yield "The command", "Spark's start", "Its sweeps", "The sweeps in NumPy", "GB"
+    times = "{seconds:.0f} s", "{spark_start_s:.0f} s", "{stages[sweeps]:.0f} s", "{numpy_s} s"
+    yield _cells(records.row("wordnet"), *times, "{total_gb}")
+
+
+def growth(records):
+    yield "Input", "Seconds", "GB in all", "JVM", "Driver", "Largest worker"
+    for title, row in (
+        ("6M tokens", records.row("full", corpus="small")),
+        ("64M tokens and WordNet", records.row("full", corpus="full")),
+        ("200,000 senses, 2M edges", records.row("graph", senses=200_000)),
+        ("2M senses, 20M edges", records.row("graph", senses=2_000_000)),
+    ):
+        yield title, *_cells(row, "{seconds:.0f}", "{total_gb}", "{jvm_gb}", "{driver_gb}", "{worker_gb}")
+
+
+def stages(records):
+    longest = {name: time for name, time in records.row("full", corpus="full")["stages"].items() if time >= 10}
+    yield list(longest)
+    yield [f"{seconds:.0f}" for seconds in longest.values()]
+
+
+def shards(records):
+    rows = records.rows("shards")
+    yield "Shards", *(str(row["shards"]) for row in rows)
+    yield "Word similarity", *(str(row["wordsim"]) for row in rows)

@@ -1,0 +1,104 @@
+"""What `evaluate links` says on the test splits of three kinds of taxonomy."""
+
+import pandas as pd
+
+from senselib.evaluation import links
+from senselib.readers import ReadOptions
+from senselib.storage import Location
+from tests.benchmarks import inputs
+
+_SHOWN = ("score", "baseline", "difference", "interval", "items")
+
+
+def _evaluate(parts, folder, mentions, leave_out=None):
+    """The rows of scores by measure, and the calibration errors."""
+    corpus = [Location.of(folder / "corpus.jsonl")]
+    tables = links(parts, Location.of(mentions), corpus, ReadOptions(), leave_out and Location.of(leave_out))
+    scores = {row["measure"]: {key: row[key] for key in _SHOWN} for row in tables["results"] + tables["labelled_spans"]}
+    return scores, {row["of"]: row["error"] for row in tables["calibration"]}
+
+
+def _name(name, encoder):
+    return f"{name}-{encoder.rpartition('/')[2]}" if encoder else name
+
+
+def arguments(folder, network, encoder=None):
+    """Topics play no part in linking."""
+    flags = ["--corpus", folder / "corpus.jsonl", "--network", network, "--set", "topics.count=0"]
+    return [*flags, "--encoder", encoder] if encoder else flags
+
+
+def craft_model(ontology, encoder=None):
+    folder, name = inputs.DATA / "craft", _name(f"craft-{ontology}", encoder)
+    flags = arguments(folder, folder / f"{ontology}.obo.gz", encoder)
+    return name, flags, *inputs.kept(name, *flags)
+
+
+def craft(encoder=None):
+    """The ontology and the text of all 97 articles; then also every mention in the 60 training articles.
+
+    Scored on the 30 test articles from raw text, without the classes that the annotators never used.
+    """
+    folder = inputs.DATA / "craft"
+
+    def row(ontology, given, parts, built):
+        unused = folder / f"{ontology}.unused-classes.txt"
+        scores, calibration = _evaluate(parts, folder, folder / f"{ontology}.test.csv", unused)
+        others = {name: scores[name]["score"] for name in ("precision", "recall")}
+        others |= {"calibration_error": calibration["links"], "build_s": built["seconds"]}
+        return {"ontology": ontology, "given": given} | scores["F1"] | others
+
+    for ontology in ("UBERON", "CL"):
+        name, flags, parts, built = craft_model(ontology, encoder)
+        yield row(ontology, "taxonomy", parts, built)
+        examples = "--examples", folder / f"{ontology}.train.csv", "--set", "examples.complete=true"
+        yield row(ontology, "examples", *inputs.rebuilt(name, *flags, *examples))
+
+
+def _without_first_senses(folder):
+    """A glossary that lacks each word's first sense, and test labels in which its uses are "none"."""
+    glossary, test = (pd.read_csv(folder / name, dtype=str) for name in ("glossary.csv", "test.csv"))
+    first = glossary[glossary.duplicated("term", keep=False) & ~glossary.duplicated("term")]["id"]
+    out = inputs.fresh("without-first-senses")
+    out.mkdir()
+    glossary[~glossary["id"].isin(first)].to_csv(out / "glossary.csv", index=False)
+    test.assign(concept_id=test["concept_id"].mask(test["concept_id"].isin(first))).to_csv(
+        out / "test.csv", index=False
+    )
+    return out
+
+
+def coarsewsd(encoder=None):
+    """A model-written glossary of one line a sense, and the text of all sentences; examples are the training labels.
+
+    The span is not given. The score is the mean over words of the accuracy at the labelled test spans.
+    """
+    folder = inputs.DATA / "coarsewsd"
+    lacking = _without_first_senses(folder)
+
+    def row(given, vectors, parts, test):
+        scores, calibration = _evaluate(parts, folder, test / "test.csv")
+        found = {"given": given, "vectors": vectors} | scores["accuracy, mean over terms"]
+        if "none refused" in scores:
+            found["refused"] = scores["none refused, mean over terms"]["score"]
+            found["others_right"] = scores["concepts right, mean over terms"]["score"]
+        return found | {"calibration_error": calibration["labelled spans"]}
+
+    for vectors in ["own"] if encoder else ["own", "wikipedia"]:
+        given = [] if vectors == "own" else ["--vectors", inputs.model("full").folder.location / "words"]
+        whole, cut = ([*arguments(folder, source / "glossary.csv", encoder), *given] for source in (folder, lacking))
+        name = _name(f"coarsewsd-{vectors}", encoder)
+        yield row("glossary", vectors, inputs.kept(name, *whole)[0], folder)
+        yield row("examples", vectors, inputs.rebuilt(name, *whole, "--examples", folder / "train.csv")[0], folder)
+        yield row("glossary without first senses", vectors, inputs.rebuilt(name, *cut)[0], lacking)
+
+
+def acronyms(encoder=None):
+    """Each acronym's long forms, with no definitions, and the text of all sentences. No labels, and not the span."""
+    for name, language in (("science", "en"), ("french", "fr")):
+        folder = inputs.DATA / f"acronyms-{name}"
+        flags = *arguments(folder, folder / "glossary.csv", encoder), "--set", f"text.language={language}"
+        scores, calibration = _evaluate(
+            inputs.kept(_name(folder.name, encoder), *flags)[0], folder, folder / "test.csv"
+        )
+        yield {"set": name} | scores["accuracy"] | {"calibration_error": calibration["labelled spans"]}

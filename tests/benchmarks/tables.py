@@ -1,0 +1,35 @@
+"""python -m tests.benchmarks.tables: write the docs' tables from the records.
+
+A page holds `<!-- table NAME -->` and `<!-- end -->`, where NAME is a function of `layouts`.
+"""
+
+import re
+import textwrap
+
+from tests.benchmarks import layouts
+from tests.benchmarks.records import FOLDER, ROOT, Records
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+_MARKED = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def render(name, folder=FOLDER):
+    records = Records(folder)
+    header, *rows = getattr(layouts, name)(records)
+    lines = [header, ["---"] * len(header), *rows]
+    table = "".join(f"| {' | '.join(line)} |\n".replace("|  ", "| ") for line in lines)
+    return f"{table}\n{textwrap.fill(' '.join(records.origins()), 120, break_on_hyphens=False)}\n"
+
+
+def in_step(text, folder=FOLDER):
+    """A page's text with its tables as the records have them."""
+    return _MARKED.sub(lambda marked: marked[1] + render(marked[2], folder) + marked[3], text)
+
+
+def update_pages():
+    for page in PAGES:
+        page.write_text(in_step(page.read_text()))
+
+
+if __name__ == "__main__":
+    update_pages()
