@@ -156,6 +156,7 @@ def test_bioportal_synonyms_lose_the_broad_ones(table):
         ("Level 1,Level 2\n,B\n", {}, "line 2: 'B' has no term in the first level"),
         ("```\nterm,parent\na,\n```\nAnything else?\n", {}, "line 5: follows the Markdown fence"),
         ("Wort,Oberbegriff\na,b\n", {}, "'Wort', 'Oberbegriff'.*--network-column term="),
+        ("Nr,term,parent\n1,a,\n2,b,1\n", {}, "parents '1' look like ids.*'Nr' with --network-column id="),
         ("term\na\n", {"colour": "x"}, "'colour' is no role"),
         ("term,up\na,b\n", {"parent": "above"}, "has no column 'above'"),
     ],
@@ -269,6 +270,12 @@ def test_owl_restrictions_are_edges_but_not_parents(write, network, edges):
 def test_other_owl_syntaxes_are_named(write, network):
     with pytest.raises(InputError, match="Save it as RDF/XML or Turtle"):
         network(write("x.owl", "Prefix(:=<x:>)\nOntology(<x:>)\n"))
+
+
+def test_a_replacement_takes_the_children_but_not_the_parents(write, network):
+    content = """:a s:prefLabel "a" ; s:narrower :old . :new s:prefLabel "new" . :c s:prefLabel "c" .
+    :old s:prefLabel "old" ; s:narrower :c ; owl:deprecated true ; <http://purl.org/dc/terms/isReplacedBy> :new ."""
+    assert concepts(network(write("x.ttl", PREFIXES + content))) == {"x:a": [], "x:c": ["x:new"], "x:new": []}
 
 
 def test_skos_links_across_an_untranslated_concept(write, network):

@@ -42,6 +42,7 @@ class TableReader:
     whole: bool = False  # whether those numbers must be whole
     named: Mapping[str, str] = field(default_factory=dict)  # the headers that the user gave for some roles
     lists: set[str] = field(default_factory=set)  # roles found to be Parquet lists, which are joined with "|"
+    unused: list[str] = field(default_factory=list)  # columns of the file last opened
     _units: dict[int, str] = field(default_factory=dict)
 
     def tables(self, rows: int, problems: Problems) -> Iterator[pa.Table]:
@@ -90,8 +91,9 @@ class TableReader:
         return chosen
 
     def warn_of_unused(self, file: Location, columns: list[str], chosen: dict[str, str | None]) -> None:
-        if unused := [name for name in columns if name not in chosen.values()]:
-            warning = f"ignored columns {some(unused)}. Known are {', '.join(self.roles)}."
+        self.unused = [name for name in columns if name not in chosen.values()]
+        if self.unused:
+            warning = f"ignored columns {some(self.unused)}. Known are {', '.join(self.roles)}."
             # Of a table's many parts, only the first is named.
             if not any(earlier.endswith(warning) for earlier in self.warnings):
                 self.warnings.append(f"{file}: {warning}")

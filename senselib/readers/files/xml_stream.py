@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -11,7 +12,7 @@ from senselib.readers.limits import MAX_ENTITY_CHARACTERS, MAX_RECORD_CHARACTERS
 from senselib.readers.problems import quote
 from senselib.storage import Location
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 class _NothingOutside(etree.Resolver):
@@ -57,8 +58,9 @@ def read_elements(file: Location, whole: tuple[str, ...] = (), opening: tuple[st
                     while (earlier := element.getprevious()) is not None:
                         element.getparent().remove(earlier)
             if failure:
-                problem = f"is not well-formed XML ({failure.msg}). Check that it is whole, and check its encoding."
-                raise InputError(f"{file}, line {failure.lineno}: {problem}")
+                cause = " ".join(failure.msg.split())
+                problem = f"is not well-formed XML ({cause}). Check that it is whole, and check its encoding."
+                raise InputError(f"{file}, line {failure.lineno or 1}: {problem}")
             if pending > MAX_RECORD_CHARACTERS:
                 raise InputError(f"{file}: an element has over {MAX_RECORD_CHARACTERS:,} bytes. Shorten it.")
 

@@ -1,6 +1,7 @@
 """Cells of a taxonomy's table that hold several values, or a yes or a no."""
 
 import re
+from typing import TypeAlias
 
 import regex
 
@@ -17,7 +18,7 @@ MARKS = regex.compile(rf"{_BRACKETS}|[|;\r\n]")
 COMMAS = regex.compile(rf"{_BRACKETS}|(?:{'|'.join(_COMMAS_OF_A_NAME)})(*SKIP)(*FAIL)|,")
 BARS = re.compile(r"[|\r\n]")
 
-Separator = re.Pattern[str] | regex.Pattern[str]
+Separator: TypeAlias = re.Pattern[str] | regex.Pattern[str]
 
 _YES = "yes y true t 1 1.0 x ✓ exact strict case-sensitive sensitive obsolete deprecated retired"
 _NO = "no n false f 0 0.0 - none default normal any auto loose fuzzy flexible case-insensitive insensitive active"

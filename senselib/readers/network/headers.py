@@ -41,7 +41,7 @@ _USUAL = {
         non-preferred terms, used for, also known as, variants, abbreviations, abbreviation, acronyms, acronym,
         skos:altLabel"""),
     "hidden": _names("hidden labels, hidden label, hidden synonyms, misspellings, skos:hiddenLabel"),
-    "exact": _names("exact, exact match, case sensitive, match case, match, matching, match type"),
+    "exact": _names("exact, exact match, case sensitive, match case, match, matching"),
     "obsolete": _names("obsolete, is obsolete, deprecated, is deprecated, owl:deprecated, retired"),
     "status": ("status",),
 } | _INEXACT

@@ -17,7 +17,8 @@ from senselib.readers.problems import Problems, quote, some
 from senselib.text.tokens import fold
 
 _RETIRED = ("obsolete", "deprecated", "retired", "inactive", "withdrawn", "deleted")  # as a status
-_NO_PARENT = ("0", "-1", "-", "null", "none", "nan", "n/a", "root")  # unless a row has that id or term
+_NO_PARENT = ("0", "-1", "-", "null", "none", "nan", "n/a")  # unless a row has that id or term
+_CODE = re.compile(r"[^\s\d]*\d\S*")
 _TOP_CLASS = re.compile(r"(owl[#:]Thing|oboInOwl#ObsoleteClass)$")
 
 Row = dict[str, str | None]
@@ -175,7 +176,7 @@ class _Rows:
 
     def _is_obsolete(self, at: int, row: Row) -> bool:
         if (answer := yes_or_no(row.get("obsolete"))) is None:
-            self._problem(at, f"obsolete {quote(row['obsolete'])} must be yes, no or empty.")
+            self._problem(at, f"obsolete {quote(row['obsolete'])} is not yes or no. Correct it, or rename the column.")
         return answer or (row.get("status") or "").lower() in _RETIRED
 
     def _exact(self, at: int, row: Row, labels: list[str]) -> list[str]:
@@ -185,7 +186,7 @@ class _Rows:
         if (answer := yes_or_no(cell)) is not None:
             return labels if answer else []
         if not set(named := self._values(row, "exact")).issubset(labels):
-            self._problem(at, f"exact {quote(cell)} must be yes, exact, no, empty, or some of this row's labels.")
+            self._problem(at, f"exact {quote(cell)} is not yes, no or a label here. Correct it, or rename the column.")
         return named
 
     def _link_parents(self) -> None:
@@ -213,7 +214,12 @@ class _Rows:
                     self._problem(at, f"parent {quote(parent)} could be {some(found)}. {remedy}")
                 elif found and found[0] != concept:
                     self.taxonomy.links.append((concept, found[0], "hypernym"))
-        if added:
+        if added and not self.ids and self.reader.unused and all(map(_CODE.fullmatch, added)):
+            self.problems.add(
+                f"{self.taxonomy.path}: the parents {some(added, 3)} look like ids, but there is no id column. "
+                f"Name one of {some(self.reader.unused)} with --network-column id=HEADER, or give each parent a row."
+            )
+        elif added:
             warning = f"parents with no row of their own became top terms: {some(added)}."
             self.taxonomy.warnings.append(f"{self.taxonomy.path}: {warning}")
 

@@ -84,7 +84,9 @@ class Taxonomy(Lexicon):
                 "Their children take their parents."
             )
         if self.successors:
-            self.links = [(a, b, name) for a, old, name in self.links for b in self._current(old)]
+            # Children move to a concept's replacement, which keeps its own parents.
+            upward = ((b, a, "hypernym") if name == "hyponym" else (a, b, name) for a, b, name in self.links)
+            self.links = [(a, b, name) for a, old, name in upward for b in self._current(old) if a != b]
         if unnamed or self.obsolete:
             self._link_across()
         return super().network(files, language)
