@@ -1,29 +1,31 @@
 """The one analyzer that serves building and tagging: tokens, base forms, multiwords and sentences.
 
-Python sees each distinct whitespace-separated chunk once; the work for each token is done on arrays.
+Python sees each distinct token once; the work for each token is done on arrays.
 """
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import simplemma
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+from senselib.errors import InputError
 from senselib.maths.vectors import offsets_of, spans
 from senselib.text import english
 from senselib.text.multiwords import Multiwords
-from senselib.text.tokens import PUNCTUATION, SENTENCE_ENDS, TOKEN, fold
+from senselib.text.tokens import cut, fold
 
+REVISION = 2  # of the words that training gets from the same text and keys
 MAX_SENTENCE_WORDS = 1_000  # a longer sentence is cut up, because gensim ignores words past its own limit
 _CACHED = 400_000
 _GROUP_CHARACTERS = 8_000_000
-_WORD, _PAUSE, _STOP = range(3)
-_IS_SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # no higher code point is a space
+_LONGEST_WORD = 100  # letters. A longer run, such as a Chinese paragraph, has no base form and is not cached.
+_INNER_PAUSE = r"[\pL\pN].*[,;:()\[\]\"“”«»—!?.].*[\pL\pN]"
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Analyzer:
 
     `lemmas` are the keys of the network's lemmas. With `lemmatise`, a form that is not itself a lemma becomes its base
     form; with `multiwords`, a run of tokens that spells a lemma becomes one word. `names` are the lemmas that are
-    always capitalised: the surname Banks must not stop "banks" from counting as "bank".
+    always capitalised: the surname Banks must not stop "banks" from counting as the lemma "bank". `punctuated` are
+    written lemmas with punctuation inside, the only multiwords that may have it in a text.
     """
 
     def __init__(
@@ -66,76 +69,84 @@ class Analyzer:
         lemmatise: bool = True,
         multiwords: bool = True,
         names: Iterable[str] = (),
+        punctuated: Iterable[str] = (),
     ) -> None:
         self.language = language
-        self.lemmas = frozenset(lemmas)
+        self._keys = list(lemmas)
+        self.lemmas = frozenset(self._keys)
         self.names = frozenset(names)
+        self.punctuated = list(punctuated)
         self.lemmatise = lemmatise
         self.multiwords = multiwords
         self.function_words = english.FUNCTION_WORDS if language == "en" else frozenset()
-        self.base = lru_cache(_CACHED)(self._base)
-        self.word = lru_cache(_CACHED)(self._word)
 
     @classmethod
     def from_keys(cls, keys: pa.Table, language: str, lemmatise: bool, multiwords: bool) -> "Analyzer":
-        """From a table of lemma keys, with a column that marks the names."""
-        return cls(
-            language, keys["key"].to_pylist(), lemmatise, multiwords, keys["key"].filter(keys["name"]).to_pylist()
-        )
+        """From a table that `analyzer_keys` made. Those of format 1 lack the column `punctuated`."""
+        names = keys["key"].filter(keys["name"]).to_pylist()
+        punctuated = pc.list_flatten(keys["punctuated"]).to_pylist() if "punctuated" in keys.column_names else []
+        return cls(language, keys["key"].to_pylist(), lemmatise, multiwords, names, punctuated)
 
     def __reduce__(self) -> tuple:
-        return Analyzer, (self.language, self.lemmas, self.lemmatise, self.multiwords, self.names)
+        return Analyzer, (self.language, self._keys, self.lemmatise, self.multiwords, self.names, self.punctuated)
 
-    def _base(self, form: str) -> str:
-        if self.language == "none" or not form.isalpha():
+    def base(self, form: str) -> str:
+        known = self.language in SUPPORTED_LANGUAGES and len(form) <= _LONGEST_WORD and form.isalpha()
+        return _base(form, self.language) if known else form
+
+    def word(self, form: str) -> str:
+        """The word that a form counts as, where no capital marks it as a name."""
+        if not self.lemmatise:
             return form
-        base = fold(simplemma.lemmatize(form, lang=self.language))
-        return base if base.isalpha() else form
+        if form not in self.lemmas:
+            return self.base(form)
+        return self.base(form) if form in self.names and self.base(form) in self.lemmas else form
 
-    def _word(self, form: str) -> str:
-        listed = form in self.lemmas and form not in self.names
-        return self.base(form) if self.lemmatise and not listed else form
+    def named(self, tokens: Tokens) -> np.ndarray:
+        """Which tokens a capital in mid-sentence marks as names. They are words as they stand: "AIDS" is not "aid"."""
+        is_name = np.fromiter(map(self.names.__contains__, tokens.forms), bool, len(tokens.forms))
+        return is_name[tokens.form] & tokens.capital & ~tokens.after_stop & ~tokens.after_line
 
     @cached_property
     def _multiwords(self) -> Multiwords:
-        phrases = (lemma.split("_") for lemma in self.lemmas if "_" in lemma)
-        return Multiwords([parts for parts in phrases if not self.function_words.issuperset(parts)], self.base)
+        return Multiwords([lemma for lemma in self._keys if "_" in lemma], self.punctuated, self.function_words)
 
     def tokens(self, texts: Sequence[str], find_multiwords: bool = True) -> Tokens:
-        joined = " ".join(texts)
-        points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        chunks, chunk, chunk_starts = _split(joined, points)
-        cuts = list(map(_cut, chunks))
-        sizes = np.fromiter(map(len, (cut[0] for cut in cuts)), np.int64, len(cuts))
-        forms, form = _factorise(list(chain.from_iterable(cut[0] for cut in cuts)))
-        facts = np.frombuffer(b"".join(cut[1] for cut in cuts), np.int32).reshape(-1, 4)
-
-        piece = spans(offsets_of(sizes)[chunk], sizes[chunk])
-        origin = np.repeat(chunk_starts, sizes[chunk])
-        kept = np.flatnonzero(facts[piece, 3] == _WORD)
-        stops = np.cumsum(facts[piece, 3] == _STOP)[kept]
-        piece, origin = piece[kept], origin[kept]
-        form, start, end, capital = form[piece], origin + facts[piece, 0], origin + facts[piece, 1], facts[piece, 2] > 0
+        found = cut(" ".join(texts))
+        forms = pa.array(map(fold, found.written), pa.large_string()).dictionary_encode()
+        capital = np.array([token[0].isupper() for token in found.written], bool)[found.token]
 
         text_starts = offsets_of([len(text) + 1 for text in texts])
-        offsets = np.searchsorted(start, text_starts)
+        offsets = np.searchsorted(found.start, text_starts)
         shift = np.repeat(text_starts[:-1], np.diff(offsets))
         opens_text = np.diff(shift, prepend=-1) > 0
-        after_stop = opens_text | (np.diff(stops, prepend=0) > 0)
-        after_line = capital & (np.diff(np.searchsorted(np.flatnonzero(points == 10), start), prepend=0) > 0)
-
-        multiword, length = np.full(len(form), -1), np.ones(len(form), np.int64)
-        if find_multiwords:
-            joins = ~opens_text & (np.diff(kept, prepend=0) == 1)
-            firsts, lengths, found = self._multiwords.find(forms, form, joins)
-            lemmas, lemma = _factorise(found)
-            inside = spans(firsts, lengths)
-            multiword[inside], length[inside] = np.repeat(len(forms) + lemma, lengths), 0
-            length[firsts] = lengths
-            forms += lemmas
-        return Tokens(
-            forms, form, multiword, length, start - shift, end - shift, capital, after_stop, after_line, offsets
+        tokens = Tokens(
+            forms=forms.dictionary.to_pylist(),
+            form=forms.indices.to_numpy().astype(np.int64)[found.token],
+            multiword=np.full(len(shift), -1),
+            length=np.ones(len(shift), np.int64),
+            start=found.start - shift,
+            end=found.end - shift,
+            capital=capital,
+            after_stop=opens_text | found.after_stop,
+            after_line=capital & (found.line_breaks > 0),
+            offsets=offsets,
         )
+        if not find_multiwords or not len(self._multiwords.lemmas):
+            return tokens
+        return self._with_multiwords(tokens, ~opens_text & (found.line_breaks < 2), found.after_pause)
+
+    def _with_multiwords(self, tokens: Tokens, joins: np.ndarray, paused: np.ndarray) -> Tokens:
+        trie = self._multiwords
+        word, base = trie.numbers(tokens.forms), trie.numbers(list(map(self.base, tokens.forms)))
+        firsts, lengths, found = trie.find(word[tokens.form], base[tokens.form], joins, paused)
+        lemmas = trie.lemmas.take(found).dictionary_encode()
+        inside, multiword, length = spans(firsts, lengths), tokens.multiword.copy(), tokens.length.copy()
+        multiword[inside] = np.repeat(len(tokens.forms) + lemmas.indices.to_numpy(), lengths)
+        length[inside], length[firsts] = 0, lengths
+        after_stop = tokens.after_stop & (length > 0)  # "Yahoo! Mail"
+        forms = tokens.forms + lemmas.dictionary.to_pylist()
+        return replace(tokens, forms=forms, multiword=multiword, length=length, after_stop=after_stop)
 
     def words(self, texts: Sequence[str]) -> Words:
         tokens = self.tokens(texts, self.multiwords)
@@ -146,6 +157,8 @@ class Analyzer:
         in_sentence = place - np.maximum.accumulate(np.where(opens, place, 0))
         starts = np.flatnonzero(in_sentence % MAX_SENTENCE_WORDS == 0)
         words = np.array(list(map(self.word, tokens.forms)), object)[form]
+        named = self.named(tokens)[kept]
+        words[named] = np.array(tokens.forms, object)[form[named]]
         return Words(words, np.append(starts, len(kept)), np.searchsorted(kept[starts], tokens.offsets))
 
     def sentences(self, text: str | Sequence[str]) -> Iterator[list[str]]:
@@ -154,9 +167,34 @@ class Analyzer:
         return (sentence.tolist() for sentence in np.split(found.words, found.sentences[1:])[:-1])
 
 
+@lru_cache(_CACHED)
+def _base(form: str, language: str) -> str:
+    base = fold(simplemma.lemmatize(form, lang=language))
+    return base if base.isalpha() else form
+
+
+def analyzer_keys(senses: pa.Table) -> pa.Table:
+    """What the analyzer needs of senses with `key`, `written` and `capitalised`: one row for each key, sorted."""
+    keys = senses.group_by("key").aggregate([("capitalised", "all")]).sort_by("key").combine_chunks()
+    marked = senses.select(["key", "written"]).filter(pc.match_substring_regex(senses["written"], _INNER_PAUSE))
+    marked = marked.sort_by("written").group_by("key", use_threads=False).aggregate([("written", "distinct")])
+    punctuated = marked["written_distinct"].take(pc.index_in(keys["key"], marked["key"]))
+    return pa.table({"key": keys["key"], "name": keys["capitalised_all"], "punctuated": punctuated})
+
+
 def as_text(text: str | Sequence[str] | None) -> str:
-    """A text as it is, or ready-made tokens joined by single spaces."""
-    return text if isinstance(text, str) else " ".join(token or "" for token in (() if text is None else text))
+    """A text as it is, or ready-made tokens joined by single spaces. None, NaN and pandas' NA are empty."""
+    if isinstance(text, str):
+        return text
+    return " ".join(map(_unless_missing, text)) if isinstance(text, Iterable) else _unless_missing(text)
+
+
+def _unless_missing(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or pa.scalar(value, from_pandas=True).as_py() is None:
+        return ""
+    raise InputError(f"{value!r:.60} is not text. Give a string, or a list of strings.")
 
 
 class Part(NamedTuple):
@@ -185,31 +223,3 @@ def in_parts(texts: Iterable[str]) -> Iterator[list[Part]]:
                 break
     if group:
         yield group
-
-
-@lru_cache(_CACHED)
-def _cut(chunk: str) -> tuple[tuple[str, ...], bytes]:
-    """A chunk's folded tokens, and for each its start, end, capital and kind as int32."""
-    forms, facts = [], array("i")
-    for match in TOKEN.finditer(chunk):
-        token = match[0]
-        forms.append(fold(token))
-        facts.extend((*match.span(), token[0].isupper(), (token in PUNCTUATION) + (token in SENTENCE_ENDS)))
-    return tuple(forms), facts.tobytes()
-
-
-def _split(text: str, points: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The distinct chunks between spaces, then which one each chunk is and where it starts."""
-    solid = ~_IS_SPACE.take(points, mode="clip")
-    starts, ends = np.flatnonzero(np.diff(solid, prepend=False, append=False)).reshape(-1, 2).T
-    buffers = [None, pa.py_buffer(4 * offsets_of(ends - starts)), pa.py_buffer(points[solid])]
-    encoded = pa.Array.from_buffers(pa.large_binary(), len(starts), buffers).dictionary_encode()
-    chunk = encoded.indices.to_numpy()
-    example = np.empty(len(encoded.dictionary), np.int64)
-    example[chunk] = np.arange(len(chunk))
-    return list(map(text.__getitem__, map(slice, starts[example].tolist(), ends[example].tolist()))), chunk, starts
-
-
-def _factorise(items: list[str]) -> tuple[list[str], np.ndarray]:
-    numbers = dict(zip(dict.fromkeys(items), count()))
-    return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))

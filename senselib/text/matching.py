@@ -5,11 +5,14 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from senselib.text.analyzer import Analyzer, Tokens
 from senselib.text.tokens import key_of
 
 _UNIVERSAL_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+_PLAIN_WORD = "^[a-z0-9]+(_[a-z0-9]+)*$"
 # rock_NOUN, rock|NOUN, and SALDO's rock..nn or rock..nn.1
 _TAGGED_WORD = re.compile(r"(.+)(?:[_|](NOUN|PROPN|VERB|ADJ|ADV)|\.\.([a-z]{2,3})(?:\.\d+)?)")
 
@@ -17,33 +20,39 @@ _TAGGED_WORD = re.compile(r"(.+)(?:[_|](NOUN|PROPN|VERB|ADJ|ADV)|\.\.([a-z]{2,3}
 class WordIndex:
     """Finds a lemma among the words of a vector table. Of equal matches the earliest row wins."""
 
-    def __init__(self, words: Sequence[str]) -> None:
-        self._written: dict[str, int] = {}
-        self._keys: dict[str, int] = {}
+    def __init__(self, words: Sequence[str] | pa.Array | pa.ChunkedArray) -> None:
+        column = words if isinstance(words, pa.Array | pa.ChunkedArray) else pa.array(words, pa.large_string())
+        is_plain = np.asarray(pc.match_substring_regex(column, _PLAIN_WORD))
+        # Most words are their own spelling and key, and are listed once. The rest take more work.
+        plain, others = np.flatnonzero(is_plain)[::-1], np.flatnonzero(~is_plain)
+        self._keys: dict[str, int] = dict(zip(column.take(plain).to_pylist(), plain.tolist(), strict=True))
+        self._written: dict[str, int] = {}  # the spellings that are not keys
+        self._looser: dict[str, int] = {}  # the keys of those
         self._tagged: dict[tuple[str, str], int] = {}
-        looser: dict[str, int] = {}
-        for row, word in enumerate(words):
-            spelling = _spelling(word)
-            self._written.setdefault(spelling, row)
-            if tagged := _TAGGED_WORD.fullmatch(word):
-                key = key_of(tagged[1])
+        for row, word in zip(others.tolist(), column.take(others).to_pylist(), strict=True):
+            spelling, tagged = _spelling(word), _TAGGED_WORD.fullmatch(word)
+            key = key_of(tagged[1] if tagged else _with_clitics_joined(word))
+            if tagged:
                 self._tagged.setdefault((key, tagged[3] or _UNIVERSAL_POS[tagged[2]]), row)
+            if key == spelling:
+                self._keys[key] = min(row, self._keys.get(key, row))
             else:
-                key = key_of(word)
-            (self._keys if key == spelling else looser).setdefault(key, row)
-        self._keys = looser | self._keys
+                self._written.setdefault(spelling, row)
+                self._looser.setdefault(key, row)
 
     def find(self, lemma: str, pos: str | None = None) -> int:
         """The lemma's row, or -1: with its part of speech, else as written, else by its key."""
         if self._tagged and pos and (row := self._tagged.get((key_of(lemma), pos))) is not None:
             return row
-        if (row := self._written.get(_spelling(lemma))) is not None:
+        spelling = _spelling(lemma)
+        if (row := self._written.get(spelling, self._keys.get(spelling))) is not None:
             return row
-        return self._keys.get(key_of(lemma), -1)
+        return self.row_of_key(key_of(lemma))
 
     def row_of_key(self, key: str) -> int:
         """The row for a key that the analyzer made, or -1."""
-        return self._keys.get(key, -1)
+        row = self._keys.get(key)
+        return self._looser.get(key, -1) if row is None else row
 
 
 def token_rows(tokens: Tokens, analyzer: Analyzer, index: WordIndex) -> np.ndarray:
@@ -55,8 +64,17 @@ def token_rows(tokens: Tokens, analyzer: Analyzer, index: WordIndex) -> np.ndarr
         return row if row >= 0 else index.row_of_key(analyzer.base(form))
 
     rows = np.array([*map(row_of, tokens.forms), -1], np.int32)
-    whole = rows[tokens.multiword]
-    return np.where(whole < 0, rows[tokens.form], np.where(tokens.length > 0, whole, -1))
+    alone, whole = rows[tokens.form], rows[tokens.multiword]
+    named = np.flatnonzero(analyzer.named(tokens))
+    forms, form = np.unique(tokens.form[named], return_inverse=True)
+    as_name = np.array([index.row_of_key(tokens.forms[at]) for at in forms.tolist()], np.int32)[form]
+    alone[named] = np.where(as_name < 0, alone[named], as_name)
+    return np.where(whole < 0, alone, np.where(tokens.length > 0, whole, -1))
+
+
+def _with_clitics_joined(word: str) -> str:
+    """Training writes "parkinson_'s_disease", which has to be its own key."""
+    return word.replace("_'", "'").replace("_", " ") if "_'" in word else word
 
 
 def _spelling(word: str) -> str:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from senselib.maths.vectors import spans
+from senselib.text import english
 from senselib.text.finding.matches import Matches, place
 
 _SHORT_FORM = r"[^\W_][\w&/.+‐‑–-]{1,9}"
-# "(CKD)", "(CKD; see below)", or words in brackets
-_BRACKETS = re.compile(rf"\((?:({_SHORT_FORM})(?:\)|[;,]\s)|([^\W\d_][\w\s'’,‐‑–-]{{5,120}})\))")
+_INTRODUCED = rf"(?:or |hereafter,? |hereinafter,? )?[\"“'‘]?(?P<short>{_SHORT_FORM})[\"”'’]?(?:[)\]）]|[;,]\s)"
+_BRACKETS = re.compile(rf"[(\[（](?:{_INTRODUCED}|(?P<long>[^\W\d_][\w\s'’,‐‑–-]{{5,120}})[)\]）])")
 _LAST_WORD = re.compile(rf"(?<![^\s(\"“]){_SHORT_FORM}(?=\s?$)")
 _NOT_CROSSED = re.compile(r"(?s).*(?:[.!?;:]\s|[()]|\n\s*\n)")
 _LABEL = re.compile(r"[IVX]+|\d+\w|[A-Z][-–][A-Z]")  # of a figure or an item: "(II)", "(2B)", "(A-C)"
@@ -27,26 +28,30 @@ class Definition(NamedTuple):
 def find_definitions(text: str) -> Iterator[Definition]:
     """Each "long form (LF)" and "LF (long form)"."""
     for brackets in _BRACKETS.finditer(text):
-        opening, short = brackets.start(), brackets[1]
+        opening, short = brackets.start(), brackets["short"]
         if short and _is_short_form(short):
-            before = text[max(0, opening - _LOOKED_BACK) : opening].rstrip(' \t\r\n\xa0"”')
+            origin = max(0, opening - _LOOKED_BACK)
+            before = text[origin:opening].rstrip().rstrip('"”').removesuffix("'s").removesuffix("’s")
             if (start := _long_form_start(short, before)) >= 0:
-                origin = max(0, opening - _LOOKED_BACK)
                 yield Definition(_singular(short), origin + start, origin + len(before))
-        elif text[max(0, opening - 4) : opening].islower():  # the usual case, and a quick test
+                continue
+        if text[max(0, opening - 4) : opening].islower():  # the usual case, and a quick test
             continue
-        elif (word := _LAST_WORD.search(text, max(0, opening - 11), opening)) and _is_short_form(word[0]):
-            inside = short or brackets[2]
-            if _long_form_start(word[0], inside) == 0:
-                yield Definition(_singular(word[0]), opening + 1, opening + 1 + len(inside))
+        if (word := _LAST_WORD.search(text, max(0, opening - 11), opening)) and _is_short_form(word[0]):
+            start, end = brackets.span("short" if short else "long")
+            if abbreviates(word[0], text[start:end]):
+                yield Definition(_singular(word[0]), start, end)
+
+
+def abbreviates(short: str, long_form: str) -> bool:
+    return _long_form_start(short, long_form) == 0
 
 
 def _is_short_form(word: str) -> bool:
-    return (
-        word != word.lower()
-        and not (word.istitle() and len(word) > 4 and word.isalpha())
-        and not _LABEL.fullmatch(word)
-    )
+    if word.islower():
+        return word.isalpha() and word not in english.FUNCTION_WORDS
+    is_name = len(word) > 4 and word.istitle() and word.isalpha()
+    return word != word.lower() and not is_name and not _LABEL.fullmatch(word)
 
 
 def _singular(short: str) -> str:
@@ -55,8 +60,14 @@ def _singular(short: str) -> str:
 
 def _long_form_start(short: str, before: str) -> int:
     """Where the shortest end of `before` starts that has the short form's letters in order, the first an initial."""
+    if short.islower():  # a word in brackets is seldom an abbreviation, so only initials will do: "(bpm)"
+        words = before.rsplit(None, len(short))[-len(short) :]
+        if "".join(word[0] for word in words).lower() != short:
+            return -1
     lower = before.replace("İ", "I").lower()  # the one letter whose lower case is longer
     first, *rest = filter(str.isalnum, _singular(short).lower())
+    if not rest:  # "(C++)"
+        return -1
     at = len(lower)
     for letter in reversed(rest):
         if (at := lower.rfind(letter, 0, at)) < 0:
@@ -117,7 +128,7 @@ def _definition_of(uses: Spans, definitions: Spans) -> np.ndarray:
     order = np.argsort(place(pair, definitions.start))
     places = place(pair, definitions.start)[order]
     # The short form of "LF (long form)" stands just before its own definition.
-    last_before = np.searchsorted(places, place(used, uses.end + 2), "right") - 1
+    last_before = np.searchsorted(places, place(used, uses.end + len(" (")), "right") - 1
     return np.where(pairs[used] == wanted, order[np.maximum(last_before, np.searchsorted(places, place(used, 0)))], -1)
 
 

@@ -10,19 +10,20 @@ import regex
 from senselib.maths.vectors import offsets_of
 
 # Kinds. UNSPACED is a script that puts no space between words; MARK is a vowel sign or the like, part of a letter.
-LETTER, DIGIT, KATAKANA, UNSPACED, MARK, SYMBOL, ACCENT, INVISIBLE, SOFT_HYPHEN = range(9)
-BLANK, NEWLINE, NEW_PARAGRAPH, SHORT_DASH, LONG_DASH = range(9, 14)
+LETTER, DIGIT, KATAKANA, UNSPACED, MARK, UNSPACED_MARK, SYMBOL = range(7)
+ACCENT, INVISIBLE, SOFT_HYPHEN, BLANK, NEWLINE, NEW_PARAGRAPH, SHORT_DASH, LONG_DASH = range(7, 15)  # not spelt with
 UPPER, LOWER, ACCENTED = 1, 2, 4
 
 _KINDS = {
     NEW_PARAGRAPH: r"\u2029",
-    NEWLINE: r"[\n\v\f\x85\u2028]",
+    NEWLINE: r"[\n\r\v\f\x85\u2028]",
     BLANK: r"[\s_\p{Cc}\u200b・]",
     SOFT_HYPHEN: r"\xad",
     LONG_DASH: r"[—―]",
     SHORT_DASH: r"[\p{Pd}−]",
     ACCENT: r"[\u0300-\u036f]",
     INVISIBLE: r"[\p{Cf}\p{Variation_Selector}]",
+    UNSPACED_MARK: r"[\u3099\u309a]|(?=\p{M})[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]",
     MARK: r"\p{M}",
     KATAKANA: r"[\p{Katakana}ー]",
     UNSPACED: r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]",
@@ -31,13 +32,13 @@ _KINDS = {
     SYMBOL: r".",
 }
 _KIND = regex.compile("|".join(f"({pattern})" for pattern in _KINDS.values()))
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹™℠"  # these follow a word without being part of it
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"  # a footnote's number follows a word without being part of it
 
 # What Unicode does not decompose. Of Greek, the letters that names use: not mu, or "μg" would be a mug.
 _GREEK = "alpha beta gamma delta epsilon zeta theta kappa lambda sigma omega"
 _SPELT_OUT = dict(zip("αβγδεζθκλσω", _GREEK.split(), strict=True))
 _SPELT_OUT |= {"æ": "ae", "œ": "oe", "ø": "o\u0338", "ł": "l\u0337", "đ": "d\u0335", "ı": "i\u0307"}
-_PLAIN = str.maketrans("’‘ʼ´`′“”", "''''''\"\"")
+_PLAIN = str.maketrans("’‘ʼ´`′“”™℠", "''''''\"\"®®")
 
 
 class Alphabet(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from senselib.maths.compiled import kernel
-from senselib.text.finding.characters import ACCENTED, DIGIT, KATAKANA, LETTER, LOWER, MARK, SYMBOL, UPPER
+from senselib.text.finding.characters import ACCENTED, DIGIT, KATAKANA, LETTER, LOWER, SYMBOL, UNSPACED_MARK, UPPER
 from senselib.text.finding.letters import (
     BROKEN,
     DASH,
@@ -30,11 +30,12 @@ HYPHENATED = 1 << 9  # email, e-mail; or the other way round
 JOINED = 1 << 10  # hind limb, hindlimb
 SPLIT = 1 << 11  # hindlimb, hind limb
 NUMBER_SPLIT = 1 << 12  # B12, B 12
+TITLED = 1 << 13  # CA2, Ca2: inner capitals are lowered and the first is not
 # Where the run stands.
-AMID_CAPITALS = 1 << 13
-CAPITAL_EXPECTED = 1 << 14  # first in a sentence, or in a title
-ATTACHED = 1 << 15  # the C of "°C", "C-section" or "B.C."
-AMID_KATAKANA = 1 << 16
+AMID_CAPITALS = 1 << 14
+CAPITAL_EXPECTED = 1 << 15  # first in a sentence, or in a title
+ATTACHED = 1 << 16  # the C of "°C", "C-section" or "B.C."
+AMID_KATAKANA = 1 << 17
 
 LOWERED = FIRST_LOWERED | LAST_LOWERED | INNER_LOWERED
 RESPELT = OTHER_CASE | OTHER_ACCENTS | OTHER_GAP
@@ -75,7 +76,7 @@ def compare(
                     found |= OTHER_TERM  # the line starts a sentence
             if at > first and gap[at] != own_gap[own]:
                 found |= _regapped(gap[at], own_gap[own], kind[at - 1], kind[at], letter[at - 1])
-        differences[pair] = found
+        differences[pair] = found | (TITLED if found & (FIRST_LOWERED | INNER_LOWERED) == INNER_LOWERED else 0)
     return differences
 
 
@@ -100,10 +101,11 @@ def _regapped(gap: int, own: int, kind_before: int, kind: int, letter_before: in
 @kernel
 def _standing(letter: np.ndarray, kind: np.ndarray, gap: np.ndarray, first: int, last: int) -> int:
     touches_before, touches_after = gap[first] == TOUCHING, gap[last] == TOUCHING
-    if touches_before and kind[first - 1] == KATAKANA and kind[first] == KATAKANA:
-        return AMID_KATAKANA
-    if touches_after and kind[last] == KATAKANA and kind[last - 1] in (KATAKANA, MARK):
-        return AMID_KATAKANA
+    for edge in (first, last):
+        if kind[edge] == KATAKANA and gap[edge] == TOUCHING:
+            before = edge - 2 if kind[edge - 1] == UNSPACED_MARK else edge - 1
+            if kind[before] == KATAKANA:
+                return AMID_KATAKANA
     attached = (
         HYPHEN in (gap[first], gap[last])
         or (touches_before and letter[first - 1] in (ord("°"), ord("."), ord("'"), ord("&")))

@@ -14,6 +14,7 @@ from senselib.text.finding.keys import Keys, keys_of
 from senselib.text.finding.letters import read_each
 from senselib.text.finding.matches import Matches
 from senselib.text.finding.passages import Passage, passages
+from senselib.text.finding.spellings import ACRONYM_LETTERS
 
 _HOUSE_STYLE_LABELS = 10  # fewer labels show no habit
 _SAMPLED_LABELS = 10_000
@@ -39,11 +40,12 @@ class Finder:
         labels = self._spellings.take(rows[:: 1 + len(rows) // _SAMPLED_LABELS])
         in_capitals = pc.utf8_is_upper(labels).to_numpy(zero_copy_only=False)
         capitalised = pc.utf8_is_upper(pc.utf8_slice_codeunits(labels, 0, 1)).to_numpy(zero_copy_only=False)
-        if in_capitals.mean() > 0.9:
+        too_long_for_acronyms = pc.utf8_length(labels).to_numpy() > ACRONYM_LETTERS
+        if in_capitals.mean() > 0.9 and too_long_for_acronyms.mean() > 0.3:
             self._telling = 0
             is_word = pc.utf8_length(self._spellings).to_numpy() > 3
             self._refuses = np.where(is_word, self._refuses & ~(differs.LOWERED | differs.AMID_CAPITALS), self._refuses)
-        elif capitalised[~in_capitals].mean() > 0.5:
+        elif 2 * np.sum(capitalised & ~in_capitals) > np.sum(~in_capitals):
             self._telling &= ~differs.FIRST_LOWERED
 
     def find(self, texts: Sequence[str]) -> Matches:

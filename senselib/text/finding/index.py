@@ -113,7 +113,9 @@ def _of_one_word(spelling: str, word: str, common: bool, inflected: bool, langua
             return differs.OTHER_CASE | differs.ATTACHED
         return differs.OTHER_CASE | differs.NUMBER_SPLIT if has_digits else 0
     if has_digits:
-        return differs.LOWERED | differs.NUMBER_SPLIT if common else 0
+        if common:
+            return differs.LOWERED | differs.NUMBER_SPLIT
+        return differs.TITLED if len(word) < _SHORT else 0
 
     stem = word.removesuffix("s")
     if stem[1:] == stem[1:].lower():  # "cat" is not "CAT", nor "aids" "AIDS"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import lru_cache
 
-from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES, DefaultDictionaryFactory
 
 
 def _pairs(text: str) -> list[tuple[str, str]]:
@@ -12,7 +12,7 @@ def _pairs(text: str) -> list[tuple[str, str]]:
 
 # Singular and plural. These hold for whole words, ...
 _IRREGULAR = _pairs("""
-    ox:oxen louse:lice person:people ovum:ova datum:data vas:vasa axis:axes iris:irides genus:genera opus:opera
+    ox:oxen louse:lice person:people ovum:ova datum:data vas:vasa axis:axes iris:irides genus:genera
     corpus:corpora viscus:viscera femur:femora stoma:stomata crus:crura quiz:quizzes taxon:taxa penny:pence
 """)
 # ... these for the end of a compound too, ...
@@ -28,14 +28,30 @@ _CLASSICAL_LETTERS = 5
 # Endings of words that are no plural, or that mean something else without their s.
 _NO_SINGULAR = """
     ss us sis itis news goods means series species lens nomics physics matics istics netics politics ethics
-    ronics anics namics letics botics alytics optics graphics
+    ronics anics namics letics robotics classics alytics optics graphics
 """
+# A noun of Latin or Greek shape and its adjective. The stem must be long enough to be this noun's alone.
+_RELATIONAL = _pairs("""
+    ula:ular ule:ular ulum:ular ulus:ular olus:olar ellum:ellar illa:illary ea:eal ina:inal era:eral bra:bral ta:tal
+    ulla:ullary ium:ial eum:eal tum:tal num:nal brum:bral mus:mic pus:pal gus:geal rus:ral eus:ear mis:mal vis:vic
+    ex:ical ynx:yngeal yme:ymal derm:dermal cyte:cytic blast:blastic phragm:phragmatic bryo:bryonic eleton:eletal
+    euron:euronal drion:drial glion:glionic stine:stinal rtery:rterial omen:ominal orax:oracic creas:creatic
+    uterus:uterine
+""")
+_RELATIONAL_LETTERS = 6
+# Common words that these rules would make of a noun that they no longer belong to: vertex, radium, ammonium.
+_STRAYED = """
+    vertical radial medial nuclear several signal trivial regular circular modular insular imperial colloquial sagittal
+    capital particular popular secular singular material general literal lateral liberal cardinal terminal
+    ammonia india california francia germania gallia mini
+"""
+_FALSE_FRIENDS = frozenset(_STRAYED.split())
 _SIBILANTS = ("s", "x", "z", "ch", "sh")
 
 
 @lru_cache(1 << 18)
 def plurals(word: str) -> list[str]:
-    forms = [many for one, many in _IRREGULAR if word == one] + _reended(word, _COMPOUND) + classical_plurals(word)
+    forms = [many for one, many in _IRREGULAR if word == one] or _reended(word, _COMPOUND) or classical_plurals(word)
     if word.endswith("y") and word[-2:-1] not in "aeiou":
         return [word[:-1] + "ies", *forms]
     if word.endswith(("o", "ch")):  # photos and tomatoes, stomachs and arches
@@ -47,7 +63,8 @@ def plurals(word: str) -> list[str]:
 
 def classical_plurals(word: str) -> list[str]:
     irregular = [many for one, many in _IRREGULAR if word == one and many.endswith("a")]
-    return irregular or (_reended(word, _CLASSICAL) if len(word) >= _CLASSICAL_LETTERS else [])
+    forms = _reended(word, _CLASSICAL) if len(word) >= _CLASSICAL_LETTERS else []
+    return irregular or [form for form in forms if form not in _FALSE_FRIENDS]
 
 
 @lru_cache(1 << 18)
@@ -61,6 +78,12 @@ def singulars(word: str) -> list[str]:
     # "bases" is the plural of base and not of bas, and "retina" of nothing. Only a dictionary can tell.
     known = [guess for guess in guesses if is_word(guess, "en")]
     return known or (guesses if word.endswith(("s", "ae", "i", "ia")) else [])
+
+
+def adjectives(word: str) -> list[str]:
+    """Such as "retinal". A short noun has none: "local" is not about a locus, nor "viral" always about a virus."""
+    forms = _reended(word, _RELATIONAL) if len(word) >= _RELATIONAL_LETTERS else []
+    return [form for form in forms if form not in _FALSE_FRIENDS]
 
 
 def verb_forms(word: str) -> list[str]:
@@ -91,7 +114,7 @@ def is_word(word: str, language: str) -> bool:
 def _dictionary(language: str) -> tuple[dict[str, str], dict[str, list[str]]]:
     """The base of each form in lower case, and the forms of each base."""
     bases, forms = {}, defaultdict(list)
-    if language != "none":
+    if language in SUPPORTED_LANGUAGES:
         for form, base in DefaultDictionaryFactory().get_dictionary(language).items():
             if form.isalpha() and (form.islower() or language == "de"):  # German capitalises its nouns
                 bases[form.lower()] = base.lower()

@@ -20,6 +20,7 @@ from senselib.text.finding.characters import (
     SHORT_DASH,
     SOFT_HYPHEN,
     SYMBOL,
+    UNSPACED_MARK,
     UPPER,
     Alphabet,
     alphabet_of,
@@ -32,7 +33,7 @@ SEPARATOR = "\u2029"  # between texts that are read together
 
 
 class Letters(NamedTuple):
-    """One entry for each letter, digit or symbol. The last entry is a blank that stands for the end."""
+    """One entry for each letter, digit or symbol. The last entry is a symbol that stands for the end."""
 
     letter: np.ndarray  # code point, in lower case and without accents
     kind: np.ndarray
@@ -43,10 +44,9 @@ class Letters(NamedTuple):
 
 
 def read_letters(text: str) -> Letters:
-    points = code_points(text + SEPARATOR + "\ufffc")
+    points = code_points(text + SEPARATOR + "~")
     alphabet = alphabet_of(points)
-    sizes = np.diff(alphabet.offsets)[alphabet.row]
-    room = len(points) + int(sizes[points[points > 127]].sum())
+    room = len(points) + np.count_nonzero(points > 127) * np.diff(alphabet.offsets).max()
     types = (np.uint32, np.uint8, np.uint8, np.uint8, np.int32, np.int32)
     letters = Letters(*(np.empty(room, dtype) for dtype in types))
     count = _read(points, alphabet, letters)
@@ -79,10 +79,8 @@ def _read(points: np.ndarray, alphabet: Alphabet, out: Letters) -> int:
                     end[count - 1] = at + 1
             elif found == SOFT_HYPHEN:
                 soft = pending == TOUCHING
-            elif found != INVISIBLE and points[at] != 13:
+            elif found != INVISIBLE and not (points[at] == ord("\r") and points[at + 1] == ord("\n")):
                 pending, soft = _widened(HYPHEN if soft and found == NEWLINE else pending, found), False
-            elif points[at] == 13 and points[at + 1] != 10:  # a carriage return by itself ends a line
-                pending = _widened(pending, NEWLINE)
     return count
 
 
@@ -110,7 +108,7 @@ def word_edges(letters: Letters) -> tuple[np.ndarray, np.ndarray]:
         if gap[at] != TOUCHING:
             if gap[at] == BROKEN and kind[at - 1] == LETTER and look[at] & LOWER:
                 opens[at] = closes[at] = False
-        elif (kind[at] <= DIGIT and in_word) or kind[at] == MARK:
+        elif (kind[at] <= DIGIT and in_word) or kind[at] in (MARK, UNSPACED_MARK):
             opens[at] = closes[at] = False
         elif kind[at] == SYMBOL and in_word:
             opens[at] = False  # ".NET" is not in "ASP.NET"
@@ -123,7 +121,8 @@ def word_edges(letters: Letters) -> tuple[np.ndarray, np.ndarray]:
             elif symbol == ord("&"):  # R&D
                 inside = goes_on and alone and kind[at + 1] == LETTER
             else:  # C# and C++
-                inside = alone and kind[at - 1] == LETTER and (symbol == ord("#") or symbol == ord("+"))
+                inside = alone and kind[at - 1] == LETTER and symbol in (ord("#"), ord("+"))
+                goes_on = goes_on and letter[at + 1] == symbol
             if inside:
                 closes[at] = False
                 if goes_on:

@@ -6,11 +6,28 @@ from functools import lru_cache
 from itertools import islice, product
 
 from senselib.text.finding import inflection
+from senselib.text.finding.abbreviations import abbreviates
 
 _WORDS = re.compile(r"([^\W\d_]+)")
 _PREPOSITION = re.compile(r"[ -](?:of|in|on|at|for|to|with|from|by|de|general$)\b", re.IGNORECASE)
-_QUALIFIER = re.compile(r" \([^()]{4,}\)$")
-_INITIALS = re.compile(r"\b(?:[^\W\d_]\.){2,}")
+_QUALIFIED = re.compile(r"(.+) \(([^()]{4,}|[A-Z]{2,})\)")
+_LIST = re.compile(" and | or |&")
+_EPONYM = re.compile(r"(?<=[a-z])(?= (?:[Dd]isease|[Ss]yndrome)$)")
+_REPUNCTUATIONS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (", ", " "),
+        (r"\(([^()]+)\)(?=.)", r" \1 "),
+        ("'s ", " "),
+        ("'(?=s )|(?<=s)'(?= )", ""),
+        (" & ", " and "),
+        (" and ", " & "),
+        (
+            r"(?<=\b[A-Z])\.(?=[A-Z]\.)|(?<=\w)\.(?= )|(?:(?<=\.[A-Z])|(?<= \w\w)|(?<= \w\w\w))\.$",
+            "",
+        ),  # U.S., St., Inc.
+    ]
+]
 _MARKS = re.compile(r"[,()\[\]'’&.:]| and ")
 _MOST_FORMS = 200  # of one label; every Finnish or Turkish word alone has dozens
 ACRONYM_LETTERS = 5  # a longer word in capitals is seldom an acronym that spells an ordinary word
@@ -35,6 +52,8 @@ def spellings_of(label: str, pos: str | None, language: str) -> dict[str, bool]:
     """Each spelling, the label's own first, and whether it is inflected."""
     found = dict.fromkeys(_repunctuated(label, pos) if _MARKS.search(label) else [label], False)
     if language == "en":
+        if label[:1].isupper() and label.count(" ") == 1 and "'" not in label:
+            found[_EPONYM.sub("'s", label)] = False
         found |= {respelt: False for spelling in found for respelt in _in_each_dialect(spelling)}
     for spelling in list(found):
         for form in _english_forms(spelling, pos) if language == "en" else _listed_forms(spelling, language):
@@ -42,30 +61,21 @@ def spellings_of(label: str, pos: str | None, language: str) -> dict[str, bool]:
     return found
 
 
-def _repunctuated(label: str, pos: str | None) -> Iterator[str]:
-    label = label.replace("’", "'")
-    yield label
-    # "Mercury (planet)", but not "poly(vinyl chloride)" or "chromium (VI)"
-    if (qualifier := _QUALIFIER.search(label)) and pos is None and not qualifier[0].isupper():
-        label = label[: qualifier.start()]
-        yield label
-    parts = label.split(", ")
-    if len(parts) > 1:
-        yield " ".join(parts)
-        if pos is None and len(parts) <= 3 and not re.search(r" and | or |&", label):
-            yield " ".join(reversed(parts))  # "Diabetes Mellitus, Type 2"
-    if "(" in label and ")" in label[:-1]:
-        yield re.sub(r"[()]", " ", label).strip()
-    if "'s " in label:
-        yield label.replace("'s ", " ")
-        yield label.replace("'s ", "s ")
-    if "s' " in label:
-        yield label.replace("s' ", "s ")
-    if " & " in label or " and " in label:
-        yield label.replace(" & ", " and ")
-        yield label.replace(" and ", " & ")
-    if label.isupper() or " " in label:
-        yield _INITIALS.sub(lambda initials: initials[0].replace(".", ""), label).replace(". ", " ")
+def _repunctuated(label: str, pos: str | None) -> list[str]:
+    found = [label.replace("’", "'")]
+    if pos is None and (qualified := _QUALIFIED.fullmatch(found[0])):
+        name, qualifier = qualified.groups()
+        if not qualifier.isupper():  # "Mercury (planet)", but not "chromium (VI)"
+            found.append(name)
+        elif abbreviates(qualifier, name):
+            found += [name, qualifier]
+    parts = found[-1].split(", ")
+    if pos is None and 1 < len(parts) <= 3 and not _LIST.search(label):
+        found.append(" ".join(reversed(parts)))  # "Diabetes Mellitus, Type 2"
+    for pattern, replacement in _REPUNCTUATIONS:
+        if pattern.search(label):
+            found += [pattern.sub(replacement, spelling).strip() for spelling in found[:_MOST_FORMS]]
+    return found
 
 
 def _in_each_dialect(spelling: str) -> Iterator[str]:
@@ -107,6 +117,8 @@ def _english_forms(spelling: str, pos: str | None) -> Iterator[str]:
             if pieces[last].endswith("S"):
                 return
         yield from _with_forms(pieces, last, numbers)
+        if pos is None and last == 1:
+            yield from _with_forms(pieces, last, inflection.adjectives)
         if last == 3:  # "corpora lutea"
             both = product(*(inflection.classical_plurals(word.lower()) for word in pieces[1::2]))
             yield from (_with_words(pieces, forms) for forms in both)
