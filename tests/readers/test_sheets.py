@@ -43,8 +43,9 @@ def workbook(hidden=(), **sheets):
         ),
         ('id\ttext\n1\t"say \\"hi\\""\n', ['say "hi"']),
         ("id\ttext\n" + "1\ta\n" * 600 + '2\t"b\nc"\n3\t"Go\n4\td\n', ["a"] * 600 + ["b\nc", '"Go', "d"]),
+        ('id\ttext\n1\t"Go.\n2\tNow."\n3\tI said "no" twice\n', ['"Go.', 'Now."', 'I said "no" twice']),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_the_first_header_wins_and_every_row_is_kept(write, content, texts):
     assert [row[-1] for row in cells(write("a.csv", content))] == texts

@@ -11,6 +11,7 @@ ONE_COLUMN = "\x1f"  # under a header of one name, a comma is part of the value
 
 Row = tuple[int, list[str] | str]  # the line it starts on, and its cells or what is wrong with it
 
+_LONE_QUOTE = re.compile(r'[^\t"\\]"[^\t"\r\n]')  # a program that quotes would have escaped it
 _AMBIGUOUS = "a quote opens here and closes on line {}, yet each line between is a whole row. Save the file as CSV."
 
 
@@ -30,13 +31,17 @@ class Dialect:
     spaced: bool  # a space follows each separator
     backslashes: bool = False  # Spark writes \" inside quotes where others write ""
     bare_quotes: bool = False  # many programs write TSV with no quoting, so a quotation mark may be only text
+    unquoted: bool = False  # the first lines show that this is such a file
 
     @classmethod
     def of(cls, lines: list[str], separator: str, width: int) -> "Dialect":
         """From the header's line and those below it."""
-        usual = cls(separator, width, bool(lines) and f"{separator} " in lines[0])
-        best = min(usual, replace(usual, backslashes=True), key=lambda dialect: dialect._misfits(lines))
-        return replace(best, bare_quotes=separator == "\t")
+        best = cls(separator, width, bool(lines) and f"{separator} " in lines[0])
+        if any('\\"' in line for line in lines):
+            best = min(best, replace(best, backslashes=True), key=lambda dialect: dialect._misfits(lines))
+        if separator != "\t":
+            return best
+        return replace(best, bare_quotes=True, unquoted=any(map(_LONE_QUOTE.search, lines)))
 
     def _misfits(self, lines: list[str]) -> int:
         rows = (cells for _, cells in self.split(lines, 1) if any(cells))
@@ -59,9 +64,10 @@ class Dialect:
                 for cells in csv.reader(
                     iter(take, ""), delimiter=self.separator, skipinitialspace=self.spaced, strict=True
                 ):
-                    if self.bare_quotes and len(cells) != self.width and self._are_rows(taken[:1]):
-                        break
                     ambiguous = self.bare_quotes and len(taken) > 1 and self._are_rows(taken)
+                    misfit = self.bare_quotes and len(cells) != self.width and self._are_rows(taken[:1])
+                    if misfit or (ambiguous and self.unquoted):
+                        break
                     yield number, _AMBIGUOUS.format(number + len(taken) - 1) if ambiguous else cells
                     number += len(taken)
                     taken.clear()

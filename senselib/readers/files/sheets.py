@@ -67,7 +67,8 @@ class Sheet:
             rows = [_Candidate(*row, separator) for separator in SEPARATORS for row in first_rows(lines, separator)]
         else:
             lines, rows = [], _grid_rows(self._grid)
-        header = self._find_header(rows)
+        early = [row for row in rows if row.first_line <= MAX_TITLE_LINES + 1]
+        header = self._find_header(early) or self._find_header(rows)  # a later one is found only to be refused
         self.found = header is not None
         if header:
             self._check_title(header, rows)
