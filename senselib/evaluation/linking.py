@@ -14,8 +14,9 @@ from senselib.evaluation.dictionary import Dictionary
 from senselib.evaluation.scoring import Results, Row, calibration_error, compare, percent, ratio
 from senselib.model.linking import link
 from senselib.model.parts import Parts
+from senselib.model.rows import open_for_model
 from senselib.model.schema import NETWORK
-from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.readers import Corpus, ReadOptions
 from senselib.readers.examples import Examples, as_ids, check_examples, read_examples
 from senselib.readers.files.streams import read_lines
 from senselib.readers.problems import quote, some
@@ -36,7 +37,7 @@ def links(
     """Link the documents of the corpus at `paths` that the mentions in `data` name. `leave_out` lists concept ids."""
     parts.folder.choose_source(NETWORK)
     left_out = {line.strip() for _, line in read_lines(leave_out, options.for_input("examples"))} if leave_out else ()
-    examples, corpus = read_examples(data, options), open_corpus(paths, options) if paths else None
+    examples, corpus = read_examples(data, options), open_for_model(parts.folder, paths, options) if paths else None
     for warning in examples.warnings + (corpus.warnings if corpus else []):
         logging.getLogger("senselib").warning(warning)
     texts, topics, gold = _documents(examples, corpus)
