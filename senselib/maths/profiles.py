@@ -33,17 +33,25 @@ def bags(rows: np.ndarray, offsets: np.ndarray, weights: np.ndarray) -> sparse.c
     return sparse.csr_matrix((weights[rows[known]], rows[known], bounds), (len(offsets) - 1, len(weights)))
 
 
-def introductions(glosses: np.ndarray, words: np.ndarray) -> np.ndarray:
+def introductions(glosses: np.ndarray, words: np.ndarray, gloss_to_word: float = _GLOSS_TO_WORD) -> np.ndarray:
     """What each sense (n, d) first tells its neighbours: its gloss vector and its lemma's vector."""
-    return unit(_GLOSS_TO_WORD * glosses + unit(words))
+    return unit(gloss_to_word * glosses + unit(words))
 
 
-def profiles_of(glosses: np.ndarray, introduced: np.ndarray) -> np.ndarray:
+def profiles_of(glosses: np.ndarray, introduced: np.ndarray, neighbours: float = _NEIGHBOURS_TO_GLOSS) -> np.ndarray:
     """Unit profiles (n, d), from gloss vectors and the weighted sums of the neighbours' introductions."""
-    return unit(glosses + _NEIGHBOURS_TO_GLOSS * unit(introduced))
+    return unit(glosses + neighbours * unit(introduced))
 
 
-def priors_of(offsets: np.ndarray, fit: np.ndarray, degrees: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def priors_of(
+    offsets: np.ndarray,
+    fit: np.ndarray,
+    degrees: np.ndarray,
+    counts: np.ndarray,
+    sharpness: float = _FIT_SHARPNESS,
+    sharpness_with_counts: float = _FIT_SHARPNESS_WITH_COUNTS,
+    degree_power: float = 0.6,
+) -> np.ndarray:
     """How likely each sense (n,) is in general, where lemma i has the senses offsets[i]:offsets[i + 1].
 
     This follows `fit`, the cosine of profile and lemma, and the lexicon's `counts`. For a lemma with none, the senses'
@@ -53,8 +61,8 @@ def priors_of(offsets: np.ndarray, fit: np.ndarray, degrees: np.ndarray, counts:
     counted = np.repeat(np.add.reduceat(counts, starts) > 0, sizes)
     odds = np.where(
         counted,
-        (counts + 1) * np.exp(_FIT_SHARPNESS_WITH_COUNTS * fit),
-        (degrees + 1) ** 0.6 * np.exp(_FIT_SHARPNESS * fit),
+        (counts + 1) * np.exp(sharpness_with_counts * fit),
+        (degrees + 1) ** degree_power * np.exp(sharpness * fit),
     )
     return normalised(odds, offsets)
 
