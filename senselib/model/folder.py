@@ -139,7 +139,7 @@ class ModelFolder:
     def _check_listing(self) -> None:
         found = {
             f"{table}/{name}": info.size
-            for table in {*TABLES, *self.manifest["files"]}
+            for table in self.manifest["files"]
             if (self.location / table).is_folder()
             for name, info in (self.location / table).files().items()
         }

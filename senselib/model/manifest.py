@@ -8,10 +8,14 @@ from pydantic import BaseModel, ValidationError
 
 from senselib.errors import InputError
 from senselib.model.checksums import REMEDY, crc
-from senselib.model.schema import FORMAT_VERSION, MANIFEST, WORK
+from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
 from senselib.storage import Location
 
 Manifest = dict[str, Any]
+_FORMAT_1_TABLES = {
+    NETWORK: {"profiles", "edges", "keys"},
+    TOPICS: {"topics", "topic_vectors", "topic_model", "alignments"},
+}
 
 
 class _Text(BaseModel):
@@ -103,7 +107,10 @@ def _fault(manifest: Manifest) -> str | None:
     # Format 1 has no seal, but it says some things twice.
     if manifest["dimensions"] != manifest["settings"]["word2vec"]["dimensions"]:
         return "`dimensions` disagrees with `settings`"
-    tables = {"network": "profiles", "topics": "topic_vectors"}
-    if manifest["sources"] != [source for source, table in tables.items() if table in manifest["files"]]:
+    sources = [source for source, tables in _FORMAT_1_TABLES.items() if tables & manifest["files"].keys()]
+    if sources != manifest["sources"]:
         return "`sources` disagrees with `files`"
-    return next((f"`files` lacks {table}" for table in ("words", "senses") if not manifest["files"].get(table)), None)
+    expected = {"words", "senses"}.union(*(_FORMAT_1_TABLES[source] for source in sources))
+    if len(sources) == 2:
+        expected.add("topic_mixes")
+    return next((f"`files` lacks {table}" for table in sorted(expected - manifest["files"].keys())), None)

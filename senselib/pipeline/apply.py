@@ -96,19 +96,24 @@ def _write_here(
     job: Job, folder: ModelFolder, corpus: Corpus, table: OutputTable, columns: Columns, schema: pa.Schema
 ) -> tuple[int, Counts]:
     parts, names = Parts(folder), list(columns)
+    warnings: list[str] = []
     seen = [corpus.schema.empty_table().select(["id", "skipped"])]
 
     def write_draft(draft: Location) -> None:
         written = pa.schema(map(schema.field, names))
         file = draft / f"part-00000-{uuid.uuid4().hex}.parquet"
         with file.create() as sink, pq.ParquetWriter(sink, written, store_schema=False) as writer:
-            for batch in (batch for piece in corpus.pieces() for batch in piece.read()):
+            for batch in (batch for piece in corpus.pieces() for batch in piece.read(warnings)):
                 seen.append(pa.table(batch.select(["id", "skipped"])))
                 documents = batch.filter(pc.invert(batch["skipped"]))
                 if found := list(output_rows(job, parts, documents, corpus.id_column)):
                     writer.write_table(pa.Table.from_batches(found).select(names))
 
-    return table.write(columns, write_draft), _count(pa.concat_tables(seen))
+    rows = table.write(columns, write_draft)
+    for warning in dict.fromkeys(warnings):
+        if warning not in corpus.warnings:
+            _log.warning(warning)
+    return rows, _count(pa.concat_tables(seen))
 
 
 def _count(records: pa.Table) -> Counts:
