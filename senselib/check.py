@@ -34,6 +34,8 @@ def check_inputs(
     vectors: Location | None,
     options: ReadOptions,
     settings: Settings,
+    out: Location | None = None,
+    overwrite: bool = False,
 ) -> Result:
     """A JSON-ready report. A section is None if its input is absent or unreadable; bad input never raises."""
     result: Result = {"problems": [], "warnings": []}

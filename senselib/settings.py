@@ -20,7 +20,10 @@ class _Section(BaseModel):
 
 
 class TextSettings(_Section):
-    language: str = Field("auto", description="Language of base forms; `auto` is the network's, else `en`; or `none`.")
+    language: str = Field(
+        "auto",
+        description="Of base forms and labels, as `de` or `zh-Hant`; `auto` is the network's, else `en`; or `none`.",
+    )
     lemmatise: bool = Field(True, description="Train on base forms, except for forms that the network lists.")
     multiwords: bool = Field(True, description="Train on the network's multiwords as single words.")
 
@@ -31,8 +34,11 @@ class TextSettings(_Section):
     @field_validator("language")
     @classmethod
     def _check_language(cls, language: str) -> str:
-        if language not in (known := ["auto", "none", *sorted(SUPPORTED_LANGUAGES)]):
-            raise ValueError(f"use one of {', '.join(known)}")
+        if language not in ("auto", "none", *SUPPORTED_LANGUAGES):
+            import langcodes  # slow to load
+
+            if not langcodes.tag_is_valid(language):
+                raise ValueError("use auto, none, or a language tag such as en, de or zh-Hant")
         return language
 
 
@@ -52,7 +58,7 @@ class Word2VecSettings(_Section):
 
 
 class TopicSettings(_Section):
-    count: int = Field(20, ge=2, le=MOST_TOPICS, description="K, the number of LDA topics.")
+    count: int = Field(20, ge=0, le=MOST_TOPICS, description="K, the number of LDA topics; 0 skips the topic method.")
     threshold: float = Field(0.2, gt=0, lt=1, description="A sentence joins every topic with a higher posterior.")
     document_prior: bool = Field(True, description="Weigh a sentence's posterior by that of its document.")
     sample_tokens: int = Field(10_000_000, ge=1000, description="LDA is fitted on a seeded sample of this size.")
@@ -63,6 +69,13 @@ class TopicSettings(_Section):
     shrink: bool = Field(True, description="Keep mainly a topic vector's drift among its word's neighbours.")
     anchors: int = Field(5000, ge=2, description="Anchors for each topic; at most half of its words.")
     anchor_choice: Literal["stable", "random"] = Field("stable", description="`random` is for comparison.")
+
+    @field_validator("count")
+    @classmethod
+    def _check_count(cls, count: int) -> int:
+        if count == 1:
+            raise ValueError("use 2 or more, or 0 to skip the topic method")
+        return count
 
 
 class GmmSettings(_Section):
@@ -99,7 +112,8 @@ class Settings(_Section):
 
 # Every key that bears on the result is spelt out, so that a better default cannot change the preset.
 _PAPER: dict[str, Any] = {
-    "text": {"lemmatise": False, "multiwords": False},
+    "seed": 0,
+    "text": {"language": "auto", "lemmatise": False, "multiwords": False},
     "word2vec": {
         "trainer": "gensim",
         "algorithm": "cbow",
@@ -110,12 +124,16 @@ _PAPER: dict[str, Any] = {
         "epochs": 5,
         "learning_rate": 0.025,
         "min_count": 5,
+        "max_words": 1_000_000,
         "centre": False,
+        "shards": 0,
     },
     "topics": {
         "count": 50,
         "threshold": 0.1,
         "document_prior": False,
+        "sample_tokens": 10_000_000,
+        "min_tokens": 500,
         "shrink": False,
         "max_size_ratio": 0,
         "min_count": 5,
@@ -170,7 +188,7 @@ def resolve_settings(preset: str = "default", *layers: Mapping[str, Any]) -> Set
         problems += [f"Setting {'.'.join(map(str, e['loc']))} = {e['input']!r}: {e['msg']}." for e in error.errors()]
     if problems:
         raise InputError("\n".join(problems))
-    if settings.topics.warm_start and settings.word2vec.trainer == "gensim":
+    if settings.topics.count and settings.topics.warm_start and settings.word2vec.trainer == "gensim":
         raise InputError("Setting topics.warm_start needs word2vec.trainer=kernel. Change one of the two.")
     return settings
 

@@ -16,9 +16,8 @@ from pyspark.sql import DataFrame, SparkSession
 from senselib.model.folder import ModelFolder
 from senselib.model.rows import Job, warn_of_topic_column
 from senselib.pipeline.apply_on_spark import output_frame, text_vectors
-from senselib.pipeline.build import build as run_build
+from senselib.pipeline.build import build_model, plan_build
 from senselib.pipeline.corpus.documents import select_documents, text_and_topic
-from senselib.pipeline.inputs import open_inputs
 from senselib.pipeline.runtime.session import locate
 from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
@@ -36,6 +35,7 @@ def build(
     network: _Place | None = None,
     vectors: _Place | None = None,
     text_column: str = "text",
+    id_column: str | None = None,
     topic_column: str | None = None,
     preset: str = "default",
     settings: Mapping[str, Any] | None = None,
@@ -44,9 +44,9 @@ def build(
     """Build a model at `out` and return its manifest. `settings` has the keys of `--set`."""
     spark = SparkSession.active() if corpus is None else corpus.sparkSession
     resolved = resolve_settings(preset, settings or {})
-    options = ReadOptions(text_column, topic_column=topic_column, language=resolved.text.named_language)
-    inputs = open_inputs(partial(locate, spark), [] if corpus is None else corpus, network, vectors, options)
-    return run_build(spark, inputs, locate(spark, out), resolved, overwrite)
+    options = ReadOptions(text_column, id_column, topic_column, language=resolved.text.named_language)
+    plan = plan_build(partial(locate, spark), [] if corpus is None else corpus, network, vectors, options, resolved)
+    return build_model(plan, locate(spark, out), lambda: spark, overwrite)
 
 
 def link(

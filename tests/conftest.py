@@ -30,7 +30,7 @@ def stored():
 def spark():
     from senselib.pipeline.runtime.session import start_spark
 
-    return start_spark("local[2]")
+    return start_spark("local[2]", small=True)
 
 
 @pytest.fixture

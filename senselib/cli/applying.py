@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from senselib.model.rows import Job
 
 
+@o.shared(reading=o.corpus_reading)
 def link(
     model: o.Model,
     out: Annotated[str, Option(help="The table's folder or URI.")],
@@ -19,23 +20,18 @@ def link(
     with_none: Annotated[bool, Option("--with-none", help="Keep matches that mean none of the concepts.")] = False,
     partition: o.Partition = None,
     overwrite: o.Overwrite = False,
-    text_column: o.TextColumn = "text",
-    id_column: o.IdColumn = None,
-    topic_column: o.TopicColumn = None,
-    encoding: o.Encoding = "utf-8",
-    bad_bytes: o.BadBytes = "strict",
-    skip_malformed: o.SkipMalformed = False,
-    documents: o.Documents = "line",
+    *,
+    reading: ReadOptions,
     master: o.Master = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Write a row for each mention of a concept."""
     from senselib.model.rows import Job
 
-    reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
     _apply(Job("link", with_none=with_none), model, corpus, out, reading, partition, overwrite, master, verbose)
 
 
+@o.shared(reading=o.corpus_reading)
 def tag(
     model: o.Model,
     out: Annotated[str, Option(help="The table's folder or URI.")],
@@ -43,43 +39,32 @@ def tag(
     source: o.Source = None,
     partition: o.Partition = None,
     overwrite: o.Overwrite = False,
-    text_column: o.TextColumn = "text",
-    id_column: o.IdColumn = None,
-    topic_column: o.TopicColumn = None,
-    encoding: o.Encoding = "utf-8",
-    bad_bytes: o.BadBytes = "strict",
-    skip_malformed: o.SkipMalformed = False,
-    documents: o.Documents = "line",
+    *,
+    reading: ReadOptions,
     master: o.Master = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Write a row with the sense of each ambiguous token."""
     from senselib.model.rows import Job
 
-    reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
     _apply(Job("tag", source), model, corpus, out, reading, partition, overwrite, master, verbose)
 
 
+@o.shared(reading=o.corpus_reading)
 def embed(
     model: o.Model,
     out: Annotated[str, Option(help="The table's folder or URI.")],
     corpus: o.Corpus = None,
     partition: o.Partition = None,
     overwrite: o.Overwrite = False,
-    text_column: o.TextColumn = "text",
-    id_column: o.IdColumn = None,
-    topic_column: o.TopicColumn = None,
-    encoding: o.Encoding = "utf-8",
-    bad_bytes: o.BadBytes = "strict",
-    skip_malformed: o.SkipMalformed = False,
-    documents: o.Documents = "line",
+    *,
+    reading: ReadOptions,
     master: o.Master = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Write a vector for each document."""
     from senselib.model.rows import Job
 
-    reading = ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
     _apply(Job("embed"), model, corpus, out, reading, partition, overwrite, master, verbose)
 
 

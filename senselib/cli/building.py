@@ -2,117 +2,98 @@
 
 import json
 import tempfile
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from senselib.cli import options as o
 from senselib.cli.printing import build_summary, describe_word, word_senses
 from senselib.readers import ReadOptions
+from senselib.readers.options import parse_columns
 from senselib.settings import Settings, resolve_settings
 from senselib.storage import Location
 
-if TYPE_CHECKING:
-    from senselib.pipeline.work import Facts
+
+@dataclass(frozen=True)
+class _Request:
+    corpus: list[str]
+    network: str | None
+    vectors: str | None
+    reading: ReadOptions
+    settings: Settings
 
 
-def build(
-    out: Annotated[str, Option(help="The model's folder or URI.")],
+@o.shared(reading=o.corpus_reading)
+def _request(
     corpus: o.Corpus = None,
     network: o.Network = None,
     vectors: o.Vectors = None,
-    overwrite: o.Overwrite = False,
-    text_column: o.TextColumn = "text",
-    id_column: o.IdColumn = None,
-    topic_column: o.TopicColumn = None,
-    encoding: o.Encoding = "utf-8",
-    bad_bytes: o.BadBytes = "strict",
-    skip_malformed: o.SkipMalformed = False,
-    documents: o.Documents = "line",
+    *,
+    reading: ReadOptions,
+    network_column: o.NetworkColumn = None,
+    network_encoding: o.OwnEncoding = None,
+    vectors_encoding: o.OwnEncoding = None,
     wordnet: o.WordNet = None,
     preset: o.Preset = "default",
     config: o.Config = None,
     assignments: o.Set = None,
+) -> _Request:
+    """The options that `build` and `check` share."""
+    settings = o.settings_from(preset, config, assignments)
+    reading = replace(
+        reading,
+        columns=parse_columns(network_column),
+        network_encoding=network_encoding,
+        vectors_encoding=vectors_encoding,
+        wordnet=Location.of(wordnet) if wordnet else None,
+        language=settings.text.named_language,
+    )
+    return _Request(corpus or [], network, vectors, reading, settings)
+
+
+@o.shared(request=_request)
+def build(
+    out: Annotated[str, Option(help="The model's folder or URI.")],
+    request: _Request,
+    overwrite: o.Overwrite = False,
     master: o.Master = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Build a model. Run it again to resume after a failure."""
-    settings = o.settings_from(preset, config, assignments)
-    princeton = Location.of(wordnet) if wordnet else None
-    reading = ReadOptions(
-        text_column,
-        id_column,
-        topic_column,
-        encoding,
-        bad_bytes,
-        skip_malformed,
-        documents,
-        princeton,
-        settings.text.named_language,
-    )
-    manifest = _build(corpus or [], network, vectors, out, reading, settings, overwrite, master, verbose)
-    print(build_summary(manifest, out))
+    print(build_summary(_build(request, out, overwrite, master, verbose), out))
 
 
 def _build(
-    corpus: list[str],
-    network: str | None,
-    vectors: str | None,
-    out: str,
-    reading: ReadOptions,
-    settings: Settings,
-    overwrite: bool,
-    master: str | None = None,
-    verbose: bool = False,
-) -> "Facts":
-    from senselib.pipeline.build import build as run_build
-    from senselib.pipeline.inputs import open_inputs
+    request: _Request, out: str, overwrite: bool = False, master: str | None = None, verbose: bool = False
+) -> dict[str, Any]:
+    from senselib.pipeline.build import build_model, plan_build
     from senselib.pipeline.runtime.session import start_spark
 
     locate = o.locator(master, verbose)
-    inputs = open_inputs(locate, corpus, network, vectors, reading)
-    return run_build(start_spark(master, verbose), inputs, locate(out), settings, overwrite)
+    plan = plan_build(locate, request.corpus, request.network, request.vectors, request.reading, request.settings)
+    return build_model(plan, locate(out), lambda: start_spark(master, verbose, plan.is_small), overwrite)
 
 
+@o.shared(request=_request)
 def check(
-    corpus: o.Corpus = None,
-    network: o.Network = None,
-    vectors: o.Vectors = None,
-    text_column: o.TextColumn = "text",
-    id_column: o.IdColumn = None,
-    topic_column: o.TopicColumn = None,
-    encoding: o.Encoding = "utf-8",
-    bad_bytes: o.BadBytes = "strict",
-    skip_malformed: o.SkipMalformed = False,
-    documents: o.Documents = "line",
-    wordnet: o.WordNet = None,
-    preset: o.Preset = "default",
-    config: o.Config = None,
-    assignments: o.Set = None,
+    request: _Request,
     as_json: o.Json = False,
+    out: Annotated[str | None, Option(help="The folder that the build would write to.")] = None,
+    overwrite: o.Overwrite = False,
     # Accepted so that a build's command line can be checked as it stands.
-    out: Annotated[str | None, Option(hidden=True)] = None,
     master: Annotated[str | None, Option(hidden=True)] = None,
-    overwrite: Annotated[bool, Option("--overwrite", hidden=True)] = False,
+    verbose: Annotated[bool, Option("--verbose", hidden=True)] = False,
 ) -> None:
     """Validate a build's inputs and report their coverage, without Spark."""
     from senselib.check import check_inputs, format_check
 
-    settings = o.settings_from(preset, config, assignments)
-    lexicon, words, princeton = (Location.of(place) if place else None for place in (network, vectors, wordnet))
-    reading = ReadOptions(
-        text_column,
-        id_column,
-        topic_column,
-        encoding,
-        bad_bytes,
-        skip_malformed,
-        documents,
-        princeton,
-        settings.text.named_language,
+    corpus = [Location.of(place) for place in request.corpus]
+    network, vectors, model = (
+        Location.of(place) if place else None for place in (request.network, request.vectors, out)
     )
-    result = check_inputs([Location.of(place) for place in corpus or ()], lexicon, words, reading, settings)
+    result = check_inputs(corpus, network, vectors, request.reading, request.settings, model, overwrite)
     print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else format_check(result))
     raise Exit(2 if result["problems"] else 0)
 
@@ -125,7 +106,7 @@ def demo(out: Annotated[str, Option(help="The model's folder.")] = "demo-model")
     with tempfile.TemporaryDirectory() as folder:
         corpus = write_corpus(Path(folder))
         settings = resolve_settings("default", SETTINGS)
-        manifest = _build([str(corpus)], str(LEXICON), None, out, ReadOptions(), settings, overwrite=False)
+        manifest = _build(_Request([str(corpus)], str(LEXICON), None, ReadOptions(), settings), out)
     print(build_summary(manifest, out))
     parts = Parts.open(out)
     for word, context in CONTEXTS.items():

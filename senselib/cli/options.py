@@ -1,12 +1,15 @@
 """Arguments that several commands share."""
 
+import inspect
 import os
 from collections.abc import Callable
-from typing import Annotated, Literal
+from functools import wraps
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from senselib.errors import InputError
+from senselib.readers import ReadOptions
 from senselib.settings import Settings, read_config, resolve_settings
 from senselib.storage import Location
 
@@ -16,16 +19,21 @@ Source = Annotated[Literal["network", "topics"] | None, Option(help="Whose sense
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what senselib wrote at --out before.")]
 
 Corpus = Annotated[
-    list[str] | None, Option(help="Text, JSON lines, CSV or Parquet: a file, folder or glob. Repeatable.")
+    list[str] | None,
+    Option(help="Text, JSON lines, CSV, a workbook, Parquet or Delta: a file, folder or glob. Repeatable."),
 ]
-Network = Annotated[str | None, Option(help="A WordNet folder, WN-LMF, SALDO, OMW, SKOS, or tables.")]
+Network = Annotated[str | None, Option(help="A taxonomy (a table, SKOS, OWL or OBO), or a wordnet.")]
 Vectors = Annotated[str | None, Option(help="Word vectors: word2vec, GloVe, fastText or Parquet.")]
-WordNet = Annotated[str | None, Option(help="The Princeton WordNet folder that gives an OMW file its relations.")]
+WordNet = Annotated[str | None, Option(help="The WordNet folder or WN-LMF file that gives the network its relations.")]
 
 TextColumn = Annotated[str, Option(help="The column of texts, or of token arrays.")]
 IdColumn = Annotated[str | None, Option(help="The column of ids. Default: id, or else file and line.")]
 TopicColumn = Annotated[str | None, Option(help="A column of your own domains, in place of LDA.")]
 Encoding = Annotated[str, Option(help="The encoding of text files.")]
+OwnEncoding = Annotated[str | None, Option(help="That input's encoding, if it is not --encoding.")]
+NetworkColumn = Annotated[
+    list[str] | None, Option(metavar="ROLE=HEADER", help="A taxonomy's own header, as in term=Name. Repeatable.")
+]
 BadBytes = Annotated[Literal["strict", "replace"], Option(help="Stop at bytes that do not decode, or replace them.")]
 SkipMalformed = Annotated[bool, Option("--skip-malformed", help="Count malformed corpus records and go on.")]
 Documents = Annotated[Literal["line", "file"], Option(help="What one document is in plain text.")]
@@ -37,6 +45,43 @@ Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="One
 Master = Annotated[str | None, Option(help="Spark's master. Default: spark-submit's, or all local cores.")]
 Verbose = Annotated[bool, Option("--verbose", help="Show Spark's own log.")]
 Partition = Annotated[str | None, Option(metavar="NAME=VALUE", help="Write or replace one partition of the table.")]
+
+
+def shared(**groups: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Declare options once for several commands.
+
+    With `@shared(name=group)`, Typer sees the parameters of `group` in place of `name`, which gets its result.
+    """
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command, assigned=("__module__", "__name__", "__doc__"))
+        def expanded(**options: Any) -> Any:
+            for name, group in groups.items():
+                options[name] = group(**{key: options.pop(key) for key in members[name] if key in options})
+            return command(**options)
+
+        parameters = [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for name, own in inspect.signature(command).parameters.items()
+            for parameter in members.get(name, {name: own}).values()
+        ]
+        expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return expanded
+
+    return decorate
+
+
+def corpus_reading(
+    text_column: TextColumn = "text",
+    id_column: IdColumn = None,
+    topic_column: TopicColumn = None,
+    encoding: Encoding = "utf-8",
+    bad_bytes: BadBytes = "strict",
+    skip_malformed: SkipMalformed = False,
+    documents: Documents = "line",
+) -> ReadOptions:
+    return ReadOptions(text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents)
 
 
 def settings_from(preset: str, config: str | None, assignments: list[str] | None) -> Settings:
@@ -52,8 +97,12 @@ def settings_from(preset: str, config: str | None, assignments: list[str] | None
 
 def locator(master: str | None, verbose: bool) -> Callable[[str | os.PathLike[str]], Location]:
     """Local paths need no Spark, so a mistake in them is reported before it starts."""
-    from senselib.pipeline.runtime.session import locate, start_spark
 
-    return lambda place: (
-        locate(start_spark(master, verbose), place) if Location.of(place).scheme else Location.of(place)
-    )
+    def located(place: str | os.PathLike[str]) -> Location:
+        if not Location.of(place).scheme:
+            return Location.of(place)
+        from senselib.pipeline.runtime.session import locate, start_spark
+
+        return locate(start_spark(master, verbose), place)
+
+    return located

@@ -5,9 +5,7 @@ import numpy as np
 from senselib.maths.profiles import rarity
 from senselib.maths.vectors import unit
 
-_BAND_WORDS = 200
-# Chosen on the even-numbered SCWS pairs.
-_OWN_DRIFT, _TOWARD_TOPIC, _AMONG_NEIGHBOURS = 0.1, 0.05, 0.5
+_BAND_WORDS = 200  # enough for a steady median, and few enough to be of like frequency
 
 
 def typical_drift(drifts: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -21,22 +19,29 @@ def typical_drift(drifts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.maximum(typical, 1e-12)
 
 
-def topic_direction(world: np.ndarray, counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def topic_direction(homes: np.ndarray, counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """A unit vector (d,) toward the words (V, d) whose `counts` in the topic exceed their `shares` of the corpus."""
     excess = counts / counts.sum() - shares / shares.sum()
-    return unit((excess * rarity(shares)).astype(np.float32) @ world)
+    return unit((excess * rarity(shares)).astype(np.float32) @ homes)
 
 
 def shrink(
-    world: np.ndarray, drifts: np.ndarray, counts: np.ndarray, direction: np.ndarray, among_neighbours: np.ndarray
+    homes: np.ndarray,
+    drifts: np.ndarray,
+    counts: np.ndarray,
+    direction: np.ndarray,
+    among_neighbours: np.ndarray,
+    own_weight: float = 0.1,
+    topic_weight: float = 0.05,
+    neighbour_weight: float = 0.5,
 ) -> np.ndarray:
-    """Unit topic vectors (V, d) that keep little of their `drifts` from `world` but the part `among_neighbours`.
+    """Unit topic vectors (V, d) that keep little of their `drifts` from `homes` but the part `among_neighbours`.
 
     Training moves a frequent word far and a rare one hardly at all, which says more about counts than about meaning, so
-    the rest is scaled to one typical length.
+    the rest is scaled to one typical length. The weights were chosen on the even-numbered SCWS pairs.
     """
     scaled = drifts / np.sqrt(typical_drift(drifts, counts))[:, None]
-    return unit(world + _OWN_DRIFT * scaled + _TOWARD_TOPIC * direction + _AMONG_NEIGHBOURS * among_neighbours)
+    return unit(homes + own_weight * scaled + topic_weight * direction + neighbour_weight * among_neighbours)
 
 
 def widest_shift(vectors: np.ndarray, affinities: np.ndarray, trust: np.ndarray) -> tuple[float, int, int]:

@@ -6,17 +6,25 @@ from senselib.maths.compiled import kernel, ordered_kernel
 
 EXACT_SENSES = 10  # up to here the search is exhaustive
 _DESCENT_STEPS = 200
-_SHARPNESS = 20.0  # chosen on the even-numbered SCWS pairs
-_SOFT_STEPS, _SOFT_STEP = 200, 0.04
+_SOFT_STEPS, _SOFT_STEP = 200, 0.04  # a step under 1 / sharpness, and enough of them to settle
 
 
-@kernel
-def soft_mix(offsets: np.ndarray, lemmas: np.ndarray, profiles: np.ndarray, priors: np.ndarray) -> np.ndarray:
+def soft_mix(
+    offsets: np.ndarray, lemmas: np.ndarray, profiles: np.ndarray, priors: np.ndarray, sharpness: float = 20.0
+) -> np.ndarray:
     """The p (n,) that maximises sharpness x cos(l, sum_j p_j profile_j) - KL(p, prior), by mirror ascent.
 
     Lemma i has the vector lemmas[i] and the senses offsets[i]:offsets[i + 1]. If the mix kept to a lexicon's counts
-    where the corpus differs, equation 9 would load the corpus's meaning onto the wrong senses.
+    where the corpus differs, equation 9 would load the corpus's meaning onto the wrong senses. The sharpness was
+    chosen on the even-numbered SCWS pairs.
     """
+    return _soft_mix(offsets, lemmas, profiles, priors, float(sharpness))
+
+
+@kernel
+def _soft_mix(
+    offsets: np.ndarray, lemmas: np.ndarray, profiles: np.ndarray, priors: np.ndarray, sharpness: float
+) -> np.ndarray:
     mix = priors.copy()
     for i in range(len(lemmas)):
         first, last = offsets[i], offsets[i + 1]
@@ -34,7 +42,7 @@ def soft_mix(offsets: np.ndarray, lemmas: np.ndarray, profiles: np.ndarray, prio
                 square, product = square + p[j] * overlap[j], product + p[j] * fit[j]
             for j in range(len(p)):
                 slope = (fit[j] - product * overlap[j] / square) / np.sqrt(square)
-                tilt[j] += _SOFT_STEP * (min(max(_SHARPNESS * slope, -30), 30) - tilt[j])
+                tilt[j] += _SOFT_STEP * (min(max(sharpness * slope, -30), 30) - tilt[j])
                 p[j] = priors[first + j] * np.exp(tilt[j])
                 total += p[j]
             p /= total

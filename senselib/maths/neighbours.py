@@ -6,8 +6,7 @@ from senselib.maths.compiled import kernel
 from senselib.maths.vectors import unit
 
 POOL_WORDS = 20_000  # neighbours are drawn from the most frequent words, so the work grows with V and not with V x V
-_EACH_ROUND = 64
-_TEMPERATURE = 0.045
+_EACH_ROUND = 64  # a round figure; the soft mean gives those further off almost no weight
 
 
 def neighbours_of(vectors: np.ndarray, rows: np.ndarray, pool: np.ndarray) -> np.ndarray:
@@ -43,22 +42,31 @@ def _highest(scores: np.ndarray, count: int, barred: np.ndarray) -> np.ndarray:
     return columns
 
 
-@kernel
-def drift_among(moved: np.ndarray, world: np.ndarray, neighbours: np.ndarray, pool: np.ndarray) -> np.ndarray:
-    """(n, d): the soft mean of each word's nearest `neighbours` as seen from `moved`, less that as seen from `world`.
+def drift_among(
+    moved: np.ndarray, homes: np.ndarray, neighbours: np.ndarray, pool: np.ndarray, temperature: float = 0.045
+) -> np.ndarray:
+    """(n, d): the soft mean of each word's nearest `neighbours` as seen from `moved`, less that as seen from `homes`.
 
     Every word drifts toward its topic, but only an ambiguous one has neighbours far enough apart for this to be long.
+    A neighbour's weight falls by a factor of e for each `temperature` of cosine.
     """
-    n, d = world.shape
+    return _drift_among(moved, homes, neighbours, pool, temperature)
+
+
+@kernel
+def _drift_among(
+    moved: np.ndarray, homes: np.ndarray, neighbours: np.ndarray, pool: np.ndarray, temperature: float
+) -> np.ndarray:
+    n, d = homes.shape
     drifts, odds = np.zeros((n, d), np.float32), np.empty((2, neighbours.shape[1]), np.float32)
     for i in range(n):
-        after, before, drift = moved[i], world[i], drifts[i]
+        after, before, drift = moved[i], homes[i], drifts[i]
         for j in range(neighbours.shape[1]):
             neighbour, a, b = pool[neighbours[i, j]], np.float32(0), np.float32(0)
             for k in range(d):
                 a += after[k] * neighbour[k]
                 b += before[k] * neighbour[k]
-            odds[0, j], odds[1, j] = np.exp(a / _TEMPERATURE), np.exp(b / _TEMPERATURE)
+            odds[0, j], odds[1, j] = np.exp(a / temperature), np.exp(b / temperature)
         total_after, total_before = odds[0].sum(), odds[1].sum()
         for j in range(neighbours.shape[1]):
             neighbour, gain = pool[neighbours[i, j]], odds[0, j] / total_after - odds[1, j] / total_before

@@ -1,13 +1,13 @@
-"""One sweep over one block of lemmas. Blocks on many machines and one block in one task share this arithmetic."""
+"""Sweeps over a block of lemmas. Blocks on many machines and one block in one task share this arithmetic."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from senselib.maths.closed_form import Neighbourhoods, solve_lemmas
 from senselib.maths.compiled import kernel
-from senselib.maths.mix import soft_mix
 from senselib.maths.profiles import introductions, normalised, priors_of, profiles_of, softened
 from senselib.maths.vectors import cosine, unit
 
@@ -16,6 +16,7 @@ _STEP = 0.7
 # No damping stops two neighbours' exact mixes from flipping together, so those lemmas take turns.
 _CHANCE_OF_TURN = 0.6
 
+Edges = tuple[np.ndarray, np.ndarray, np.ndarray]  # a block's senses, their neighbours, and the weights
 # Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Parts and the edges of each
 # sense come in the order of their targets, so that sums round the same way however the graph is cut into blocks.
 Inbox = Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
@@ -37,11 +38,22 @@ class Block:
         return introductions(self.glosses, self.words())
 
 
-@dataclass(frozen=True)
-class Introduced:
-    profiles: np.ndarray  # (n, d)
+class Profiles(NamedTuple):
+    vectors: np.ndarray  # (n, d) unit, or zeros
     priors: np.ndarray  # (n,)
-    mix: np.ndarray  # (n,)
+
+
+class Totals(NamedTuple):
+    """What one sweep did. Each of these adds up across blocks."""
+
+    objective: float  # before the step
+    moved: float  # the squared distance to the solution
+    size: float  # the solution's squared length
+    reached: float  # how many senses got their first vector
+
+    @property
+    def movement(self) -> float:
+        return (self.moved / self.size) ** 0.5 if self.size else 0.0
 
 
 @dataclass(frozen=True)
@@ -58,12 +70,12 @@ def _gather(block: Block, inbox: Inbox, gloss_weight: float) -> Neighbourhoods:
     return neighbourhoods
 
 
-def introduce(block: Block, inbox: Inbox) -> Introduced:
-    """Profiles, priors and the soft mix, from the neighbours' introductions."""
+def introduce(block: Block, inbox: Inbox) -> Profiles:
+    """Profiles and priors, from the neighbours' introductions."""
     neighbourhoods = _gather(block, inbox, 0)
     profiles = profiles_of(block.glosses, neighbourhoods.sums)
     priors = priors_of(block.offsets, cosine(profiles, block.words()), neighbourhoods.weights, block.counts)
-    return Introduced(profiles, priors, soft_mix(block.offsets, block.lemmas, profiles, priors))
+    return Profiles(profiles, priors)
 
 
 def sweep(block: Block, inbox: Inbox, gloss_weight: float, mix: np.ndarray | None) -> Swept:
@@ -86,14 +98,34 @@ def _steps_of(block: Block, number: int, soft: bool) -> np.ndarray:
     return np.repeat(steps, sizes)
 
 
-def advance(block: Block, vectors: np.ndarray, swept: Swept, number: int, soft: bool) -> np.ndarray:
-    """Step `vectors` (n, d) toward the solution of sweep `number`, in place.
-
-    Returns four sums that add up across blocks: the objective before the step, the squared distance to the solution,
-    the solution's squared length, and how many senses got their first vector.
-    """
+def advance(block: Block, vectors: np.ndarray, swept: Swept, number: int, soft: bool) -> Totals:
+    """Step `vectors` (n, d) toward the solution of sweep `number`, in place."""
     objective = swept.neighbourhoods.objective(vectors)[swept.neighbourhoods.weights > 0].sum()
-    return np.array([objective, *_step(vectors, swept.senses, _steps_of(block, number, soft))])
+    return Totals(float(objective), *_step(vectors, swept.senses, _steps_of(block, number, soft)))
+
+
+def has_settled(history: Sequence[Totals], tolerance: float) -> bool:
+    return bool(history) and history[-1].movement <= tolerance and not history[-1].reached
+
+
+def next_is_last(history: Sequence[Totals], most: int, tolerance: float) -> bool:
+    """Sweeps pass on damped vectors. One more then gives the undamped ones, which meet the constraint."""
+    return len(history) == most - 1 or has_settled(history, tolerance)
+
+
+def settle(
+    block: Block, edges: Sequence[Edges], gloss_weight: float, mix: np.ndarray | None, most: int, tolerance: float
+) -> tuple[Swept, list[Totals]]:
+    """All the sweeps of a network that is one block."""
+    vectors = block.words()
+    history: list[Totals] = []
+    while True:
+        is_last = next_is_last(history, most, tolerance)
+        swept = sweep(block, [(*part, vectors) for part in edges], gloss_weight, mix)
+        history.append(advance(block, vectors, swept, len(history), soft=mix is not None))
+        if is_last:
+            return swept, history
+        del swept  # so that two sweeps' arrays are never held at once
 
 
 @kernel
@@ -113,13 +145,13 @@ def _step(vectors: np.ndarray, solution: np.ndarray, steps: np.ndarray) -> tuple
     return moved, size, reached
 
 
-def for_tagging(block: Block, swept: Swept, introduced: Introduced | None) -> tuple[np.ndarray, np.ndarray]:
-    """Profiles (n, d) and priors (n,). Where introductions told nothing, the centroid or else the sense stands in."""
-    profiles = introduced.profiles.copy() if introduced else np.zeros_like(swept.senses)
+def for_tagging(block: Block, swept: Swept, known: Profiles | None) -> Profiles:
+    """Where no profile is `known`, the centroid or else the sense stands in."""
+    profiles = known.vectors.copy() if known else np.zeros_like(swept.senses)
     for fallback in (swept.neighbourhoods.sums, swept.senses):
         missing = ~profiles.any(axis=1)
         profiles[missing] = unit(fallback[missing])
-    return profiles, introduced.priors if introduced else softened(swept.mix, block.offsets)
+    return Profiles(profiles, known.priors if known else softened(swept.mix, block.offsets))
 
 
 def ambiguous_centroids(block: Block, swept: Swept) -> np.ndarray:

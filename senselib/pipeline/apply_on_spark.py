@@ -16,6 +16,7 @@ from senselib.model.parts import Parts
 from senselib.model.rows import Job, output_rows
 from senselib.pipeline.apply import Counts
 from senselib.pipeline.corpus.documents import read_corpus
+from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.progress import reported
 from senselib.pipeline.runtime.session import check_spark_reaches, start_spark
 from senselib.pipeline.runtime.tables import Batches, spark_uri
@@ -53,12 +54,11 @@ def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
     """A column of array<float>."""
     location, model_id = folder.location, folder.manifest["model_id"]
 
-    @F.arrow_udf("array<float>")  # type: ignore[call-overload]
     def embed(texts: pa.Array, topics: pa.Array) -> pa.Array:
         parts = _model_on_worker(location, model_id)
         return to_lists(embedding.embed(parts, list(map(as_text, texts.to_pylist())), topics.to_pylist()))
 
-    return embed(text, topic)
+    return compat.arrow_udf(embed, "array<float>")(text, topic)
 
 
 def write_on_spark(

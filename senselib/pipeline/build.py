@@ -1,98 +1,145 @@
-"""A build: guard the output folder, run the stages, and publish the model."""
+"""A build: plan it, guard the output folder, run the stages, and publish the model."""
 
 import importlib.metadata
+import os
 import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache, partial
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
+from senselib.model.manifest import Manifest, read_manifest
 from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
-from senselib.pipeline.inputs import Inputs, fingerprint_inputs
+from senselib.pipeline.corpus.analysis import Analysis
+from senselib.pipeline.corpus.documents import Documents, FileDocuments, FrameDocuments
+from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.failures import explained
-from senselib.pipeline.runtime.progress import log
+from senselib.pipeline.runtime.progress import log, task_status
 from senselib.pipeline.runtime.session import check_spark_reaches, stage_conf
-from senselib.pipeline.stages import run_stages
-from senselib.pipeline.work import Facts, Work, fingerprint
-from senselib.readers import Corpus
-from senselib.settings import SUPPORTED_LANGUAGES, Settings
+from senselib.pipeline.stages import REVISIONS, BuildPlan, Built, run_stages
+from senselib.plan import make_plan
+from senselib.readers import ReadOptions
+from senselib.settings import Settings
 from senselib.storage import Location
 from senselib.stored import publish
+from senselib.stored.fingerprints import fingerprint
 from senselib.stored.lock import locked
+from senselib.stored.work import Work
 from senselib.version import __version__
 
 _LIBRARIES = ("pyspark", "numpy", "scipy", "pandas", "pyarrow", "numba", "gensim", "scikit-learn", "simplemma")
 
+Place = str | os.PathLike[str]
 
-def build(spark: SparkSession, inputs: Inputs, out: Location, settings: Settings, overwrite: bool = False) -> Facts:
-    """Build the model at `out`, or finish an interrupted build there, and return its manifest."""
+
+def plan_build(
+    locate: Callable[[Place], Location],
+    corpus: Sequence[Place] | DataFrame,
+    network: Place | None,
+    vectors: Place | None,
+    options: ReadOptions,
+    settings: Settings,
+) -> BuildPlan:
+    """Open the inputs, or raise all their problems together."""
+    documents: Callable[[], Documents] | None = None
+    if not isinstance(corpus, Sequence):
+        documents = partial(FrameDocuments, corpus, options)
+    elif corpus:
+        documents = partial(FileDocuments, list(map(locate, corpus)), options)
+    if not (documents or network):
+        raise InputError("Nothing to build. Give --corpus, or --network with --vectors or --corpus.")
+    if not (documents or vectors):
+        raise InputError("--network needs word vectors. Add --vectors, or --corpus to train them.")
+    if options.wordnet:
+        options = replace(options, wordnet=locate(options.wordnet.uri))
+    network_path, vectors_path = (locate(place) if place else None for place in (network, vectors))
+    plan = make_plan(documents, network_path, vectors_path, options, settings)
+    if plan.problems:
+        raise InputError("\n".join(plan.problems))
+    return plan
+
+
+def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession], overwrite: bool = False) -> Manifest:
+    """Build the model at `out`, or finish an interrupted build there, and return its manifest.
+
+    `start` is called only once Spark is needed, so a local build that is refused or already there starts no JVM.
+    """
     started = time.monotonic()
-    with explained(out):
-        check_spark_reaches(spark, out)
-        publish.check_output(out, inputs.files())
-        settings, prints = _settle(settings, inputs), fingerprint_inputs(inputs)
-        model_id = fingerprint([settings, {name: facts["fingerprint"] for name, facts in prints.items()}])
-        if _is_built(out, model_id, overwrite):
-            log.info("%s already holds this model", out)
-            return ModelFolder(out).manifest
+    with explained(out), ExitStack() as held:
+
+        @cache
+        def session() -> SparkSession:
+            spark = start()
+            compat.check_version(spark)
+            held.enter_context(stage_conf(spark))
+            return spark
+
+        if out.scheme:
+            check_spark_reaches(session(), out)
+        # An interrupted swap may have left either model, so it is finished before the one that is there is judged.
+        interrupted = out.is_folder() and publish.is_waiting(out)
+        plan.check_output(out, overwrite or interrupted)
+        model_id = fingerprint([plan.request, REVISIONS, Analysis(None, plan.settings.text).fingerprint])
+        if not interrupted and _is_built(out, model_id, overwrite):
+            return read_manifest(out)
+
         publish.claim(out)
-        with locked(out / WORK / "locks", out) as check_lock, stage_conf(spark):
+        check_lock = held.enter_context(locked(out / WORK / "locks", out))
+        publish.swap_in(out)
+        plan.check_output(out, overwrite)  # again, since another build may have finished before the lock was ours
+        if not _is_built(out, model_id, overwrite):
+            work = Work(out / WORK / "stages", REVISIONS, session, check_lock, lambda: task_status(session()))
+            built = run_stages(work, plan)
+            check_lock()
+            publish.assemble(out, built.tables, _manifest(plan, model_id, work, built, time.monotonic() - started))
+            check_lock()
             publish.swap_in(out)
-            if not _is_built(out, model_id, overwrite):
-                work = Work(spark, out / WORK / "stages", check_lock)
-                tables = run_stages(work, inputs, prints, settings)
-                manifest = _manifest(work, model_id, settings, prints, inputs, time.monotonic() - started)
-                check_lock()
-                publish.assemble(out, tables, manifest)
-                check_lock()
-                publish.swap_in(out)
-                work.discard_unused()
+            work.discard_unused()
         return ModelFolder(out).manifest
 
 
 def _is_built(out: Location, model_id: str, overwrite: bool) -> bool:
-    """Whether `out` holds this very model, whole. Another model there is an error, unless it may be replaced."""
+    """Whether the model at `out`, which `Plan.check_output` has passed, is to stay."""
     if not (out / MANIFEST).exists():
         return False
-    try:
-        if ModelFolder(out).manifest["model_id"] == model_id:
+    if overwrite and not _is_whole(out, model_id):
+        return False
+    log.info("%s already holds this model", out)
+    if read_manifest(out)["model_id"] != model_id:
+        log.warning("Another release built it, from the same inputs and settings. Add --overwrite to build it anew.")
+    return True
+
+
+def _is_whole(out: Location, model_id: str) -> bool:
+    with suppress(InputError):
+        if (folder := ModelFolder(out)).manifest["model_id"] == model_id:
+            folder.verify()
             return True
-    except InputError as error:
-        if not overwrite:
-            raise InputError(f"{error} To build over it, add --overwrite.") from error
-    if not overwrite:
-        raise InputError(f"{out} holds a model built from other inputs or settings. Add --overwrite to replace it.")
     return False
 
 
-def _settle(settings: Settings, inputs: Inputs) -> Settings:
-    """Fill in the settings that follow from the inputs."""
-    text, word2vec = settings.text, settings.word2vec
-    if text.language == "auto":
-        language = (inputs.network and inputs.network.language) or "en"
-        text = text.model_copy(update={"language": language if language in SUPPORTED_LANGUAGES else "none"})
-    if inputs.vectors:
-        word2vec = word2vec.model_copy(update={"dimensions": inputs.vectors.dimensions})
-    return settings.model_copy(update={"text": text, "word2vec": word2vec})
-
-
-def _manifest(
-    work: Work, model_id: str, settings: Settings, prints: dict[str, Facts], inputs: Inputs, seconds: float
-) -> Facts:
-    corpus_warnings = inputs.corpus.warnings if isinstance(inputs.corpus, Corpus) else []
+def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds: float) -> Manifest:
+    stages = {name: work.stages[name].summary for name in REVISIONS if name in work.stages}
+    sources = [source for source, table in ((NETWORK, "profiles"), (TOPICS, "topics")) if table in built.tables]
     return {
         "format_version": FORMAT_VERSION,
         "model_id": model_id,
-        "sources": [source for source, given in ((NETWORK, "network"), (TOPICS, "corpus")) if given in prints],
-        "dimensions": settings.word2vec.dimensions,
-        "topic_column": inputs.options.topic_column,
-        "settings": settings.model_dump(),
-        "inputs": prints,
+        "space_id": built.words.fingerprint,
+        "built": datetime.now(UTC).isoformat(timespec="seconds"),
+        "sources": sources,
+        "dimensions": plan.settings.word2vec.dimensions,
+        "topic_column": plan.options.topic_column if TOPICS in sources else None,
+        "settings": plan.settings.model_dump(),
+        "inputs": plan.inputs,
         "libraries": {"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
         "seconds": round(seconds, 1),
-        "stages": {name: stage.facts for name, stage in work.stages.items()},
-        "warnings": corpus_warnings
-        + [text for stage in work.stages.values() for text in stage.facts.get("warnings", ())],
+        "stages": stages,
+        "warnings": work.warnings + [text for summary in stages.values() for text in summary.get("warnings", ())],
     }
 
 

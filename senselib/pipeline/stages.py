@@ -1,147 +1,330 @@
-"""The order of a build's stages, and which settings each one sees."""
+"""The order of a build's stages, and which settings each one sees.
 
-import difflib
-import hashlib
+corpus ─ sentences ─ vocabulary ─┬─ word2vec ─ words ◄─ or vectors
+                                 └─ lda ─ assign ─ topic_word2vec ─ align ─ gmm ─┬─ join ─ topic_senses
+network ─ lemmas ─ blocks ─ profiles ─ sweeps ───────────────────────────────────┴─ network_senses
+"""
 
-import pyarrow as pa
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from senselib.errors import InputError
-from senselib.pipeline.corpus.documents import read_corpus
-from senselib.pipeline.corpus.sentences import analyse, number_words
-from senselib.pipeline.corpus.word2vec import train_global
+from senselib.model.schema import TABLES
+from senselib.pipeline.corpus.analysis import Analysis
+from senselib.pipeline.corpus.documents import Documents
+from senselib.pipeline.corpus.sentences import analyse
+from senselib.pipeline.corpus.vocabulary import number_words
+from senselib.pipeline.corpus.word2vec import ONE_SHARD_TOKENS, train_global
 from senselib.pipeline.corpus.words import import_vectors, words_of_corpus
-from senselib.pipeline.inputs import Inputs
-from senselib.pipeline.network import load as lexicon
 from senselib.pipeline.network.blocks import cut_blocks
+from senselib.pipeline.network.lemmas import match_lemmas
+from senselib.pipeline.network.load import import_keys, import_network
+from senselib.pipeline.network.profiles import find_profiles
 from senselib.pipeline.network.sweeps import run_sweeps
-from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.senses.join import join_methods
-from senselib.pipeline.senses.tables import publish_network
+from senselib.pipeline.senses.tables import publish_induced, publish_network
 from senselib.pipeline.topics.align import align_topics
-from senselib.pipeline.topics.gmm import publish_senses, smooth_words
-from senselib.pipeline.topics.lda import assign_sentences, check_corpus_size, describe_topics, fit_topics
+from senselib.pipeline.topics.assign import assign_sentences
+from senselib.pipeline.topics.describe import describe_topics
+from senselib.pipeline.topics.gmm import smooth_words
+from senselib.pipeline.topics.lda import fit_topics
 from senselib.pipeline.topics.train import train_topics
-from senselib.pipeline.work import Facts, Stage, Work
-from senselib.readers import Corpus
-from senselib.settings import Settings
+from senselib.plan import Plan
+from senselib.plan.lemmas import named_senses
+from senselib.plan.refusals import TooLittleText, too_few_for_topics
 from senselib.storage import Location
+from senselib.stored.fingerprints import fingerprint_table
+from senselib.stored.work import Input, Stage, Work
+from senselib.text.analyzer import analyzer_keys
+
+# Raise a stage's number when it gives other results or files for the same arguments. Those after it then run again.
+REVISIONS = {
+    "network": 1,
+    "keys": 1,
+    "vectors": 1,
+    "sentences": 1,
+    "vocabulary": 1,
+    "lemmas": 1,
+    "word2vec": 1,
+    "words": 1,
+    "lda": 1,
+    "assign": 1,
+    "topic_word2vec": 1,
+    "align": 1,
+    "gmm": 1,
+    "topics": 1,
+    "blocks": 1,
+    "profiles": 1,
+    "sweeps": 1,
+    "network_senses": 1,
+    "join": 1,
+    "topic_senses": 1,
+}
+
+BuildPlan = Plan[Documents]
+A, B = TypeVar("A"), TypeVar("B")
 
 
-def run_stages(work: Work, inputs: Inputs, prints: dict[str, Facts], settings: Settings) -> dict[str, list[Location]]:
-    """The folders of each table of the model. Stages that can refuse an input come before those that take long."""
-    network = keys = words = vocabulary = lemmas = None
-    word2vec = settings.word2vec
-    tables: dict[str, list[Location]] = {}
-    if inputs.network:
-        senses = lexicon.sense_keys(inputs.network)
-        network = work.run("network", lexicon.import_network, (inputs.network, senses), source=prints["network"])
-        _check_relations(network, settings)
-        table = lexicon.analyzer_keys(senses)
-        keys = work.run("keys", lexicon.import_keys, table, source=_hash_table(table))
-    if inputs.vectors:
-        words = work.run(
-            "vectors", import_vectors, inputs.vectors, settings.network.normalise, source=prints["vectors"]
+class Built(NamedTuple):
+    words: Stage
+    tables: dict[str, list[Location]]  # the folders of each table of the model
+
+
+class _Network(NamedTuple):
+    loaded: Stage
+    keys: Stage
+
+
+class _Corpus(NamedTuple):
+    sentences: Stage
+    vocabulary: Stage
+
+
+class _Space(NamedTuple):
+    words: Stage
+    trained: Stage | None  # the weights that the topics start from, if they do
+    trained_words: Stage | None
+
+
+class _Topics(NamedTuple):
+    vocabulary: Stage
+    model: Stage
+    assigned: Stage
+
+
+class _Induced(NamedTuple):
+    vocabulary: Stage
+    aligned: Stage
+    smoothed: Stage
+    described: Stage
+
+
+class _Solved(NamedTuple):
+    lemmas: Stage
+    swept: Stage
+    published: Stage
+
+
+def run_stages(work: Work, plan: BuildPlan) -> Built:
+    """A step gives None if the build lacks its input. Those that can refuse an input come before the slow ones."""
+    network = _load_network(work, plan)
+    given = _load_vectors(work, plan)
+    lemmas = _match_lemmas(work, plan, network, given)
+    corpus = _read_corpus(work, plan, network)
+    lemmas = lemmas or _match_lemmas(work, plan, network, corpus.vocabulary if corpus else None)
+
+    # Most stages of a small corpus are one task, which leaves a core for the other branch.
+    both = work.side_by_side if corpus and corpus.vocabulary["tokens"] < ONE_SHARD_TOKENS else _in_turn
+    topics, space = both(partial(_find_topics, work, plan, corpus), partial(_word_space, work, plan, corpus, given))
+    induced, solved = both(
+        partial(_topic_method, work, plan, topics, space), partial(_network_method, work, plan, network, lemmas, space)
+    )
+
+    tables = {"words": [space.words], "senses": []}
+    if network and solved:
+        tables |= {"keys": [network.keys], "edges": [network.loaded], "concepts": [network.loaded]}
+        tables |= {"senses": [solved.published], "profiles": [solved.published]}
+    if induced:
+        joined = _join(work, space, induced, solved) if solved else None
+        tables["senses"].append(work.run("topic_senses", publish_induced, smoothed=induced.smoothed, joined=joined))
+        tables |= {"topics": [induced.described], "topic_model": [induced.described]}
+        tables |= {"alignments": [induced.aligned], "topic_vectors": [induced.smoothed]}
+        if joined:
+            tables["topic_mixes"] = [joined]
+    return Built(space.words, {table: [stage / table for stage in stages] for table, stages in tables.items()})
+
+
+def _in_turn(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
+    return first(), second()
+
+
+def _load_network(work: Work, plan: BuildPlan) -> _Network | None:
+    if not plan.network:
+        return None
+    source = Input(plan.network, plan.inputs["network"]["fingerprint"])
+    loaded = work.run_here("network", import_network, network=source)
+    keys = analyzer_keys(named_senses(plan.network)).select(TABLES["keys"].names)
+    return _Network(loaded, work.run_here("keys", import_keys, keys=Input(keys, fingerprint_table(keys))))
+
+
+def _load_vectors(work: Work, plan: BuildPlan) -> Stage | None:
+    if not plan.vectors:
+        return None
+    source = Input(plan.vectors, plan.inputs["vectors"]["fingerprint"])
+    return work.run_here("vectors", import_vectors, vectors=source, normalise=plan.settings.network.normalise)
+
+
+def _match_lemmas(work: Work, plan: BuildPlan, network: _Network | None, words: Stage | None) -> Stage | None:
+    if not (network and words):
+        return None
+    return work.run_here(
+        "lemmas",
+        match_lemmas,
+        network=network.loaded,
+        words=words,
+        dimensions=plan.settings.word2vec.dimensions,
+        partitions=plan.settings.partitions,
+        given=plan.vectors is not None,
+    )
+
+
+def _read_corpus(work: Work, plan: BuildPlan, network: _Network | None) -> _Corpus | None:
+    if not plan.corpus:
+        return None
+    for warning in plan.corpus.warnings:
+        work.warn(warning)
+    text, word2vec = plan.settings.text, plan.settings.word2vec
+    keys = network.keys if network and (text.lemmatise or text.multiwords) else None
+    source = Input(plan.corpus, plan.inputs["corpus"]["fingerprint"])
+    sentences = work.run("sentences", analyse, corpus=source, analysis=Analysis(keys, text))
+    vocabulary = work.run(
+        "vocabulary",
+        number_words,
+        sentences=sentences,
+        min_count=word2vec.min_count,
+        max_words=word2vec.max_words,
+        rare_words_will_do=plan.rare_words_will_do,
+    )
+    return _Corpus(sentences, vocabulary)
+
+
+def _word_space(work: Work, plan: BuildPlan, corpus: _Corpus | None, given: Stage | None) -> _Space:
+    settings = plan.settings
+    warm_start = settings.topics.count and settings.topics.warm_start
+    if given and not (corpus and warm_start):
+        return _Space(given, None, None)
+    assert corpus, "a build has vectors or a corpus"
+    vocabulary, word2vec = corpus.vocabulary, settings.word2vec
+    trained = work.run("word2vec", train_global, vocabulary=vocabulary, settings=word2vec, seed=settings.seed)
+    words = work.run_here("words", words_of_corpus, vocabulary=vocabulary, word2vec=trained, centre=word2vec.centre)
+    return _Space(given or words, trained, words) if warm_start else _Space(words, None, None)
+
+
+def _skip_topics(work: Work, plan: BuildPlan, reason: TooLittleText) -> None:
+    if not plan.topics_are_optional:
+        raise reason
+    work.warn(f"The model has the network's senses only. {reason} topics.count=0 asks for just that.")
+
+
+def _find_topics(work: Work, plan: BuildPlan, corpus: _Corpus | None) -> _Topics | None:
+    topics, labelled = plan.settings.topics, bool(plan.options.topic_column)
+    if not (corpus and topics.count):
+        return None
+    documents, passages, tokens = (corpus.sentences[name] for name in ("documents", "passages", "tokens"))
+    try:
+        if not labelled and (
+            problem := too_few_for_topics(documents, passages, tokens, topics.count, topics.min_tokens)
+        ):
+            raise TooLittleText(problem)
+        model = work.run(
+            "lda",
+            fit_topics,
+            vocabulary=corpus.vocabulary,
+            count=None if labelled else topics.count,
+            sample_tokens=topics.sample_tokens,
+            seed=plan.settings.seed,
         )
-        if network:
-            lemmas = work.run("lemmas", lexicon.match_lemmas, network, words, word2vec.dimensions, settings.partitions)
-    if inputs.corpus is not None:
-        vocabulary = _read_corpus(work, inputs, prints["corpus"], keys, settings)
-        if network and not lemmas:
-            lemmas = work.run(
-                "lemmas", lexicon.match_lemmas, network, vocabulary, word2vec.dimensions, settings.partitions
-            )
-        words, tables = _topic_method(work, vocabulary, words, bool(inputs.options.topic_column), settings)
-    assert words
-    tables["words"], tables["senses"] = [words / "words"], []
-    if network and lemmas and keys:
-        published = _network_method(work, network, keys, lemmas, words, settings)
-        tables |= {name: [published / name] for name in ("senses", "profiles", "edges")} | {"keys": [keys / "keys"]}
-    if vocabulary:
-        smoothed, joined = work.stages["gmm"], None
-        if network:
-            both = (work.stages[name] for name in ("lemmas", "sweeps", "align", "gmm"))
-            joined = work.run("join", join_methods, words, *both)
-            tables["topic_mixes"] = [joined / "topic_mixes"]
-        tables["senses"].append(work.run("topic_senses", publish_senses, smoothed, joined) / "senses")
-    return tables
+        assigned = work.run(
+            "assign",
+            assign_sentences,
+            vocabulary=corpus.vocabulary,
+            model=model,
+            threshold=topics.threshold,
+            min_tokens=topics.min_tokens,
+            document_prior=topics.document_prior,
+        )
+    except TooLittleText as reason:
+        _skip_topics(work, plan, reason)
+        return None
+    return _Topics(corpus.vocabulary, model, assigned)
 
 
-def _read_corpus(work: Work, inputs: Inputs, source: Facts, keys: Stage | None, settings: Settings) -> Stage:
-    corpus, text, word2vec = inputs.corpus, settings.text, settings.word2vec
-    for warning in corpus.warnings if isinstance(corpus, Corpus) else ():
-        log.warning(warning)
-    documents = read_corpus(work.spark, corpus) if isinstance(corpus, Corpus) else corpus
-    sentences = work.run(
-        "sentences", analyse, documents, keys if text.lemmatise or text.multiwords else None, text, source=source
-    )
-    if not inputs.options.topic_column:
-        check_corpus_size(sentences, settings.topics.count, settings.topics.min_tokens)
-    return work.run("vocabulary", number_words, sentences, word2vec.min_count, word2vec.max_words)
-
-
-def _topic_method(
-    work: Work, vocabulary: Stage, words: Stage | None, labelled: bool, settings: Settings
-) -> tuple[Stage, dict[str, list[Location]]]:
-    topics, word2vec, seed = settings.topics, settings.word2vec, settings.seed
-    model = work.run("lda", fit_topics, vocabulary, None if labelled else topics.count, topics.sample_tokens, seed)
-    assigned = work.run(
-        "assign", assign_sentences, vocabulary, model, topics.threshold, topics.min_tokens, topics.document_prior
-    )
-    start = start_words = None
-    if topics.warm_start or not words:
-        trained = work.run("word2vec", train_global, vocabulary, word2vec, seed)
-        own_words = work.run("words", words_of_corpus, vocabulary, trained, word2vec.centre)
-        words = words or own_words
-        if topics.warm_start:
-            start, start_words = trained, own_words
-    assert words
+def _topic_method(work: Work, plan: BuildPlan, found: _Topics | None, space: _Space) -> _Induced | None:
+    if not found:
+        return None
+    (vocabulary, model, assigned), settings, topics = found, plan.settings, plan.settings.topics
     unaligned = work.run(
         "topic_word2vec",
         train_topics,
-        vocabulary,
-        assigned,
-        start,
-        word2vec,
-        topics.min_count,
-        topics.max_size_ratio,
-        seed,
+        vocabulary=vocabulary,
+        assigned=assigned,
+        warm_start=space.trained,
+        settings=settings.word2vec,
+        min_count=topics.min_count,
+        max_size_ratio=topics.max_size_ratio,
+        seed=settings.seed,
     )
-    aligned = work.run(
-        "align",
-        align_topics,
-        vocabulary,
-        words,
-        start_words,
-        assigned,
-        unaligned,
-        topics.anchors,
-        topics.anchor_choice,
-        topics.shrink,
-        seed,
-    )
+    try:
+        aligned = work.run(
+            "align",
+            align_topics,
+            vocabulary=vocabulary,
+            words=space.words,
+            warm_start=space.trained_words,
+            assigned=assigned,
+            unaligned=unaligned,
+            anchors=topics.anchors,
+            anchor_choice=topics.anchor_choice,
+            shrink=topics.shrink,
+            seed=settings.seed,
+        )
+    except TooLittleText as reason:
+        _skip_topics(work, plan, reason)
+        return None
     smoothed = work.run(
-        "gmm", smooth_words, vocabulary, aligned, word2vec.dimensions, settings.gmm, settings.partitions
+        "gmm",
+        smooth_words,
+        vocabulary=vocabulary,
+        aligned=aligned,
+        dimensions=settings.word2vec.dimensions,
+        settings=settings.gmm,
+        partitions=settings.partitions,
     )
-    described = work.run("topics", describe_topics, vocabulary, model, assigned, aligned)
-    stages = {"topics": described, "topic_model": described, "alignments": aligned, "topic_vectors": smoothed}
-    return words, {table: [stage / table] for table, stage in stages.items()}
+    described = work.run_here(
+        "topics", describe_topics, vocabulary=vocabulary, model=model, assigned=assigned, aligned=aligned
+    )
+    return _Induced(vocabulary, aligned, smoothed, described)
 
 
-def _network_method(work: Work, network: Stage, keys: Stage, lemmas: Stage, words: Stage, settings: Settings) -> Stage:
-    own = settings.network
-    gloss_keys, soft = keys if own.gloss_weight else None, own.mix == "soft"
-    choices = settings.text, own.relation_weights, own.use_counts, soft
-    blocks = work.run("blocks", cut_blocks, network, lemmas, words, gloss_keys, *choices)
-    swept = work.run("sweeps", run_sweeps, blocks, soft, own.gloss_weight, own.max_sweeps, own.tolerance)
-    return work.run("network_senses", publish_network, network, lemmas, swept, words["dimensions"])
+def _network_method(
+    work: Work, plan: BuildPlan, network: _Network | None, lemmas: Stage | None, space: _Space
+) -> _Solved | None:
+    if not (network and lemmas):
+        return None
+    settings, soft = plan.settings.network, plan.settings.network.mix == "soft"
+    blocks = work.run(
+        "blocks",
+        cut_blocks,
+        network=network.loaded,
+        lemmas=lemmas,
+        words=space.words,
+        glosses=Analysis(network.keys, plan.settings.text) if settings.gloss_weight else None,
+        relation_weights=settings.relation_weights,
+        use_counts=settings.use_counts,
+        soft=soft,
+    )
+    profiles = work.run("profiles", find_profiles, blocks=blocks) if soft else None
+    swept = work.run(
+        "sweeps",
+        run_sweeps,
+        blocks=blocks,
+        profiles=profiles,
+        gloss_weight=settings.gloss_weight,
+        max_sweeps=settings.max_sweeps,
+        tolerance=settings.tolerance,
+    )
+    published = work.run("network_senses", publish_network, lemmas=lemmas, swept=swept, dimensions=blocks["dimensions"])
+    return _Solved(lemmas, swept, published)
 
 
-def _check_relations(network: Stage, settings: Settings) -> None:
-    for name in settings.network.relation_weights.keys() - network["relations"].keys():
-        nearest = difflib.get_close_matches(name, network["relations"], n=1, cutoff=0)
-        remedy = f"Did you mean {nearest[0]!r}?" if nearest else "Its edges name no relations."
-        raise InputError(f"Setting network.relation_weights.{name}: the network has no such relation. {remedy}")
-
-
-def _hash_table(table: pa.Table) -> str:
-    return hashlib.sha256(repr(table.to_pydict()).encode()).hexdigest()
+def _join(work: Work, space: _Space, induced: _Induced, solved: _Solved) -> Stage:
+    return work.run(
+        "join",
+        join_methods,
+        vocabulary=induced.vocabulary,
+        words=space.words,
+        lemmas=solved.lemmas,
+        swept=solved.swept,
+        aligned=induced.aligned,
+        smoothed=induced.smoothed,
+    )

@@ -11,9 +11,9 @@ from senselib.evaluation import datasets
 from senselib.evaluation.scoring import spearman
 from senselib.maths.vectors import cosine
 from senselib.model.parts import Parts
-from senselib.pipeline.work import Stage
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
+from senselib.stored.work import Stage
 from tests.benchmarks import measure
 from tests.benchmarks.records import ROOT
 

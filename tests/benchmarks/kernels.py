@@ -15,7 +15,7 @@ from senselib.maths.closed_form import gram_of
 from senselib.maths.gmm import components
 from senselib.maths.mix import exact_mix
 from senselib.maths.vectors import offsets_of
-from senselib.pipeline.corpus.sentences import PASSAGES, joined
+from senselib.pipeline.corpus.vocabulary import PASSAGES, joined
 from senselib.pipeline.runtime.session import start_spark
 from senselib.pipeline.topics.lda import load_topic_model
 from senselib.stored.tables import read_here

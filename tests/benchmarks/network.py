@@ -11,8 +11,8 @@ from scipy import sparse
 
 from senselib.model.arrays import to_lists
 from senselib.pipeline.network.blocks import load_block, load_links
-from senselib.pipeline.work import Stage
 from senselib.storage import Location
+from senselib.stored.work import Stage
 from tests.benchmarks import inputs, measure
 
 

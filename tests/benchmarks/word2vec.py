@@ -5,14 +5,14 @@ from gensim.models import Word2Vec
 from pyspark.ml.feature import Word2Vec as MLlibWord2Vec
 
 from senselib.maths.word2vec import Sampling, initial_weights
-from senselib.pipeline.corpus.sentences import PASSAGES, read_counts, read_vocabulary
 from senselib.pipeline.corpus.trainers import spooled, train_kernel
+from senselib.pipeline.corpus.vocabulary import PASSAGES, read_counts, read_vocabulary
 from senselib.pipeline.corpus.word2vec import train_global, trained_weights
 from senselib.pipeline.runtime.session import start_spark
-from senselib.pipeline.work import Stage
 from senselib.settings import Word2VecSettings
 from senselib.storage import Location
 from senselib.stored.tables import read_here
+from senselib.stored.work import Stage
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import call, versus
 

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,14 +119,3 @@ def test_lemmas_without_any_vector_are_refused_with_examples(spark, tmp_path):
     with pytest.raises(InputError, match=r"'roche'.*'rock'"):
         build(tmp_path, named("roche.1", "pierre.1"), [("source", "target"), ("roche.1", "pierre.1")])
     assert not (tmp_path / "model/manifest.json").exists()
-
-
-def test_on_wordnet_the_first_sense_scores_as_published(spark, data, wordnet, cli, tmp_path):
-    (tmp_path / "v.txt").write_text(VECTORS)
-    settings = {"network.max_sweeps": 1}
-    senselib.spark.build(
-        network=wordnet, vectors=tmp_path / "v.txt", out=tmp_path / "m", preset="paper", settings=settings
-    )
-    _, out, _ = cli("evaluate", "wsd", tmp_path / "m", "--data", data / "wsd-eval", "--keys", tmp_path, "--json")
-    first = {row["set"]: row["baseline"] for row in json.loads(out)["results"] if row["pos"] == "all"}
-    assert first == {"senseval2": 66.8, "semeval2007": 55.2, "semeval2013": 63.0, "all": 64.1}

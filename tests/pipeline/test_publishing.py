@@ -7,8 +7,8 @@ import senselib.spark
 from senselib import SenselibError
 from senselib.pipeline.runtime.failures import explained
 from senselib.pipeline.runtime.tables import run_tasks
-from senselib.pipeline.work import fingerprint_files
 from senselib.storage import Location
+from senselib.stored.fingerprints import fingerprint_files
 from tests import planted
 
 

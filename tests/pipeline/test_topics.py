@@ -3,15 +3,15 @@ import shutil
 
 import duckdb
 import numpy as np
-import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_allclose
+from pyspark import TaskContext
 
 import senselib.spark
 from senselib import InputError, SenseModel
 from senselib.model.schema import TABLES
-from senselib.pipeline.runtime.tables import map_batches, one_task_each, task_number
+from senselib.pipeline.runtime.tables import run_on_groups
 from tests import planted
 
 
@@ -42,8 +42,8 @@ def test_a_planted_word_splits_in_two_and_most_others_do_not(built):
 
 
 def test_tables_keep_their_promises(built):
-    for name, schema in TABLES.items():
-        assert pq.read_table(built / name).schema.names == schema.names
+    for name in json.loads((built / "manifest.json").read_text())["files"]:
+        assert pq.read_table(built / name).schema.names == TABLES[name].names
     senses, words = table(built, "senses"), table(built, "words").set_index("word")["vector"]
     assert senses["sense_id"].is_unique
     assert_allclose(senses.groupby(["lemma", "source"])["weight"].sum(), 1)
@@ -90,18 +90,14 @@ def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_h
 
 def test_k_topics_run_as_k_tasks(spark):
     assert spark.conf.get("spark.sql.adaptive.enabled") == "true"
-    topics = one_task_each(spark.range(400).selectExpr("cast(id % 20 as int) as topic"), 20, "topic")
+    rows = spark.range(400).selectExpr("cast(id % 10 as int) as topic").where("topic != 7")
 
-    def seen(batches):
-        return ({"topic": batch["topic"], "count": [task_number()] * len(batch)} for batch in batches)
+    def seen(topic, batches):
+        return TaskContext.get().partitionId(), [value for batch in batches for value in batch["topic"].to_pylist()]
 
-    schema = TABLES["topic_vectors"].empty_table().select(["topic", "count"]).schema
-    assert set(map(tuple, map_batches(topics, seen, schema).collect())) == {(topic, topic) for topic in range(20)}
-
-
-def test_each_topic_is_trained_by_a_task_of_its_own(built):
-    files = (next(built.joinpath("_work/stages").glob("topic_word2vec-*")) / "vectors").glob("*.parquet")
-    assert sorted(pd.read_parquet(file)["topic"].unique().tolist() for file in files) == [[0], [1], [2], [3]]
+    results = run_on_groups(rows, "topic", 10, seen)
+    assert results.pop(7)[1] == []
+    assert results == [[topic, [topic] * 40] for topic in range(10) if topic != 7]
 
 
 @pytest.fixture(scope="module")

@@ -1,30 +1,83 @@
 """A corpus as a DataFrame of id, text, topic and skipped: from files, or from the caller's own DataFrame."""
 
+import pickle
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Protocol
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from senselib.errors import InputError
+from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, map_batches
-from senselib.pipeline.work import Facts
+from senselib.plan.inputs import CorpusFiles, Texts, corpus_reading
 from senselib.readers import Corpus, ReadOptions
+from senselib.storage import Location
+from senselib.stored.fingerprints import fingerprint
+from senselib.stored.work import Summary
 
 _TASK_BYTES = 16 << 20
+_LEAST_TASK_BYTES = 1 << 18
 _FILE_COST_BYTES = 4096
 
 
-def read_corpus(spark: SparkSession, corpus: Corpus) -> DataFrame:
-    pieces = corpus.pieces()
+class Documents(Texts, Protocol):
+    """A corpus of any kind."""
+
+    def frame(self, spark: SparkSession, ids: bool = True) -> DataFrame:
+        """Without `ids` that column may hold anything, which can save a pass over the corpus."""
+
+    def fingerprint_ids(self) -> str:
+        """What a stage that reads ids must add to the corpus's fingerprint."""
+
+
+class FileDocuments(CorpusFiles):
+    def frame(self, spark: SparkSession, ids: bool = True) -> DataFrame:
+        return read_corpus(spark, self.corpus, ids)
+
+    def fingerprint_ids(self) -> str:
+        names = [piece.name for piece in self.corpus.pieces(numbered=False)]  # ids may be made from them
+        return fingerprint([self.corpus.id_column, names])
+
+
+class FrameDocuments:
+    def __init__(self, frame: DataFrame, options: ReadOptions) -> None:
+        if not options.id_column and "id" in frame.columns:
+            options = replace(options, id_column="id")
+        self._frame, self._options = select_documents(frame, options), options
+        self.files: list[Location] = []
+        self.warnings: list[str] = []
+
+    def frame(self, spark: SparkSession, ids: bool = True) -> DataFrame:
+        return self._frame
+
+    def describe(self) -> Summary:
+        rows, content = self._hash("text", "topic")
+        return {"names": [], "rows": rows, "fingerprint": fingerprint([content, corpus_reading(self._options)])}
+
+    def fingerprint_ids(self) -> str:
+        return self._hash("id", "text")[1]
+
+    def _hash(self, *columns: str) -> tuple[int, str]:
+        """By content, whatever the order of the rows."""
+        rows, total = self._frame.agg(F.count("*"), F.sum(F.xxhash64(*columns).cast("decimal(38,0)"))).collect()[0]
+        return rows, str(total)
+
+
+def read_corpus(spark: SparkSession, corpus: Corpus, ids: bool = True) -> DataFrame:
+    pieces, cores = corpus.pieces(numbered=ids), compat.parallelism(spark)
     size = sum(piece.size + _FILE_COST_BYTES for piece in pieces)
-    wanted = max(min(spark.sparkContext.defaultParallelism, 1 + size // (1 << 18)), size // _TASK_BYTES)
-    wanted += -wanted % min(wanted, spark.sparkContext.defaultParallelism)  # whole waves of tasks
+    wanted = max(min(cores, 1 + size // _LEAST_TASK_BYTES), size // _TASK_BYTES)
+    wanted += -wanted % min(wanted, cores)  # whole waves of tasks
     tasks = max(1, min(len(pieces), wanted))
-    shared = spark.sparkContext.broadcast(pieces)
+    # There may be millions of pieces, and a task should unpack only its own.
+    shares = [zlib.compress(pickle.dumps(pieces[task::tasks])) for task in range(tasks)]
 
     def read_pieces(batches: Batches) -> Iterator[dict]:
         for task in (task for batch in batches for task in batch["id"].to_pylist()):
-            for piece in shared.value[task::tasks]:
+            for piece in pickle.loads(zlib.decompress(shares[task])):
                 yield from (dict(zip(batch.schema.names, batch.columns, strict=True)) for batch in piece.read())
 
     documents = map_batches(spark.range(tasks, numPartitions=tasks), read_pieces, corpus.schema)
@@ -36,7 +89,10 @@ def text_and_topic(frame: DataFrame, options: ReadOptions) -> tuple[Column, Colu
     text = column(frame, options.text_column)
     if (kind := frame.select(text).dtypes[0][1]) not in ("string", "array<string>"):
         raise InputError(f"Column {options.text_column!r} is {kind}. It must be string or array<string>.")
-    return text, (column(frame, options.topic_column) if options.topic_column else F.lit(None)).cast("string")
+    if not options.topic_column:
+        return text, F.lit(None).cast("string")
+    topic = column(frame, options.topic_column).cast("string")
+    return text, F.when(topic.rlike(r"(?U)\S"), topic)  # a blank label is none
 
 
 def select_documents(frame: DataFrame, options: ReadOptions) -> DataFrame:
@@ -51,9 +107,3 @@ def column(frame: DataFrame, name: str) -> Column:
     if name.lower() not in map(str.lower, frame.columns):
         raise InputError(f"There is no column {name!r}. The columns are: {', '.join(frame.columns)}.")
     return F.col(f"`{name.replace('`', '``')}`")
-
-
-def fingerprint_documents(documents: DataFrame) -> Facts:
-    """By content, whatever the order of the rows."""
-    rows, total = documents.agg(F.count("*"), F.sum(F.xxhash64("text", "topic").cast("decimal(38,0)"))).collect()[0]
-    return {"rows": rows, "fingerprint": str(total)}

@@ -11,7 +11,7 @@ import numpy as np
 
 from senselib.maths import word2vec
 from senselib.maths.vectors import offsets_of
-from senselib.pipeline.corpus.sentences import joined
+from senselib.pipeline.corpus.vocabulary import joined
 from senselib.pipeline.runtime.tables import Batches
 from senselib.settings import Word2VecSettings
 

@@ -4,28 +4,26 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import SparkSession
 
 from senselib.maths.vectors import unit
-from senselib.model.arrays import to_lists
 from senselib.model.schema import TABLES
-from senselib.pipeline.corpus.sentences import read_counts, read_vocabulary
+from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.word2vec import trained_weights
-from senselib.pipeline.work import Facts, Stage
 from senselib.readers import Vectors
 from senselib.storage import Location
-from senselib.stored.tables import read_floats, read_here, write_here
+from senselib.stored.tables import QUERIED_ROWS, read_floats, read_here, write_here
+from senselib.stored.work import Stage, Summary
 
 _ROWS_AT_ONCE = 16_384
 _MEAN_OF_WORDS = 20_000
 
 
-def import_vectors(_: SparkSession, out: Location, vectors: Vectors, normalise: bool) -> Facts:
+def import_vectors(out: Location, vectors: Vectors, normalise: bool) -> Summary:
     parts = ((words, None, unit(matrix) if normalise else matrix) for words, matrix in vectors.batches())
     return _write_words(out, parts, vectors.dimensions) | {"warnings": list(vectors.warnings)}
 
 
-def words_of_corpus(_: SparkSession, out: Location, vocabulary: Stage, word2vec: Stage, centre: bool) -> Facts:
+def words_of_corpus(out: Location, vocabulary: Stage, word2vec: Stage, centre: bool) -> Summary:
     words, counts = read_vocabulary(vocabulary), read_counts(vocabulary)
     vectors = trained_weights(word2vec).load()[0, :, : word2vec["dimensions"]]
     origin = origin_of(vectors, centre)
@@ -36,10 +34,12 @@ def words_of_corpus(_: SparkSession, out: Location, vocabulary: Stage, word2vec:
 
 def origin_of(vectors: np.ndarray, centre: bool) -> np.ndarray:
     """The direction that all trained vectors share, which says nothing about meaning; or zeros."""
-    return unit(vectors[:_MEAN_OF_WORDS]).mean(axis=0) * np.float32(centre)
+    return unit(vectors[:_MEAN_OF_WORDS]).mean(axis=0) if centre else np.zeros_like(vectors[0])
 
 
-def _write_words(out: Location, parts: Iterable[tuple[list[str], np.ndarray | None, np.ndarray]], width: int) -> Facts:
+def _write_words(
+    out: Location, parts: Iterable[tuple[list[str], np.ndarray | None, np.ndarray]], width: int
+) -> Summary:
     written = 0
     # A raw copy lets a task fetch some rows without decoding the table.
     with (out / "vectors").create() as raw:
@@ -49,15 +49,15 @@ def _write_words(out: Location, parts: Iterable[tuple[list[str], np.ndarray | No
             for words, counts, matrix in parts:
                 raw.write(np.ascontiguousarray(matrix, np.float32).data)
                 ids = np.arange(written, written := written + len(words))
-                count = pa.nulls(len(words)) if counts is None else counts
-                yield {"word": words, "count": count, "vector": to_lists(matrix), "word_id": ids}
+                yield {"word": words, "count": counts, "vector": matrix, "word_id": ids}
 
-        write_here(out / "words", TABLES["words"], columns())
+        write_here(out / "words", TABLES["words"], columns(), QUERIED_ROWS)
     return {"table": "words", "words": written, "dimensions": width}
 
 
-def read_words(words: Stage) -> list[str]:
-    return read_here(words / "words", TABLES["words"], ["word"])["word"].to_pylist()
+def read_words(listed: Stage) -> pa.Array:
+    """The words of a `words` or a `vocabulary` stage, in the order of their ids."""
+    return read_here(listed / listed["table"], TABLES["words"], ["word"])["word"].combine_chunks()
 
 
 def read_vectors(words: Stage, rows: np.ndarray) -> np.ndarray:

@@ -1,44 +1,36 @@
-"""The network cut into blocks of lemmas, once: each block's vectors, its edges, and who needs its senses."""
+"""What each block of lemmas needs for its sweeps, worked out once: its vectors, its edges, and who needs its senses."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
+from pyspark.sql import SparkSession
 
 from senselib.maths.profiles import bags, rarity, word_shares
-from senselib.maths.sweep import Block
+from senselib.maths.sweep import Block, Edges
 from senselib.maths.vectors import unit
-from senselib.model.arrays import pack, unpack
 from senselib.model.schema import TABLES
+from senselib.pipeline.corpus.analysis import Analysis, load_analyzer
 from senselib.pipeline.corpus.words import read_vectors
-from senselib.pipeline.network.load import LEMMAS, load_analyzer
-from senselib.pipeline.runtime.tables import Batches, map_batches, read, write
-from senselib.pipeline.work import Facts, Stage
+from senselib.pipeline.network.lemmas import PLACES, read_lemmas
+from senselib.pipeline.network.load import stream_links
+from senselib.pipeline.runtime.tables import Batches, map_batches, read, run_on_groups, run_tasks
 from senselib.readers.network.neutral import EDGES
-from senselib.settings import TextSettings
 from senselib.storage import Location
-from senselib.stored.tables import read_here
-from senselib.text.analyzer import Analyzer
+from senselib.stored.tables import Columns, part, read_file, read_here, read_matrix, to_table, write_file
+from senselib.stored.work import Stage, Summary
 from senselib.text.matching import WordIndex, token_rows
 
 _GLOSS_WORDS = 150_000  # glosses are read with the most frequent words only, which bounds a task's memory
+_GLOSSES_AT_ONCE = 8192
 
-_NODES = pa.schema(
-    {
-        "bucket": pa.int32(),
-        "index": pa.int32(),
-        "first": pa.bool_(),
-        "count": pa.float64(),
-        "word": pa.binary(),
-        "gloss": pa.binary(),
-    }
-)
-LINKS = pa.schema({"source": pa.int32(), "target": pa.int32(), "weight": pa.float32()})
-ROUTES = pa.schema({"target": pa.int32(), "receiver": pa.int32()})
+_NODES = pa.schema({"first": pa.bool_(), "count": pa.float64(), "gloss": pa.binary()})
+_LEMMA_VECTORS = pa.schema({"vector": pa.binary()})
+# The source is in the block `receiver`, and needs the vector of the target, which is in the block `sender`.
+_LINKS = pa.schema(dict.fromkeys(("receiver", "sender", "source", "target"), pa.int32()) | {"weight": pa.float32()})
+_ROUTES = pa.schema({"receiver": pa.int32(), "target": pa.int32()})
 
 
 def cut_blocks(
@@ -47,75 +39,78 @@ def cut_blocks(
     network: Stage,
     lemmas: Stage,
     words: Stage,
-    keys: Stage | None,
-    text: TextSettings,
+    glosses: Analysis | None,
     relation_weights: Mapping[str, float],
     use_counts: bool,
     soft: bool,
-) -> Facts:
-    """`keys` is given when glosses are to have vectors."""
-    senses, blocks = read(spark, lemmas / "lemmas", LEMMAS), len(lemmas["block_starts"])
-    write(_nodes(spark, senses, words, keys, text, use_counts), out / "nodes", "bucket")
+) -> Summary:
+    """Without `glosses`, they get no vectors."""
+    blocks = len(lemmas["block_starts"])
 
-    edges = read(spark, network / "edges", EDGES)
-    factors = F.create_map(*(F.lit(item) for pair in relation_weights.items() for item in pair))
-    factor = F.coalesce(F.try_element_at(factors, F.col("relation")), F.lit(1.0)) if relation_weights else F.lit(1.0)
-    links = edges.withColumn("weight", (F.col("weight") * factor).cast("float")).where(
-        "weight > 0 and source != target"
-    )
-    mixed = F.when(F.col("word_id") >= 0, F.col("lemma"))  # only a lemma with a vector has a mix
-    for end, block in (("source", "bucket"), ("target", "sender")):
-        places = senses.select("row", "index", "bucket", mixed).toDF(end, "at", block, f"{end}_lemma")
-        links = links.join(places, end).drop(end).withColumnRenamed("at", end)
-    if not soft:
-        # The search holds neighbours still. A sense that leans on its lemma's heaviest would take its place each sweep.
-        links = links.where("coalesce(source_lemma != target_lemma, true)")
-    links = links.select("bucket", "sender", *LINKS.names)
-    write(links.repartition("bucket") if blocks > 1 else links, out / "links", "bucket")
-    if blocks > 1:
-        links = read(spark, out / "links", pa.schema([*LINKS, ("sender", pa.int32()), ("bucket", pa.int32())]))
-        routes = links.select("sender", "target", F.col("bucket").alias("receiver"))
-        write(routes.repartition("sender").distinct(), out / "routes", "sender")
+    def renumber(edges: Iterable[Columns]) -> Iterator[dict]:
+        places = read_here(lemmas / "places", PLACES).combine_chunks()
+        return (_links(batch, places, lemmas["block_starts"], relation_weights, soft) for batch in edges)
+
+    def cut(block: int, links: Iterable[Columns]) -> None:
+        table = pa.concat_tables([_LINKS.empty_table(), *(to_table(batch, _LINKS) for batch in links)])
+        order = np.lexsort([table[name].to_numpy() for name in ("weight", "target", "source", "sender")])
+        write_file(part(out / "links", block), _LINKS, [table.take(order)])
+        _write_nodes(out, block, read_lemmas(lemmas, block), words, glosses, use_counts)
+
+    def route(sender: int, routes: Batches) -> None:
+        write_file(part(out / "routes", sender), _ROUTES, routes)
+
+    if blocks == 1:
+        run_tasks(spark, 1, lambda block: cut(block, renumber(stream_links(network))))
+    else:
+        run_on_groups(map_batches(read(spark, network / "links", EDGES), renumber, _LINKS), "receiver", blocks, cut)
+        routes = read(spark, out / "links", _LINKS).select("sender", *_ROUTES.names).distinct()
+        run_on_groups(routes, "sender", blocks, route, *_ROUTES.names)
     return {"blocks": blocks, "block_starts": lemmas["block_starts"], "dimensions": words["dimensions"]}
 
 
-def _nodes(
-    spark: SparkSession, senses: DataFrame, words: Stage, keys: Stage | None, text: TextSettings, use_counts: bool
-) -> DataFrame:
-    def embed(batches: Batches) -> Iterator[dict]:
-        for batch in batches:
-            glosses = batch["gloss"].dictionary_encode()  # synonyms share theirs
-            vectors = []
-            if keys and len(glosses.dictionary):
-                vectors = pack(_gloss_vectors(glosses.dictionary.to_pylist(), load_analyzer(keys, text), words))
-            yield {name: batch[name] for name in ("bucket", "index", "first", "count")} | {
-                "word": _packed(batch["vector"]),
-                "gloss": pa.array(vectors, pa.binary()).take(glosses.indices)
-                if vectors
-                else pa.nulls(len(batch), pa.binary()),
-            }
-
-    # Sense order only breaks ties between counts, which is all that it says in a lexicon that has both.
-    count = F.coalesce("count", F.lit(0)) + F.coalesce(0.5 / F.col("rank"), F.lit(0)) if use_counts else F.lit(0.0)
-    vectors = read(spark, words / "words", TABLES["words"]).select(F.col("word_id").alias("wanted"), "vector")
-    wanted = senses.withColumns(
-        {"wanted": F.when(F.col("first") & (F.col("word_id") >= 0), F.col("word_id")), "count": count}
-    )
-    found = wanted.where("wanted is not null").join(vectors, "wanted")
-    nodes = found.unionByName(wanted.where("wanted is null"), allowMissingColumns=True)
-    return map_batches(nodes.select("bucket", "index", "first", "count", "gloss", "vector"), embed, _NODES)
+def _links(
+    edges: Columns, places: pa.Table, block_starts: list[int], relation_weights: Mapping[str, float], soft: bool
+) -> dict:
+    source, target, weight = (np.asarray(edges[name]) for name in ("source", "target", "weight"))
+    relation = pc.index_in(edges["relation"], pa.array(relation_weights, pa.string())).fill_null(-1)
+    weight = (weight * np.array([*relation_weights.values(), 1.0])[np.asarray(relation)]).astype(np.float32)
+    index, word = (places[name].to_numpy() for name in PLACES.names)
+    kept = (weight > 0) & (source != target)
+    if not soft:
+        # The search holds neighbours still. A sense that leans on its lemma's heaviest would take its place each sweep.
+        kept &= (word[source] < 0) | (word[source] != word[target])
+    source, target = index[source[kept]], index[target[kept]]
+    receiver, sender = (np.searchsorted(block_starts, end, "right") - 1 for end in (source, target))
+    return {"receiver": receiver, "sender": sender, "source": source, "target": target, "weight": weight[kept]}
 
 
-def _packed(vectors: pa.ListArray) -> pa.Array:
-    offsets = pc.multiply(vectors.offsets, pa.scalar(4, pa.int32()))
-    buffers = [None, offsets.buffers()[1], vectors.values.buffers()[1] or pa.py_buffer(b"")]
-    return pa.Array.from_buffers(pa.binary(), len(vectors), buffers)
+def _write_nodes(
+    out: Location, block: int, senses: pa.Table, words: Stage, glosses: Analysis | None, use_counts: bool
+) -> None:
+    first = senses["first"].to_numpy()
+    vectors = read_vectors(words, senses["word_id"].to_numpy()[first])
+    write_file(part(out / "vectors", block), _LEMMA_VECTORS, [{"vector": vectors}])
+
+    def nodes(senses: pa.RecordBatch) -> dict:
+        counts = np.zeros(len(senses))
+        if use_counts:
+            # Sense order only breaks ties between counts, which is all that it says in a lexicon that has both.
+            ranks = senses["rank"].fill_null(0).to_numpy()
+            counts = senses["count"].fill_null(0).to_numpy() + np.where(ranks > 0, 0.5 / np.maximum(ranks, 1), 0)
+        has_glosses = glosses and senses["gloss"].null_count < len(senses)
+        vectors = _gloss_vectors(senses["gloss"], glosses, words) if glosses and has_glosses else None
+        return {"first": senses["first"], "count": counts, "gloss": vectors}
+
+    write_file(part(out / "nodes", block), _NODES, map(nodes, senses.to_batches(_GLOSSES_AT_ONCE)))
 
 
-def _gloss_vectors(glosses: list[str], analyzer: Analyzer, words: Stage) -> np.ndarray:
+def _gloss_vectors(glosses: pa.Array, analysis: Analysis, words: Stage) -> np.ndarray:
+    distinct, analyzer = glosses.fill_null("").dictionary_encode(), load_analyzer(analysis)  # synonyms share theirs
     index, weights, vectors = _gloss_words(words)
-    tokens = analyzer.tokens(glosses)
-    return unit(bags(token_rows(tokens, analyzer, index), tokens.offsets, weights) @ vectors)
+    tokens = analyzer.tokens(distinct.dictionary.to_pylist())
+    bagged = bags(token_rows(tokens, analyzer, index), tokens.offsets, weights)
+    return unit(bagged @ vectors)[distinct.indices.to_numpy()]
 
 
 @lru_cache(1)
@@ -126,22 +121,32 @@ def _gloss_words(words: Stage) -> tuple[WordIndex, np.ndarray, np.ndarray]:
     return WordIndex(table["word"].to_pylist()), rarity(word_shares(counts, len(table))), vectors
 
 
-def load_block(blocks: Stage, bucket: int) -> Block:
+def load_block(blocks: Stage, number: int) -> Block:
     _gloss_words.cache_clear()  # this worker needs the room
-    nodes = read_here(blocks / f"nodes/bucket={bucket}", _NODES).sort_by("index")
-    first, width = nodes["first"].to_numpy(), blocks["dimensions"]
-    lemmas, glosses = unpack(nodes["word"].filter(first), width), unpack(nodes["gloss"], width)
-    offsets = np.append(np.flatnonzero(first), len(first))
-    return Block(offsets, lemmas, glosses, nodes["count"].to_numpy(), blocks["block_starts"][bucket])
+    file, width = part(blocks / "nodes", number), blocks["dimensions"]
+    nodes = read_file(file, ["first", "count"])
+    return Block(
+        offsets=np.append(np.flatnonzero(nodes["first"].to_numpy()), len(nodes)),
+        lemmas=read_matrix(part(blocks / "vectors", number), "vector", width),
+        glosses=read_matrix(file, "gloss", width),
+        counts=nodes["count"].to_numpy(),
+        start=blocks["block_starts"][number],
+    )
 
 
-def load_links(blocks: Stage, bucket: int) -> dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def load_links(blocks: Stage, number: int) -> dict[int, Edges]:
     """For each block that this one has neighbours in: own senses, their neighbours' indexes, and the weights."""
-    table = read_here(blocks / f"links/bucket={bucket}", LINKS)
-    source, target, weight = (table[name].to_numpy() for name in LINKS.names)
-    sender = np.searchsorted(blocks["block_starts"], target, "right") - 1
-    order = np.lexsort((weight, target, source, sender))
-    senders, starts = np.unique(sender[order], return_index=True)
-    own = source - np.int32(blocks["block_starts"][bucket])
-    parts = np.split(order, starts)[1:]
-    return {int(number): (own[part], target[part], weight[part]) for number, part in zip(senders, parts, strict=True)}
+    table = read_file(part(blocks / "links", number))
+    sender, source, target, weight = (table[name].to_numpy() for name in ("sender", "source", "target", "weight"))
+    source = source - np.int32(blocks["block_starts"][number])
+    senders, starts = np.unique(sender, return_index=True)
+    edges = zip(*(np.split(column, starts)[1:] for column in (source, target, weight)), strict=True)
+    return dict(zip(senders.tolist(), edges, strict=True))
+
+
+def load_routes(blocks: Stage, sender: int) -> dict[int, np.ndarray]:
+    """For each block that has neighbours in this one: which of its senses those are, in order."""
+    table = read_file(part(blocks / "routes", sender))
+    receivers, starts = np.unique(table["receiver"].to_numpy(), return_index=True)
+    own = table["target"].to_numpy() - blocks["block_starts"][sender]
+    return dict(zip(receivers.tolist(), np.split(own, starts)[1:], strict=True))

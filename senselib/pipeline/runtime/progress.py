@@ -1,29 +1,20 @@
-"""Progress of long stages, sent to the `senselib` logger."""
+"""Progress of long steps, sent to the `senselib` logger."""
 
-import logging
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from pyspark.sql import SparkSession
 
-from senselib.stored.background import every
+from senselib.pipeline.runtime import compat
+from senselib.stored.work import log, logged
 
-log = logging.getLogger("senselib")
-_REPORT_SECONDS = 20
+__all__ = ["log", "reported", "task_status"]
 
 
-@contextmanager
-def reported(spark: SparkSession, name: str) -> Iterator[None]:
+def task_status(spark: SparkSession) -> str:
+    done, tasks = compat.task_counts(spark)
+    return f", {done} of {tasks} tasks" if tasks else ""
+
+
+def reported(spark: SparkSession, name: str) -> AbstractContextManager[None]:
     """Say that a step has started, how far its tasks have come, and how long it took."""
-    started, tracker = time.monotonic(), spark.sparkContext.statusTracker()
-
-    def report() -> None:
-        stages = list(filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())))
-        done, tasks = sum(stage.numCompletedTasks for stage in stages), sum(stage.numTasks for stage in stages)
-        log.info("%s: %.0f s%s", name, time.monotonic() - started, f", {done} of {tasks} tasks" if tasks else "")
-
-    log.info("%s ...", name)
-    with every(_REPORT_SECONDS, report):
-        yield
-    log.info("%s: done in %.0f s", name, time.monotonic() - started)
+    return logged(name, lambda: task_status(spark))

@@ -3,60 +3,71 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import resources
-from typing import Any
 
 from pyspark.sql import SparkSession
 
 from senselib.errors import InputError, SenselibError
 from senselib.java import java_problem
-from senselib.storage import Location
+from senselib.pipeline.runtime import compat
+from senselib.storage import S3_SCHEMES, Location
+from senselib.stored import s3a
 
-# Rows here hold whole passages and vectors, so Spark's batches of thousands of rows would be hundreds of megabytes.
-_STAGE_CONF = {
-    "spark.sql.parquet.columnarReaderBatchSize": "512",
-    "spark.sql.execution.arrow.maxRecordsPerBatch": "8192",
-    "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
-    "spark.sql.sources.partitionOverwriteMode": "static",  # a rerun must replace all of an unfinished stage
-}
-_S3_OPTIONS = {
-    "endpoint": "endpoint_override",
-    "endpoint.region": "region",
-    "access.key": "access_key",
-    "secret.key": "secret_key",
-    "session.token": "session_token",
+_STAGE_CONF = {"spark.sql.parquet.columnarReaderBatchSize": "512"}  # a row may hold a whole passage
+# A small job ends before compiled code, the JVM's or Spark's own, has paid for compiling it.
+_SMALL_JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1"]
+_SMALL_CONF = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.shuffle.partitions": "2",
 }
 
 
-def start_spark(master: str | None = None, verbose: bool = False) -> SparkSession:
-    """The running session, or a new one. Whatever spark-submit was told is left alone."""
-    if session := SparkSession.getActiveSession():
-        return session
+def start_spark(master: str | None = None, verbose: bool = False, small: bool = False) -> SparkSession:
+    """The running session, or a new one. Whatever spark-submit or SPARK_REMOTE says is left alone."""
+    session = SparkSession.getActiveSession() or _new_session(master, verbose, small)
+    compat.check_version(session)
+    return session
+
+
+def _new_session(master: str | None, verbose: bool, small: bool) -> SparkSession:
     builder = SparkSession.builder.master(master) if master else SparkSession.builder
-    if "PYSPARK_GATEWAY_PORT" in os.environ:
+    if "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ:
         session = builder.getOrCreate()
         if not verbose:
-            session.sparkContext.setLogLevel("ERROR")
+            compat.log_errors_only(session)
         return session
 
     if problem := java_problem():
         raise SenselibError(problem)
+    java_options = ["-XX:+UseParallelGC"]
+    conf: dict = {
+        "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", "4g"),
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "32",
+    }
     if not master or master.startswith("local"):
-        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        builder = builder.config("spark.ui.enabled", "false")
+        conf |= _local_conf()
+        if small:
+            conf |= _SMALL_CONF
+            java_options += _SMALL_JAVA_OPTIONS
     with resources.as_file(resources.files(__package__) / "log4j2.properties") as quiet:
-        java_options = "-XX:+UseParallelGC" + ("" if verbose else f" -Dlog4j2.configurationFile={quiet.as_uri()}")
-        conf: dict = {
-            "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", "4g"),
-            "spark.driver.defaultJavaOptions": java_options,
-            "spark.ui.showConsoleProgress": "false",
-            "spark.sql.shuffle.partitions": "32",
-        }
+        if not verbose:
+            java_options.append(f"-Dlog4j2.configurationFile={quiet.as_uri()}")
+        conf["spark.driver.defaultJavaOptions"] = " ".join(java_options)
         with _muted_stderr(not verbose):
             return builder.appName("senselib").config(map=conf).getOrCreate()
+
+
+def _local_conf() -> dict[str, str]:
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    conf = {"spark.ui.enabled": "false"}
+    # Elsewhere than on Linux, forking after these imports is not safe.
+    if os.environ.setdefault("PYSPARK_PYTHON", sys.executable) == sys.executable and sys.platform == "linux":
+        conf["spark.python.daemon.module"] = f"{__package__}.daemon"
+    return conf
 
 
 @contextmanager
@@ -74,7 +85,8 @@ def _muted_stderr(muted: bool) -> Iterator[None]:
 
 
 @contextmanager
-def stage_conf(spark: SparkSession, conf: Mapping[str, str] = _STAGE_CONF) -> Iterator[None]:
+def stage_conf(spark: SparkSession) -> Iterator[None]:
+    conf = _STAGE_CONF | compat.batch_limits(spark)
     before = {key: spark.conf.get(key, None) for key in conf}
     try:
         for key, value in conf.items():
@@ -88,27 +100,23 @@ def stage_conf(spark: SparkSession, conf: Mapping[str, str] = _STAGE_CONF) -> It
 def locate(spark: SparkSession, place: str | os.PathLike[str] | Location) -> Location:
     """A path or URI that pyarrow reaches with the endpoint and keys of Spark's own s3a settings."""
     location = Location.of(place)
-    if not location.scheme.startswith("s3"):
+    if location.scheme not in S3_SCHEMES:
         return location
-    hadoop = spark.sparkContext._jsc.hadoopConfiguration()
-    bucket = location.path.partition("/")[0]
+    return Location.of(location, s3a.arrow_options(partial(compat.hadoop_setting, spark), _bucket(location)))
 
-    def setting(key: str) -> str | None:
-        return hadoop.get(f"fs.s3a.bucket.{bucket}.{key}") or hadoop.get(f"fs.s3a.{key}")
 
-    options = {option: value for key, option in _S3_OPTIONS.items() if (value := setting(key))}
-    if setting("connection.ssl.enabled") == "false":
-        options["scheme"] = "http"
-    return Location.of(location, tuple(options.items()))
+def _bucket(location: Location) -> str:
+    return location.path.partition("/")[0]
 
 
 def check_spark_reaches(spark: SparkSession, location: Location) -> None:
-    """Fail now, rather than after the first stage, if Spark has no connector for this storage."""
+    """Fail now, rather than after the first stage, if Spark and pyarrow cannot both write to this storage."""
     if not location.scheme:
         return
+    if location.scheme in S3_SCHEMES:
+        s3a.check_writable(partial(compat.hadoop_setting, spark), _bucket(location))
     try:
-        jvm: Any = spark.sparkContext._jvm
-        jvm.org.apache.hadoop.fs.Path(location.uri).getFileSystem(spark.sparkContext._jsc.hadoopConfiguration())
+        compat.open_connector(spark, location.uri)
     except Exception as error:
         if not re.search("ClassNotFound|NoClassDefFound|UnsupportedFileSystem", str(error)):
             raise

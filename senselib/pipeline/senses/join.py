@@ -1,97 +1,137 @@
 """Joining the two methods: each lemma's mix per topic, and a network label for each induced sense."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
+import pyarrow.compute as pc
+from pyspark.sql import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.maths.joining import LEAST_COSINE, match, topic_mixes
+from senselib.maths.joining import match, topic_mixes
 from senselib.maths.vectors import unit
-from senselib.model.arrays import unpack
+from senselib.model.arrays import to_matrix, unpack
 from senselib.model.schema import TABLES
+from senselib.pipeline.corpus.vocabulary import read_vocabulary
 from senselib.pipeline.corpus.words import read_vectors
-from senselib.pipeline.network.load import LEMMAS
-from senselib.pipeline.network.sweeps import STATE
-from senselib.pipeline.runtime.tables import read, write
+from senselib.pipeline.network.lemmas import LEMMAS, read_lemmas
+from senselib.pipeline.network.sweeps import SOLVED
+from senselib.pipeline.runtime.tables import RESULTS, Frames, collect_results, grouped, map_numbers, result_row
 from senselib.pipeline.topics.align import read_by_topic
-from senselib.pipeline.topics.gmm import LABELS, SMOOTHED
-from senselib.pipeline.work import Facts, Stage
 from senselib.storage import Location
+from senselib.stored.tables import part, read_file, write_file, write_here
+from senselib.stored.work import Stage, Summary
 
-_BUCKET_BYTES = 64 << 20
+LABELS = pa.schema([TABLES["senses"].field(name) for name in ("sense_id", "pos", "concept_id", "gloss", "novelty")])
+_NAMES = ["key", "lemma", "word_id", "sense_id", "pos", "concept_id", "gloss"]
+_DEALT = pa.schema([*map(LEMMAS.field, _NAMES), *map(SOLVED.field, ("prior", "profile")), ("bucket", pa.int32())])
 
-# Rows of `topic_mixes`, and rows with a null `topic` that label an induced sense.
-_JOINED = pa.unify_schemas([TABLES["topic_mixes"], LABELS])
+
+class _Senses(NamedTuple):
+    """Network senses (m,)."""
+
+    ids: np.ndarray
+    lemmas: np.ndarray
+    labels: np.ndarray  # (m, 3): part of speech, concept and gloss
+    priors: np.ndarray
+    profiles: np.ndarray  # (m, d)
+    words: np.ndarray  # (m, d)
+
+
+class _Uses(NamedTuple):
+    """Words in topics (k,)."""
+
+    induced: np.ndarray  # the ids of their senses
+    topics: np.ndarray
+    counts: np.ndarray
+    vectors: np.ndarray  # (k, d)
+    directions: np.ndarray  # (k, d), of the topics
 
 
 def join_methods(
     spark: SparkSession,
     out: Location,
+    vocabulary: Stage,
     words: Stage,
     lemmas: Stage,
     swept: Stage,
     aligned: Stage,
     smoothed: Stage,
-) -> Facts:
-    width = words["dimensions"]
-    buckets = 1 + aligned["vectors"] * 4 * width // _BUCKET_BYTES
+) -> Summary:
+    """Each network sense goes to the bucket that holds its word's topic vectors."""
 
-    def bucketed(frame: DataFrame) -> DataFrame:
-        return frame.withColumn("bucket", F.pmod(F.hash("key"), F.lit(buckets))).repartitionById(buckets, "bucket")
+    def deal(block: int) -> Frames:
+        senses = read_lemmas(lemmas, block, _NAMES)
+        word = pc.index_in(senses["key"], read_vocabulary(vocabulary)).fill_null(-1).to_numpy()
+        bucket = word % smoothed["buckets"]
+        kept = (word >= 0) & (senses["word_id"].to_numpy() >= 0) & np.isin(bucket, smoothed["filled_buckets"])
+        if kept.any():
+            solved = read_file(part(swept / "solved", block), ["prior", "profile"]).filter(kept).to_pandas()
+            yield pd.concat([senses.filter(kept).to_pandas(), solved], axis=1).assign(bucket=bucket[kept])
 
-    def join(senses: pd.DataFrame, uses: pd.DataFrame) -> pd.DataFrame:
-        senses = senses.sort_values("sense_id", ignore_index=True)
-        world = unit(read_vectors(words, senses["word_id"].to_numpy()))
-        uses = uses.sort_values("topic", ignore_index=True)
-        return _join(senses, world, uses, read_by_topic(aligned, "direction", width))
+    def join(senses: pd.DataFrame) -> pd.DataFrame:
+        bucket = int(senses["bucket"].iloc[0])
+        uses = read_file(part(smoothed / "topic_vectors", bucket))
+        mixes, labels = _join(senses.sort_values("sense_id"), uses, words, aligned)
+        write_file(part(out / "topic_mixes", bucket), TABLES["topic_mixes"], [mixes])
+        write_file(part(out / "labels", bucket), LABELS, [labels])
+        return result_row(bucket, [len(labels), int(labels["concept_id"].count())])
 
-    lexicon = read(spark, lemmas / "lemmas", LEMMAS).where("word_id >= 0")
-    senses = read(spark, swept / "senses", STATE).join(lexicon, "index")
-    senses = senses.select("key", "lemma", "word_id", "sense_id", "pos", "concept_id", "gloss", "prior", "profile")
-    uses = read(spark, smoothed / "smoothed", SMOOTHED).where("topic is not null")
-    uses = uses.select(F.col("word").alias("key"), "sense_id", "topic", "count", "vector")
-    both = bucketed(senses).groupBy("bucket").cogroup(bucketed(uses).groupBy("bucket"))
-    write(both.applyInPandas(join, from_arrow_schema(_JOINED)), out / "joined")
+    dealt = grouped(map_numbers(spark, len(lemmas["block_starts"]), deal, _DEALT), "bucket", smoothed["buckets"])
+    counts = collect_results(dealt.applyInPandas(join, from_arrow_schema(RESULTS)))
+    if not counts:
+        write_here(out / "topic_mixes", TABLES["topic_mixes"], [])
+    return {
+        "induced_senses_of_lemmas": sum(compared for compared, _ in counts.values()),
+        "labelled": sum(labelled for _, labelled in counts.values()),
+        "filled_buckets": list(counts),
+    }
 
-    joined = read(spark, out / "joined", _JOINED)
-    write(
-        joined.where("topic is not null").select(*TABLES["topic_mixes"].names).coalesce(1 + buckets // 64),
-        out / "topic_mixes",
+
+def _join(senses: pd.DataFrame, uses: pa.Table, words: Stage, aligned: Stage) -> tuple[pd.DataFrame, pd.DataFrame]:
+    width, topics = words["dimensions"], uses["topic"].to_numpy()
+    concepts = senses["concept_id"].where(senses["concept_id"].notna(), senses["sense_id"])  # else a sense is its own
+    all_senses = _Senses(
+        ids=senses["sense_id"].to_numpy(),
+        lemmas=senses["lemma"].to_numpy(),
+        labels=np.column_stack([senses["pos"], concepts, senses["gloss"]]),
+        priors=senses["prior"].to_numpy(),
+        profiles=unpack(senses["profile"], width),
+        words=unit(read_vectors(words, senses["word_id"].to_numpy())),
     )
-    labels = joined.where("topic is null").select(*LABELS.names)
-    write(labels, out / "labels")
-    compared, labelled = labels.agg(F.count("*"), F.count(F.coalesce("concept_id", "gloss"))).collect()[0]
-    return {"induced_senses_of_lemmas": compared, "labelled": labelled}
+    all_uses = _Uses(
+        induced=uses["sense_id"].to_numpy(),
+        topics=topics,
+        counts=uses["count"].to_numpy(),
+        vectors=to_matrix(uses["vector"], width),
+        directions=read_by_topic(aligned, "direction", width)[topics],
+    )
+    senses_of, uses_of = senses.groupby("key").indices, uses.select(["word"]).to_pandas().groupby("word").indices
+    mix_rows: list[tuple] = []
+    label_rows: list[tuple] = []
+    for word in sorted(senses_of.keys() & uses_of.keys()):
+        own = _Senses(*(column[senses_of[word]] for column in all_senses))
+        used = _Uses(*(column[uses_of[word]] for column in all_uses))
+        mixes = topic_mixes(own.profiles, own.priors, used.directions, used.vectors - own.words[0])
+        mix_rows += _mix_rows(own, used, mixes)
+        label_rows += _label_rows(own, used, mixes)
+    return pd.DataFrame(mix_rows, columns=TABLES["topic_mixes"].names), pd.DataFrame(label_rows, columns=LABELS.names)
 
 
-def _join(senses: pd.DataFrame, world: np.ndarray, uses: pd.DataFrame, directions: np.ndarray) -> pd.DataFrame:
-    profiles, vectors = unpack(senses["profile"], world.shape[1]), unpack(uses["vector"], world.shape[1])
-    priors, lemmas, sense_ids = (senses[name].to_numpy() for name in ("prior", "lemma", "sense_id"))
-    topics, counts, induced = (uses[name].to_numpy() for name in ("topic", "count", "sense_id"))
-    # Without concepts, a sense is its own.
-    names = senses.assign(concept_id=senses["concept_id"].fillna(senses["sense_id"]))[
-        ["pos", "concept_id", "gloss"]
-    ].to_numpy()
-    uses_of, mix_rows, label_rows = uses.groupby("key").indices, [], []
-    for key, own in senses.groupby("key").indices.items():
-        if (at := uses_of.get(key)) is None:
-            continue
-        mixes = topic_mixes(profiles[own], priors[own], directions[topics[at]], vectors[at] - world[own[0]])
-        for lemma in set(lemmas[own]):  # cased vectors make two lemmas of Turkey and turkey
-            shares = mixes[:, lemmas[own] == lemma]
-            shares = shares / shares.sum(axis=1, keepdims=True)
-            mix_rows += [
-                (sense_id, topic, share, share * count)
-                for topic, count, row in zip(topics[at].tolist(), counts[at].tolist(), shares.tolist(), strict=True)
-                for sense_id, share in zip(sense_ids[own][lemmas[own] == lemma], row, strict=True)
-            ]
-        for sense_id in sorted(set(induced[at])):
-            part = induced[at] == sense_id
-            best, cosine, novelty = match(
-                profiles[own], mixes[part], vectors[at[part]], directions[topics[at[part]]], counts[at[part]]
-            )
-            label_rows.append((sense_id, *(names[own[best]] if cosine >= LEAST_COSINE else [None] * 3), novelty))
-    rows = [pd.DataFrame(mix_rows, columns=TABLES["topic_mixes"].names), pd.DataFrame(label_rows, columns=LABELS.names)]
-    return pd.concat([frame.astype(object) for frame in rows], ignore_index=True).replace({np.nan: None})
+def _mix_rows(senses: _Senses, uses: _Uses, mixes: np.ndarray) -> Iterator[tuple]:
+    for lemma in sorted(set(senses.lemmas)):  # cased vectors make two lemmas of Turkey and turkey
+        of_lemma = senses.lemmas == lemma
+        shares = mixes[:, of_lemma] / mixes[:, of_lemma].sum(axis=1, keepdims=True)
+        for topic, count, mix in zip(uses.topics.tolist(), uses.counts.tolist(), shares.tolist(), strict=True):
+            for sense_id, share in zip(senses.ids[of_lemma], mix, strict=True):
+                yield sense_id, topic, share, share * count
+
+
+def _label_rows(senses: _Senses, uses: _Uses, mixes: np.ndarray) -> Iterator[tuple]:
+    for induced in sorted(set(uses.induced)):
+        own = uses.induced == induced
+        best, novelty = match(senses.profiles, mixes[own], uses.vectors[own], uses.directions[own], uses.counts[own])
+        pos, concept_id, gloss = (None, None, None) if best is None else senses.labels[best]
+        yield induced, pos, concept_id, gloss, novelty

@@ -1,43 +1,36 @@
 """Rotating each topic's vectors into the model's space: anchors, then orthogonal Procrustes."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyspark.sql import SparkSession
-from pyspark.sql import functions as F
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.errors import InputError
-from senselib.maths.anchors import anchor_scores, procrustes
-from senselib.maths.drift import shrink, topic_direction, typical_drift
+from senselib.maths.alignment import TopicWords, align_topic
+from senselib.maths.neighbours import POOL_WORDS, drift_among, neighbours_of
 from senselib.maths.vectors import unit
-from senselib.model.arrays import pack, to_lists, to_matrix, unpack
+from senselib.model.arrays import to_matrix, unpack
 from senselib.model.schema import TABLES
-from senselib.pipeline.corpus.sentences import read_counts, read_vocabulary
+from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.words import read_vectors, read_words
-from senselib.pipeline.runtime.tables import read, write
-from senselib.pipeline.topics.neighbours import ROWS, drifts_among_neighbours, write_neighbours
+from senselib.pipeline.runtime import compat
+from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row, run_tasks
 from senselib.pipeline.topics.train import UNALIGNED
-from senselib.pipeline.work import Facts, Stage
+from senselib.plan.refusals import TooLittleText
 from senselib.storage import Location
-from senselib.stored.tables import read_here, write_here
+from senselib.stored.tables import part, read_file, read_here, write_file, write_here
+from senselib.stored.work import Stage, Summary
 from senselib.text.matching import WordIndex
 
-_LEAST_ANCHORS = 2
+_WORDS_AT_ONCE = 512
+_WORDS_A_TASK = 4096
 
-_RESULTS = {
-    "topic": pa.int32(),
-    "word_id": pa.int32(),
-    "count": pa.int64(),
-    "vector": pa.binary(),
-    "noise": pa.float32(),  # the squared distance of a typical word with that count from its global vector
-    "anchor": pa.int32(),  # its rank, if the word is one
-    "error": pa.float32(),  # an anchor's squared distance from its global vector
-}
-_OF_TOPIC = ("rotation", "direction", "shift")  # packed, on the topic's first row
-ALIGNED = pa.schema(_RESULTS | dict.fromkeys(_OF_TOPIC, pa.binary()))
+ALIGNED = UNALIGNED.append(pa.field("noise", pa.float32()))
+_ROWS = pa.schema({"row": pa.int64()})  # of each of the corpus's words in `words`, or -1
+_NEIGHBOURS = pa.schema({"word_id": pa.int32(), "rows": pa.binary()})  # uint16
 
 
 def align_topics(
@@ -45,94 +38,63 @@ def align_topics(
     out: Location,
     vocabulary: Stage,
     words: Stage,
-    start: Stage | None,
+    warm_start: Stage | None,
     assigned: Stage,
     unaligned: Stage,
     anchors: int,
-    choice: str,
-    shrunk: bool,
+    anchor_choice: str,
+    shrink: bool,
     seed: int,
-) -> Facts:
-    """`words` is the space to align to, and `start` the words that the topics were warm-started from."""
-    names, index = read_vocabulary(vocabulary).to_pylist(), WordIndex(read_words(words))
-    write_here(out / "rows", ROWS, [{"row": [index.row_of_key(name) for name in names]}])
-    topics = read(spark, unaligned / "vectors", UNALIGNED)
-    if shrunk:
-        write_neighbours(topics, words, out / "rows", out / "neighbours")
+) -> Summary:
+    """`words` is the space to align to, and `warm_start` the words that the topics started from."""
+    write_here(out / "rows", _ROWS, [{"row": _rows_in(words, read_vocabulary(vocabulary))}])
+    vectors = read(spark, unaligned / "vectors", UNALIGNED)
+    if shrink:
+        _write_neighbours(out, vectors, words)
 
     def align(group: pd.DataFrame) -> pd.DataFrame:
         group = group.sort_values("word_id", ignore_index=True)
-        ids, counts = group["word_id"].to_numpy(), group["count"].to_numpy()
-        world = unit(read_vectors(words, read_here(out / "rows", ROWS)["row"].to_numpy()[ids]))
-        shared = np.flatnonzero(world.any(axis=1))
-        if len(shared) < 2 * _LEAST_ANCHORS:
-            return pd.DataFrame()
-        vectors, random = unpack(group["vector"], words["dimensions"]), np.random.default_rng([seed, group["topic"][0]])
-        scores = random.random(len(shared)) if choice == "random" else anchor_scores(vectors[shared], world[shared])
-        chosen = shared[np.argsort(scores, kind="stable")[: min(anchors, len(shared) // 2)]]
-        rotation = procrustes(vectors[chosen], world[chosen]).astype(np.float32)
-        vectors = vectors @ rotation
-        errors = pd.Series(np.square(vectors[chosen] - world[chosen]).sum(axis=1), chosen)
-
-        # Given vectors differ from the corpus's in ways that have nothing to do with the topic.
-        before = (world if start == words else read_vectors(start, ids)) @ rotation if start else world
-        world = np.where(world.any(axis=1, keepdims=True), world, before if start else vectors)
-        direction = topic_direction(world, counts, read_counts(vocabulary)[ids] / vocabulary["tokens"])
-        if shrunk:
-            drifts = vectors - (before if start else world)
-            among = drifts_among_neighbours(out / "neighbours", words, ids, unit(world + drifts), world)
-            vectors = shrink(world, drifts, counts, direction, among)
-        shift = (vectors - world).mean(axis=0)
-        of_topic = zip(_OF_TOPIC, (rotation, direction, shift), strict=True)
-        return group.assign(
-            vector=pack(vectors),
-            noise=typical_drift(vectors - world - shift, counts),
-            anchor=pd.Series(range(len(chosen)), chosen, "Int32"),
-            error=errors,
-            **{name: [value.astype(np.float32).tobytes()] + [None] * (len(group) - 1) for name, value in of_topic},
+        topic, ids = int(group["topic"][0]), group["word_id"].to_numpy()
+        own = TopicWords(
+            vectors=unpack(group["vector"], words["dimensions"]),
+            global_vectors=unit(read_vectors(words, read_here(out / "rows", _ROWS)["row"].to_numpy()[ids])),
+            starts=read_vectors(warm_start, ids) if warm_start else None,
+            counts=group["count"].to_numpy(),
+            shares=read_counts(vocabulary)[ids] / vocabulary["tokens"],
         )
-
-    grouped = topics.repartitionById(len(assigned["sizes"]), "topic").groupBy("topic")
-    write(grouped.applyInPandas(align, from_arrow_schema(ALIGNED)), out / "vectors")
-    return _describe(spark, out, names, assigned["kept"])
-
-
-def _describe(spark: SparkSession, out: Location, names: list[str], topics: list[int]) -> Facts:
-    anchors = F.collect_list(F.when(F.col("anchor") >= 0, F.struct("anchor", "word_id")))
-    summary = (
-        read(spark, out / "vectors", ALIGNED)
-        .groupBy("topic")
-        .agg(
-            F.count("*").alias("words"),
-            F.sort_array(anchors)["word_id"].alias("anchors"),
-            F.mean("error").alias("error"),
-            *(F.max(name).alias(name) for name in _OF_TOPIC),
+        random = np.random.default_rng([seed, topic]) if anchor_choice == "random" else None
+        aligned = align_topic(own, anchors, random, partial(_drifts_among, out, words, ids) if shrink else None)
+        if aligned is None:
+            return result_row(topic, 0)
+        write_file(
+            part(out / "vectors", topic), ALIGNED, [{**group, "vector": aligned.vectors, "noise": aligned.noise}]
         )
-    )
-    rows = sorted(summary.toArrow().to_pylist(), key=lambda row: row["topic"])
-    if not rows:
-        raise InputError(
+        alignment = {
+            "topic": [topic],
+            "anchors": [read_vocabulary(vocabulary).take(ids[aligned.anchors]).to_pylist()],
+            "rotation": aligned.rotation.reshape(1, -1),
+            "direction": aligned.direction[None],
+            "shift": aligned.shift[None],
+            "error": [aligned.error],
+        }
+        write_file(part(out / "by_topic", topic), TABLES["alignments"], [alignment])
+        return result_row(topic, len(ids))
+
+    topics = grouped(vectors, "topic", len(assigned["sizes"]))
+    sizes = collect_results(topics.applyInPandas(align, from_arrow_schema(RESULTS)))
+    kept = [topic for topic, size in sizes.items() if size]
+    if not kept:
+        raise TooLittleText(
             "No topic has enough words with a global vector to be aligned. Give more text, lower topics.min_count or "
             "topics.count, or check that --vectors are in the corpus's language."
         )
-
-    def alignments() -> Iterator[dict]:
-        for row in rows:
-            arrays = {name: to_lists(np.frombuffer(row[name], np.float32)[None]) for name in _OF_TOPIC}
-            yield arrays | {
-                "topic": [row["topic"]],
-                "anchors": [[names[at] for at in row["anchors"]]],
-                "error": [row["error"]],
-            }
-
-    write_here(out / "alignments", TABLES["alignments"], alignments())
-    kept = [row["topic"] for row in rows]
+    write_here(out / "alignments", TABLES["alignments"], (read_file(part(out / "by_topic", topic)) for topic in kept))
     warnings = [
         f"Topic {topic} is dropped: too few of its words reach topics.min_count and have a global vector."
-        for topic in topics
+        for topic in assigned["kept"]
         if topic not in kept
     ]
-    return {"kept": kept, "vectors": sum(row["words"] for row in rows), "warnings": warnings}
+    return {"kept": kept, "vectors": sum(sizes.values()), "warnings": warnings}
 
 
 def read_by_topic(aligned: Stage, column: str, dimensions: int) -> np.ndarray:
@@ -141,3 +103,43 @@ def read_by_topic(aligned: Stage, column: str, dimensions: int) -> np.ndarray:
     matrix = np.zeros((max(aligned["kept"]) + 1, dimensions), np.float32)
     matrix[table["topic"].to_numpy()] = to_matrix(table[column], dimensions)
     return matrix
+
+
+def _rows_in(words: Stage, names: pa.Array) -> np.ndarray:
+    """Each name's row as it is spelt, else by its key, else -1."""
+    listed = read_words(words)
+    rows = pc.index_in(names, listed).fill_null(-1).to_numpy().copy()
+    if len(missing := np.flatnonzero(rows < 0)):
+        rows[missing] = list(map(WordIndex(listed).row_of_key, names.take(missing).to_pylist()))
+    return rows
+
+
+def _read_pool(words: Stage) -> np.ndarray:
+    return unit(read_vectors(words, np.arange(min(POOL_WORDS, words["words"]))))
+
+
+def _write_neighbours(out: Location, topic_vectors: DataFrame, words: Stage) -> None:
+    """The neighbours of every word that has vectors in several topics, found once for all of them."""
+    shared = compat.to_arrow(topic_vectors.groupBy("word_id").count().where("count > 1"))
+    wanted = np.sort(shared["word_id"].to_numpy())
+    tasks = 1 + len(wanted) // _WORDS_A_TASK
+
+    def find(task: int) -> None:
+        ids = np.array_split(wanted, tasks)[task]
+        pool, rows = _read_pool(words), read_here(out / "rows", _ROWS)["row"].to_numpy()[ids]
+        vectors, found = unit(read_vectors(words, rows)), []
+        for some in (slice(at, at + _WORDS_AT_ONCE) for at in range(0, len(ids), _WORDS_AT_ONCE)):
+            found += [row.tobytes() for row in neighbours_of(vectors[some], rows[some], pool).astype(np.uint16)]
+        write_file(part(out / "neighbours", task), _NEIGHBOURS, [{"word_id": ids, "rows": found}])
+
+    run_tasks(topic_vectors.sparkSession, tasks, find)
+
+
+def _drifts_among(out: Location, words: Stage, ids: np.ndarray, moved: np.ndarray, homes: np.ndarray) -> np.ndarray:
+    """(n, d) for the words `ids`, with zeros for those of one topic."""
+    table, drifts = read_here(out / "neighbours", _NEIGHBOURS), np.zeros_like(homes)
+    _, here, there = np.intersect1d(ids, table["word_id"].to_numpy(), return_indices=True)
+    if len(here):
+        neighbours = np.frombuffer(bytearray().join(table["rows"].take(there).to_pylist()), np.uint16)
+        drifts[here] = drift_among(moved[here], homes[here], neighbours.reshape(len(here), -1), _read_pool(words))
+    return drifts

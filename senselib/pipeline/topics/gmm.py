@@ -1,39 +1,39 @@
 """A Gaussian mixture over each word's topic vectors. Its components are the word's induced senses."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
+from pyspark.sql.pandas.types import from_arrow_schema
 from scipy import sparse
 
 from senselib.maths.gmm import components
 from senselib.maths.vectors import offsets_of
-from senselib.model.arrays import pack, unpack
-from senselib.model.schema import TABLES, TOPICS
-from senselib.pipeline.corpus.sentences import read_vocabulary
-from senselib.pipeline.runtime.tables import read, write, write_published
+from senselib.model.arrays import unpack
+from senselib.model.schema import TABLES
+from senselib.pipeline.corpus.vocabulary import read_vocabulary
+from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.pipeline.topics.align import ALIGNED, read_by_topic
-from senselib.pipeline.work import Facts, Stage
 from senselib.settings import GmmSettings
 from senselib.storage import Location
+from senselib.stored.tables import part, write_file
+from senselib.stored.work import Stage, Summary
 
 _BUCKET_BYTES = 64 << 20
 
-# A row for each topic vector, and one with a null `topic` for each sense.
-SMOOTHED = pa.schema(
+INDUCED = pa.schema(
     {
         "word": pa.string(),
         "sense_id": pa.string(),
-        "topic": pa.int32(),
         "count": pa.int64(),
         "vector": pa.binary(),
         "weight": pa.float64(),
         "topics": pa.list_(pa.int32()),
     }
 )
-LABELS = pa.schema([TABLES["senses"].field(name) for name in ("sense_id", "pos", "concept_id", "gloss", "novelty")])
 
 
 def smooth_words(
@@ -44,63 +44,49 @@ def smooth_words(
     dimensions: int,
     settings: GmmSettings,
     partitions: int,
-) -> Facts:
-    def smooth(bucket: pd.DataFrame) -> pd.DataFrame:
-        bucket = bucket.sort_values(["word_id", "topic"], ignore_index=True)
-        bucket["word"] = read_vocabulary(vocabulary).take(bucket["word_id"].to_numpy()).to_pylist()
-        return _smooth(bucket, read_by_topic(aligned, "shift", dimensions), settings)
+) -> Summary:
+    """Writes `topic_vectors` and `induced`, a file for each bucket. Word i is in bucket i modulo their number."""
+
+    def smooth(uses: pd.DataFrame) -> pd.DataFrame:
+        uses["word"] = read_vocabulary(vocabulary).take(uses["word_id"].to_numpy()).to_pylist()
+        uses = uses.sort_values(["word", "topic"], ignore_index=True)
+        bucket, points = int(uses["bucket"][0]), unpack(uses["vector"], dimensions)
+        senses, vectors, sense = _induce(uses, points, read_by_topic(aligned, "shift", dimensions), settings)
+        write_file(part(out / "induced", bucket), INDUCED, [{**senses, "vector": vectors}])
+        topic_vectors = {**uses, "sense_id": senses["sense_id"].to_numpy()[sense], "vector": points}
+        write_file(part(out / "topic_vectors", bucket), TABLES["topic_vectors"], [topic_vectors])
+        sizes = senses["word"].value_counts()
+        return result_row(bucket, {"words": len(sizes), "senses": len(senses), "ambiguous_words": int(sum(sizes > 1))})
 
     buckets = partitions or 1 + aligned["vectors"] * 4 * dimensions // _BUCKET_BYTES
-    vectors = read(spark, aligned / "vectors", ALIGNED).select("word_id", "topic", "count", "vector", "noise")
-    grouped = (
-        vectors.withColumn("bucket", F.col("word_id") % buckets).repartitionById(buckets, "bucket").groupBy("bucket")
-    )
-    write(grouped.applyInPandas(smooth, from_arrow_schema(SMOOTHED)), out / "smoothed")
-
-    smoothed = read(spark, out / "smoothed", SMOOTHED)
-    write_published(
-        smoothed.where("topic is not null"), "topic_vectors", out / "topic_vectors", aligned["vectors"], dimensions
-    )
-    sizes = smoothed.where("topic is null").groupBy("word").agg(F.count("*").alias("senses"))
-    words, senses, ambiguous = sizes.agg(F.count("*"), F.sum("senses"), F.count_if(F.col("senses") > 1)).collect()[0]
-    return {"words": words, "senses": senses, "ambiguous_words": ambiguous, "dimensions": dimensions}
+    vectors = read(spark, aligned / "vectors", ALIGNED).withColumn("bucket", F.col("word_id") % buckets)
+    results = collect_results(grouped(vectors, "bucket", buckets).applyInPandas(smooth, from_arrow_schema(RESULTS)))
+    totals = sum(map(Counter, results.values()), Counter[str]())
+    counted = {name: totals[name] for name in ("words", "senses", "ambiguous_words")}
+    return counted | {"dimensions": dimensions, "buckets": buckets, "filled_buckets": list(results)}
 
 
-def _smooth(bucket: pd.DataFrame, shifts: np.ndarray, settings: GmmSettings) -> pd.DataFrame:
-    points, words = unpack(bucket["vector"], shifts.shape[1]), bucket.groupby("word_id")
+def _induce(
+    uses: pd.DataFrame, points: np.ndarray, shifts: np.ndarray, settings: GmmSettings
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The senses of a bucket's words, their vectors, and the sense of each of the `uses`: a word in a topic."""
+    words = uses.groupby("word")
     spreads = np.maximum(settings.noise * words["noise"].mean().to_numpy(np.float64), 1e-9)
-    own = points - shifts[bucket["topic"]]  # what a topic does to all its words is no sense of any
-    bucket["component"] = components(own, offsets_of(words.size().to_numpy()), spreads, settings.max_components)
+    own = points - shifts[uses["topic"]]  # what a topic does to all its words is no sense of any
+    component = components(own, offsets_of(words.size().to_numpy()), spreads, settings.max_components)
 
-    groups = bucket.groupby(["word_id", "component"])
-    senses = groups.agg(word=("word", "first"), count=("count", "sum"), size=("topic", "size")).reset_index()
+    groups = uses.assign(component=component).groupby(["word", "component"])
+    senses = groups.agg(count=("count", "sum"), size=("topic", "size")).reset_index()
     sense = groups.ngroup().to_numpy()
-    masses = bucket["count"].to_numpy() if settings.by_use else np.ones(len(bucket))
+    masses = uses["count"].to_numpy() if settings.by_use else np.ones(len(uses))
     senses["mass"] = np.bincount(sense, masses)
     members = sparse.csr_matrix((masses / senses["mass"].to_numpy()[sense], (sense, np.arange(len(sense)))))
-    by_use = bucket["topic"].to_numpy()[np.lexsort((-bucket["count"], sense))]
-    of_word = senses.groupby("word_id")
+    most_used_first = uses["topic"].to_numpy()[np.lexsort((-uses["count"], sense))]
+    of_word = senses.groupby("word")
     number = of_word["count"].rank(method="first", ascending=False).astype(int)
     senses = senses.assign(
         sense_id=senses["word"] + "#t" + number.astype(str),
-        vector=pack(members @ points),
         weight=senses["mass"] / of_word["mass"].transform("sum"),
-        topics=np.split(by_use, offsets_of(senses["size"].to_numpy())[1:-1]),
+        topics=[topics.tolist() for topics in np.split(most_used_first, offsets_of(senses["size"].to_numpy())[1:-1])],
     )
-    bucket["sense_id"] = senses["sense_id"].to_numpy()[sense]
-    rows = [bucket.assign(topics=None), senses]
-    return pd.concat(rows, ignore_index=True).astype({"topic": "Int32"})[SMOOTHED.names]
-
-
-def publish_senses(spark: SparkSession, out: Location, smoothed: Stage, joined: Stage | None) -> Facts:
-    """The induced senses as rows of `senses`, with their labels from the network if there is one."""
-    senses = read(spark, smoothed / "smoothed", SMOOTHED).where("topic is null")
-    if joined:
-        senses = senses.join(read(spark, joined / "labels", LABELS), "sense_id", "left")
-    else:
-        senses = senses.withColumns(
-            {name: F.lit(None).cast(from_arrow_type(LABELS.field(name).type)) for name in LABELS.names[1:]}
-        )
-    senses = senses.withColumns(dict.fromkeys(("lemma", "written", "key"), F.col("word")) | {"source": F.lit(TOPICS)})
-    write_published(senses, "senses", out / "senses", smoothed["senses"], smoothed["dimensions"])
-    return {}
+    return senses, members @ points, sense

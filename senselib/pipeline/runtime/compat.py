@@ -1,0 +1,91 @@
+"""All that differs between Spark 3.5, 4.0, later releases and Spark Connect. No other module asks which it is."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from senselib.errors import SenselibError
+
+_OLDEST, _FIRST_UNKNOWN = (3, 5), (5, 0)
+
+
+def _version(spark: SparkSession) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", spark.version)[:2]))
+
+
+def check_version(spark: SparkSession) -> None:
+    if not _OLDEST <= _version(spark) < _FIRST_UNKNOWN:
+        raise SenselibError(f"senselib runs on Spark 3.5 and 4.x, and this is Spark {spark.version}. Use one of those.")
+
+
+def _context(spark: SparkSession) -> Any:
+    """The SparkContext, or None under Spark Connect."""
+    with suppress(AttributeError, NotImplementedError):
+        return spark.sparkContext
+    return None
+
+
+def batch_limits(spark: SparkSession) -> dict[str, str]:
+    """Rows here hold whole passages and vectors, so Spark's batches of thousands would be hundreds of megabytes."""
+    if _version(spark) < (4, 0):
+        return {"spark.sql.execution.arrow.maxRecordsPerBatch": "1024"}
+    return {"spark.sql.execution.arrow.maxRecordsPerBatch": "8192", "spark.sql.execution.arrow.maxBytesPerBatch": "16m"}
+
+
+def parallelism(spark: SparkSession) -> int:
+    """How many tasks run at once."""
+    if context := _context(spark):
+        return context.defaultParallelism
+    return 1 + spark.range(1 << 16).agg(F.max(F.spark_partition_id())).collect()[0][0]
+
+
+def task_counts(spark: SparkSession) -> tuple[int, int]:
+    """The finished and all tasks of what is running. Spark Connect does not tell, and gives zeros."""
+    if not (context := _context(spark)):
+        return 0, 0
+    tracker = context.statusTracker()
+    stages = list(filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())))
+    return sum(stage.numCompletedTasks for stage in stages), sum(stage.numTasks for stage in stages)
+
+
+def log_errors_only(spark: SparkSession) -> None:
+    if context := _context(spark):
+        context.setLogLevel("ERROR")
+
+
+def hadoop_setting(spark: SparkSession, key: str) -> str | None:
+    """A setting of Spark's connectors, from a credential store if it is kept in one."""
+    if context := _context(spark):
+        value = context._jsc.hadoopConfiguration().getPassword(key)
+        return "".join(value) if value else None
+    return spark.conf.get(f"spark.hadoop.{key}", None) or spark.conf.get(key, None)
+
+
+def open_connector(spark: SparkSession, uri: str) -> None:
+    """Raise whatever Spark raises without a connector for this URI. Spark Connect cannot be asked in advance."""
+    if context := _context(spark):
+        context._jvm.org.apache.hadoop.fs.Path(uri).getFileSystem(context._jsc.hadoopConfiguration())
+
+
+def to_arrow(frame: DataFrame) -> pa.Table:
+    if _version(frame.sparkSession) >= (4, 0) and hasattr(type(frame), "toArrow"):
+        return frame.toArrow()
+    return pa.Table.from_pylist([row.asDict() for row in frame.collect()], to_arrow_schema(frame.schema))
+
+
+def arrow_udf(function: Callable[[pa.Array, pa.Array], pa.Array], result: str) -> Callable[..., Column]:
+    """A UDF of two Arrow columns. Before Spark 4.1 they pass through pandas, which is slower."""
+    if hasattr(F, "arrow_udf"):
+        return F.arrow_udf(function, result)  # type: ignore[call-overload]
+
+    def through_pandas(first: pd.Series, second: pd.Series) -> pd.Series:
+        return function(pa.array(first), pa.array(second)).to_pandas()
+
+    return F.pandas_udf(through_pandas, result)  # type: ignore[call-overload]

@@ -1,0 +1,147 @@
+"""What a build is asked to do, and why it would be refused. `check` and `build` share this, and it needs no Spark."""
+
+import difflib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from senselib.errors import InputError
+from senselib.model.folder import ModelFolder
+from senselib.model.schema import MANIFEST
+from senselib.plan.inputs import Texts, describe_network, describe_vectors
+from senselib.plan.lemmas import ONE_BLOCK_FLOATS
+from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
+from senselib.readers.network.languages import language_code
+from senselib.settings import SUPPORTED_LANGUAGES, Settings, flatten
+from senselib.storage import Location
+from senselib.stored import publish
+from senselib.stored.work import Summary
+
+_SMALL_CORPUS_BYTES = 32 << 20
+
+C = TypeVar("C", bound=Texts)
+
+
+@dataclass(frozen=True)
+class Plan(Generic[C]):
+    """Opened inputs and settled settings. An input is None if it was not given, or is among the `problems`."""
+
+    corpus: C | None
+    network: Network | None
+    vectors: Vectors | None
+    network_path: Location | None
+    vectors_path: Location | None
+    options: ReadOptions
+    settings: Settings
+    problems: list[str]
+
+    @cached_property
+    def inputs(self) -> dict[str, Summary]:
+        """Each input's names, size and fingerprint, as the manifest keeps them."""
+        inputs = {}
+        if self.corpus:
+            inputs["corpus"] = self.corpus.describe()
+        if self.network and self.network_path:
+            inputs["network"] = describe_network(self.network_path, self.network, self.options)
+        if self.vectors and self.vectors_path:
+            inputs["vectors"] = describe_vectors(self.vectors_path, self.vectors, self.options)
+        return inputs
+
+    @cached_property
+    def request(self) -> dict[str, Any]:
+        """All that the user chose and that bears on the result."""
+        return _request(self.inputs, self.settings.model_dump())
+
+    @property
+    def is_small(self) -> bool:
+        """Whether Spark will spend more on starting than on moving data."""
+        floats = len(self.network.senses) * self.settings.word2vec.dimensions if self.network else 0
+        return floats <= ONE_BLOCK_FLOATS and self.inputs.get("corpus", {}).get("bytes", 0) <= _SMALL_CORPUS_BYTES
+
+    @property
+    def topics_are_optional(self) -> bool:
+        """Who brings a network and asks for no number of topics is served without them, if the corpus is too small."""
+        return self.network is not None and "count" not in self.settings.topics.model_fields_set
+
+    @property
+    def rare_words_will_do(self) -> bool:
+        """Likewise, if hardly any word reaches `word2vec.min_count`."""
+        return self.network is not None and "min_count" not in self.settings.word2vec.model_fields_set
+
+    def check_output(self, out: Location, overwrite: bool) -> None:
+        """Refuse an `out` that holds the user's files or, unless it may be replaced, another model or a damaged one."""
+        given = (self.corpus, self.network, self.vectors)
+        publish.check_output(out, [file for opened in given if opened for file in opened.files])
+        if overwrite or not (out / MANIFEST).exists():
+            return
+        try:
+            folder = ModelFolder(out)
+            folder.verify()
+        except InputError as error:
+            remedy = "" if "--overwrite" in str(error) else " To build over it, add --overwrite."
+            raise InputError(f"{error}{remedy}") from error
+        stored = _request(folder.manifest["inputs"], folder.manifest["settings"])
+        # A setting that is newer than the model is no difference, unless it is used.
+        unsaid = dict(flatten(Settings().model_dump()))
+        ours, theirs = unsaid | self.request, unsaid | stored
+        if changed := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
+            raise InputError(
+                f"{out} holds a model built from other inputs or settings: it differs in {', '.join(changed)}. "
+                "Add --overwrite to replace it."
+            )
+
+
+def make_plan(
+    corpus: Callable[[], C] | None,
+    network: Location | None,
+    vectors: Location | None,
+    options: ReadOptions,
+    settings: Settings,
+) -> Plan[C]:
+    """Open the inputs, `corpus` by calling it. The problems of all three are collected, not raised."""
+    problems: list[str] = []
+
+    def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except InputError as error:
+            problems.extend(str(error).splitlines())
+
+    if options.topic_column and not corpus:
+        problems.append("--topic-column names a column of the corpus. Add --corpus.")
+    if corpus and not network and not settings.topics.count:
+        problems.append("With topics.count=0 and no --network there are no senses to build. Change one of the two.")
+    texts = attempt(corpus) if corpus else None
+    senses = attempt(read_network, network, options) if network else None
+    words = attempt(open_vectors, vectors, options) if vectors else None
+    if senses:
+        attempt(lambda: senses.concepts)  # a hierarchy may be past its limit
+    if senses and settings.network.relation_weights:
+        attempt(_check_relations, senses, settings)
+    return Plan(texts, senses, words, network, vectors, options, _settled(settings, senses, words), problems)
+
+
+def _settled(settings: Settings, network: Network | None, vectors: Vectors | None) -> Settings:
+    """Fill in the settings that follow from the inputs."""
+    language, word2vec = settings.text.language, settings.word2vec
+    if language == "auto":
+        language = (network and network.language) or "en"
+    codes = [code for code in (language, language_code(language)) if code in SUPPORTED_LANGUAGES]
+    text = settings.text.model_copy(update={"language": codes[0] if codes else "none"})
+    if vectors:
+        word2vec = word2vec.model_copy(update={"dimensions": vectors.dimensions})
+    return settings.model_copy(update={"text": text, "word2vec": word2vec})
+
+
+def _check_relations(network: Network, settings: Settings) -> None:
+    relations = {name for batch in network.edges() for name in batch["relation"].unique().to_pylist() if name}
+    for name in settings.network.relation_weights.keys() - relations:
+        nearest = difflib.get_close_matches(name, relations, n=1, cutoff=0)
+        remedy = f"Did you mean {nearest[0]!r}?" if nearest else "Its edges name no relations."
+        raise InputError(f"Setting network.relation_weights.{name}: the network has no such relation. {remedy}")
+
+
+def _request(inputs: dict[str, Summary], settings: dict[str, Any]) -> dict[str, Any]:
+    chosen = {key: value for key, value in flatten(settings) if key != "partitions"}
+    return {f"--{name}": described["fingerprint"] for name, described in inputs.items()} | chosen

@@ -1,0 +1,60 @@
+"""Inputs as a manifest describes them: their names, their size and a fingerprint."""
+
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+from senselib.readers import Network, ReadOptions, Vectors, open_corpus
+from senselib.storage import Location
+from senselib.stored.fingerprints import fingerprint, fingerprint_files
+from senselib.stored.work import Summary
+
+
+class Texts(Protocol):
+    """What a plan needs to know of a corpus."""
+
+    files: list[Location]
+    warnings: list[str]
+
+    def describe(self) -> Summary:
+        """Its `fingerprint` is of texts and topics, and not of ids."""
+
+
+class CorpusFiles:
+    def __init__(self, paths: Sequence[Location], options: ReadOptions) -> None:
+        self.paths, self.options, self.corpus = paths, options, open_corpus(paths, options)
+        self.files, self.warnings = self.corpus.files, self.corpus.warnings
+
+    def describe(self) -> Summary:
+        reading = corpus_reading(self.options)
+        if self.options.topic_column:  # the label may come from a folder's name
+            reading.append([file.parent.uri for file in self.files])
+        return _describe(self.paths, self.files, [*reading, *self.corpus.versions])
+
+
+def describe_network(path: Location, network: Network, options: ReadOptions) -> Summary:
+    reading = [*_reading(options.for_input("network")), options.language, *options.columns]
+    return _describe([path], network.files, reading)
+
+
+def describe_vectors(path: Location, vectors: Vectors, options: ReadOptions) -> Summary:
+    return _describe([path], vectors.files, _reading(options.for_input("vectors")))
+
+
+# A new option joins these lists only when it is used, so that earlier models keep their fingerprints.
+def _reading(options: ReadOptions) -> list:
+    return [options.encoding, options.bad_bytes, options.skip_malformed]
+
+
+def corpus_reading(options: ReadOptions) -> list:
+    return [*_reading(options), options.text_column, options.topic_column, options.documents]
+
+
+def _describe(paths: Sequence[Location], files: Sequence[Location], reading: list) -> Summary:
+    described = {"names": list(map(without_secrets, paths))} | fingerprint_files(files)
+    return described | {"fingerprint": fingerprint([described["fingerprint"], reading])}
+
+
+def without_secrets(path: Location) -> str:
+    """A URI may carry a password before its host, or a token in its query."""
+    return re.sub(r"(?<=://).*@|\?.*=.*", "", path.uri) if path.scheme else path.uri

@@ -1,0 +1,43 @@
+"""A network's lemmas as the analyzer and the word vectors know them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.readers import Network
+from senselib.readers.network.neutral import SENSES
+from senselib.text.matching import WordIndex
+
+ONE_BLOCK_FLOATS = 72_000_000  # senses x dimensions that one task sweeps in up to 3 GB
+_ROWS_AT_ONCE = 65_536
+
+NAMED_SENSES = pa.schema(
+    [*SENSES.set(1, pa.field("written", pa.string())), ("key", pa.string()), ("capitalised", pa.bool_())]
+)
+
+
+def named_senses(network: Network) -> pa.Table:
+    """The network's senses, with the key that the analyzer looks each up by."""
+    keys, capitalised = [], []
+    for batch in network.senses.select(["lemma"]).to_batches(_ROWS_AT_ONCE):
+        written = batch["lemma"].to_pylist()
+        keys.append(pa.array([network.lemma_keys[lemma] for lemma in written], pa.string()))
+        capitalised.append(pa.array([lemma[:1].isupper() for lemma in written], pa.bool_()))
+    return pa.table(
+        [*network.senses.columns, pa.chunked_array(keys), pa.chunked_array(capitalised)], NAMED_SENSES.names
+    )
+
+
+def match_words(senses: pa.Table, words: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The lemma of each of the named senses, and its row in `words` or -1.
+
+    A lemma is named after its word. The rows are then looked up by that name, so that no lemma can bear the name of a
+    word without having its vector.
+    """
+    index, found = WordIndex(words), []
+    for batch in senses.select(["written", "pos"]).to_batches(_ROWS_AT_ONCE):
+        found.append(np.fromiter(map(index.find, batch["written"].to_pylist(), batch["pos"].to_pylist()), np.int32))
+    rows = np.concatenate(found)
+    cased = not pc.utf8_lower(words).equals(words)
+    lemmas = pc.coalesce(words.take(pa.array(rows, mask=rows < 0)), senses["written" if cased else "key"])
+    return lemmas.combine_chunks(), pc.index_in(lemmas, words).fill_null(-1).to_numpy()

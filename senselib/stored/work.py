@@ -1,0 +1,208 @@
+"""Stages that run once: each is kept under `_work/`, named by a fingerprint of its arguments."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic_core import to_jsonable_python
+
+from senselib.model.checksums import checksums_of
+from senselib.model.schema import TABLES
+from senselib.settings import flatten
+from senselib.storage import Location
+from senselib.stored.background import every
+from senselib.stored.fingerprints import fingerprint
+
+log = logging.getLogger("senselib")
+
+_DONE, _PROGRESS, _RECORD = "_done.json", "_progress.json", "_record.json"
+_STAGE_FOLDER = re.compile(r"(\w+)-[0-9a-f]{16}")
+_REPORT_SECONDS = 20
+
+Summary = dict[str, Any]  # what a stage counted, as the manifest keeps it
+A, B = TypeVar("A"), TypeVar("B")
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A finished stage: a folder of tables, and its summary."""
+
+    location: Location
+    summary: Summary = field(compare=False)
+
+    def __truediv__(self, table: str) -> Location:
+        return self.location / table
+
+    def __getitem__(self, name: str) -> Any:
+        return self.summary[name]
+
+    @property
+    def fingerprint(self) -> str:
+        return self.location.name.rpartition("-")[2]
+
+
+class Input(NamedTuple):
+    """An argument too large to fingerprint. The stage gets `value`."""
+
+    value: Any
+    fingerprint: Any
+
+
+@dataclass
+class Work:
+    """A stage sees nothing but its arguments, so they and its revision are all that its fingerprint needs."""
+
+    location: Location
+    revisions: Mapping[str, int]
+    session: Callable[[], Any]  # Spark's, which starts when a stage first needs it
+    check_lock: Callable[[], None] = lambda: None
+    status: Callable[[], str] = str
+    stages: dict[str, Stage] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # beside those of the stages
+    _failed: bool = False
+
+    def run(self, name: str, function: Callable[..., Summary], /, **arguments: Any) -> Stage:
+        """Call function(spark, out, **arguments), unless a call with equal arguments has finished."""
+        return self._run(name, function, arguments, on_spark=True)
+
+    def run_here(self, name: str, function: Callable[..., Summary], /, **arguments: Any) -> Stage:
+        """The same for function(out, **arguments), which needs no Spark."""
+        return self._run(name, function, arguments, on_spark=False)
+
+    def _run(self, name: str, function: Callable[..., Summary], arguments: dict[str, Any], on_spark: bool) -> Stage:
+        if self._failed:
+            raise CancelledError
+        described = dict(flatten({key: _described(value) for key, value in arguments.items()}))
+        described["its revision"] = self.revisions[name]
+        out = self.location / f"{name}-{fingerprint(described)}"
+        summary = _finished(out)
+        if summary is None:
+            self.check_lock()
+            self._say_why(name, described)
+            if read_progress(out) is None:
+                _discard(out)
+            values = {key: value.value if isinstance(value, Input) else value for key, value in arguments.items()}
+            first = (self.session(), out) if on_spark else (out,)
+            started = time.monotonic()
+            with logged(name, self.status if on_spark else str):
+                summary = function(*first, **values) | {"seconds": round(time.monotonic() - started, 1)}
+            _write_json(out / _RECORD, {"arguments": described, "files": _files_of(out)})
+            _write_json(out / _DONE, summary)
+            (out / _PROGRESS).delete()
+        else:
+            log.info("%s: already done", name)
+        for warning in summary.get("warnings", ()):
+            log.warning(warning)
+        self.stages[name] = Stage(out, summary)
+        return self.stages[name]
+
+    def _say_why(self, name: str, described: dict[str, Any]) -> None:
+        """Compare with the nearest earlier run of this stage."""
+        records = (_read_json(folder / _RECORD) for folder in self._folders() if folder.name.startswith(f"{name}-"))
+        changes = [
+            [key for key in described | record["arguments"] if described.get(key) != record["arguments"].get(key)]
+            for record in filter(None, records)
+        ]
+        if changes:
+            keys = min(changes, key=len)
+            log.info("%s: not reused, since %s changed", name, ", ".join(keys) or "its files")
+
+    def side_by_side(self, first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
+        """Run two branches of stages at once. After one has failed, the other starts no further stage."""
+
+        def guarded(branch: Callable[[], Any]) -> Any:
+            try:
+                return branch()
+            except CancelledError:
+                return None
+            except BaseException:
+                self._failed = True
+                raise
+
+        self.session()  # in the caller's thread, since Spark keeps the active session for each thread
+        with ThreadPoolExecutor(1) as thread:
+            other = thread.submit(guarded, second)
+            return guarded(first), other.result()
+
+    def warn(self, warning: str) -> None:
+        log.warning(warning)
+        self.warnings.append(warning)
+
+    def discard_unused(self) -> None:
+        used = {stage.location.name for stage in self.stages.values()}
+        for folder in self._folders():
+            if folder.name not in used:
+                _discard(folder)
+
+    def _folders(self) -> list[Location]:
+        return [folder for folder in self.location.children() if _STAGE_FOLDER.fullmatch(folder.name)]
+
+
+def _described(argument: Any) -> Any:
+    return to_jsonable_python(getattr(argument, "fingerprint", argument))
+
+
+def _finished(out: Location) -> Summary | None:
+    """The stage's summary, if it has finished and its files are as it left them."""
+    summary, record = _read_json(out / _DONE), _read_json(out / _RECORD)
+    if summary is None or record is None:
+        return None
+    if record["files"] == _files_of(out):
+        return summary
+    (out / _PROGRESS).delete()
+    return None
+
+
+def _files_of(out: Location) -> dict[str, int | str]:
+    """Checksums of the files that go into the model. Only sizes of the rest, which may grow with the corpus."""
+    return {
+        name: checksums_of(out / name) if name.partition("/")[0] in TABLES else info.size
+        for name, info in out.files().items()
+        if not re.search("(^|/)[_.]", name)
+    }
+
+
+def _discard(folder: Location) -> None:
+    for marker in (_DONE, _PROGRESS):  # first, so that a half-deleted stage is never trusted
+        (folder / marker).delete()
+    folder.delete()
+
+
+def _read_json(file: Location) -> Any:
+    try:
+        return json.loads(file.read_bytes()) if file.exists() else None
+    except ValueError:  # damaged, so the stage runs again
+        return None
+
+
+def _write_json(file: Location, value: Any) -> None:
+    file.write_bytes(json.dumps(value).encode())
+
+
+def read_progress(out: Location) -> Summary | None:
+    """What an unfinished stage last noted. A stage that noted nothing starts in an empty folder."""
+    return _read_json(out / _PROGRESS)
+
+
+def write_progress(out: Location, progress: Summary) -> None:
+    _write_json(out / _PROGRESS, progress)
+
+
+def clear_progress(out: Location) -> None:
+    (out / _PROGRESS).delete()
+
+
+@contextmanager
+def logged(name: str, status: Callable[[], str]) -> Iterator[None]:
+    """Say that a step has started, how far it has come, and how long it took."""
+    started = time.monotonic()
+    log.info("%s ...", name)
+    with every(_REPORT_SECONDS, lambda: log.info("%s: %.0f s%s", name, time.monotonic() - started, status())):
+        yield
+    log.info("%s: done in %.0f s", name, time.monotonic() - started)
