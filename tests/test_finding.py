@@ -66,7 +66,7 @@ KINDS = {
     ],
     "gaps": [
         ("email|hind limb|forelimb", "an ⟦e-mail⟧ on ⟦hindlimbs⟧ and ⟦fore limbs⟧"),
-        ("therapist|forage|a head", "the rapist, for age, ahead"),
+        ("therapist|forage|a head|has-been", "the rapist, for age, ahead, has been, ⟦has-been⟧"),
         ("heart failure", "heart - failure, heart—failure, heart, failure, heart\n- failure, heart\r\n\r\nfailure"),
         ("heart failure", "The heart\nFailure is near. ⟦Heart\r\nFailure⟧ and ⟦heart\tfailure⟧"),
         ("tension|hyper|insulin", "hyper-\r\n  tension, ⟦insu\u00adlin⟧, ⟦insu\u00ad\nlin⟧ and ⟦insulin⟧-like"),
@@ -104,6 +104,7 @@ KINDS = {
         ("heart failure", "⟦HF⟧ (⟦heart failure⟧) kills, and ⟦HF⟧ is common."),
         ("heart failure", "⟦heart failure⟧ [⟦HF⟧], or ⟦heart failure⟧ (“⟦HTF⟧”)"),
         ("beats per minute", "60 ⟦beats per minute⟧ (⟦bpm⟧), then 80 ⟦bpm⟧"),
+        ("encephalomyelitis", "experimental autoimmune ⟦encephalomyelitis⟧ (EAE) and EAE"),
         ("ridge|AER", "The apical ectodermal ⟦ridge⟧ (AER) grows. The AER thins."),
         ("heart failure", "high frequency (HF): HF. Then ⟦heart failure⟧ (⟦HF⟧): ⟦HF⟧."),
         ("insulin|WHO", "They gave ⟦insulin⟧ (⟦WHO⟧) and ⟦insulin⟧ (II)."),

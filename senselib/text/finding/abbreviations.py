@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from senselib.maths.vectors import spans
 from senselib.text import english
@@ -14,6 +15,7 @@ _SHORT_FORM = r"[^\W_][\w&/.+‐‑–-]{1,9}"
 _INTRODUCED = rf"(?:or |hereafter,? |hereinafter,? )?[\"“'‘]?(?P<short>{_SHORT_FORM})[\"”'’]?(?:[)\]）]|[;,]\s)"
 _BRACKETS = re.compile(rf"[(\[（](?:{_INTRODUCED}|(?P<long>[^\W\d_][\w\s'’,‐‑–-]{{5,120}})[)\]）])")
 _LAST_WORD = re.compile(rf"(?<![^\s(\"“]){_SHORT_FORM}(?=\s?$)")
+_WORDS_BACKWARDS = regex.compile(r"(?r)[\w'’]+")
 _NOT_CROSSED = re.compile(r"(?s).*(?:[.!?;:]\s|[()]|\n\s*\n)")
 _LABEL = re.compile(r"[IVX]+|\d+\w|[A-Z][-–][A-Z]")  # of a figure or an item: "(II)", "(2B)", "(A-C)"
 _LOOKED_BACK = 160  # code points: fifteen words, the most that a short form of ten letters may stand for
@@ -59,29 +61,45 @@ def _singular(short: str) -> str:
 
 
 def _long_form_start(short: str, before: str) -> int:
-    """Where the shortest end of `before` starts that has the short form's letters in order, the first an initial."""
-    if short.islower():  # a word in brackets is seldom an abbreviation, so only initials will do: "(bpm)"
-        words = before.rsplit(None, len(short))[-len(short) :]
-        if "".join(word[0] for word in words).lower() != short:
-            return -1
+    """Where the long form starts that ends `before`, or -1."""
+    letters = [letter for letter in _singular(short).lower() if letter.isalnum()]
+    if len(letters) < 2:  # "(C++)"
+        return -1
     lower = before.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    first, *rest = filter(str.isalnum, _singular(short).lower())
-    if not rest:  # "(C++)"
+    start = _start_by_initials(letters, lower)
+    if start < 0 and not short.islower():  # a plain word in brackets is seldom an abbreviation
+        start = _start_by_letters(letters, lower)
+    if start < 0:
         return -1
-    at = len(lower)
-    for letter in reversed(rest):
-        if (at := lower.rfind(letter, 0, at)) < 0:
-            return -1
-    at = lower.rfind(first, 0, at)
-    while at > 0 and lower[at - 1].isalnum():
-        at = lower.rfind(first, 0, at)
-    if at < 0:
-        return -1
-    long_form, letters = before[at:], len(rest) + 1
+    long_form = before[start:]
     words = long_form.split()
-    if len(words) > min(letters + 5, 2 * letters) or short in words or len(long_form) <= len(short) + 1:
+    if len(words) > min(len(letters) + 5, 2 * len(letters)) or short in words or len(long_form) <= len(short) + 1:
         return -1
-    return -1 if _NOT_CROSSED.match(long_form) else at
+    return -1 if _NOT_CROSSED.match(long_form) else start
+
+
+def _start_by_initials(letters: list[str], before: str) -> int:
+    """Tried first, because the letters of "EAE" are also all in "encephalomyelitis"."""
+    left = len(letters)
+    for word in _WORDS_BACKWARDS.finditer(before):
+        if word[0][0] == letters[left - 1]:
+            left -= 1
+            if not left:
+                return word.start()
+        elif left == len(letters) or word[0] not in english.FUNCTION_WORDS:
+            break
+    return -1
+
+
+def _start_by_letters(letters: list[str], before: str) -> int:
+    """The shortest end of `before` that has the letters in order, the first of them an initial."""
+    at = len(before)
+    for letter in reversed(letters):
+        if (at := before.rfind(letter, 0, at)) < 0:
+            return -1
+    while at > 0 and before[at - 1].isalnum():
+        at = before.rfind(letters[0], 0, at)
+    return at
 
 
 class Spans(NamedTuple):
@@ -102,9 +120,9 @@ def with_abbreviations(matches: Matches, definitions: Spans, uses: Spans) -> Mat
     # A match that lies within a use is dropped, unless it is itself a long form.
     reach = np.append(-1, np.maximum.accumulate(place(text, end)))
     within = reach[np.searchsorted(place(text, start), place(matches.text, matches.start), "right")]
-    kept = within < place(matches.text, matches.end)
-    kept[long_form[long_form >= 0]] = True
-    kept, is_term = np.flatnonzero(kept), long_form >= 0
+    stays, is_term = within < place(matches.text, matches.end), long_form >= 0
+    stays[long_form[is_term]] = True
+    kept = np.flatnonzero(stays)
 
     source = np.append(kept, long_form[is_term])
     text, start, end = (

@@ -12,7 +12,7 @@ from senselib.text.finding.abbreviations import Spans, find_definitions, with_ab
 from senselib.text.finding.index import AS_WRITTEN, INFLECTED
 from senselib.text.finding.keys import Keys, keys_of
 from senselib.text.finding.letters import read_each
-from senselib.text.finding.matches import Matches
+from senselib.text.finding.matches import Matches, place
 from senselib.text.finding.passages import Passage, passages
 from senselib.text.finding.spellings import ACRONYM_LETTERS
 
@@ -65,29 +65,26 @@ class Finder:
         return with_abbreviations(Matches.join(found), Spans(*np.array(definitions).T), Spans(*np.hstack(uses)))
 
     def _match(self, passage: Passage) -> Matches:
-        first, last, row = self._keys.find(passage.letters, passage.opens, passage.closes)
+        first, last, row = self._keys.find(passage.letters, passage.firsts, passage.closes)
         differences = _compare(passage, first, last, self._spellings, row)
         kept = (differences & self._refuses[row]) == 0
         for at in np.flatnonzero(kept & (differences & differs.SPLIT > 0)):
-            kept[at] = self._is_compound(
-                passage.text[passage.letters.start[first[at]] : passage.letters.end[last[at] - 1]], row[at]
-            )
+            kept[at] = self._is_compound(passage.written(first[at], last[at]), row[at])
         first, last, row, differences = first[kept], last[kept], row[kept], differences[kept]
 
         run = np.cumsum((np.diff(first, prepend=-1) != 0) | (np.diff(last, prepend=-1) != 0))
         label, form, recased = self._labels[row], self._forms[row], differences & self._telling > 0
         inexactness = 8 * recased + 2 * form + (differences & differs.RESPELT > 0)
-        order = np.lexsort((label, inexactness, -last, first))
+        order = np.argsort(place(16 * run + inexactness, label), kind="stable")
         # Two spellings of a label can have one key. The more exact stays.
-        order = order[np.sort(np.unique((run[order] << 32) + label[order], return_index=True)[1])]
+        order = order[np.sort(np.unique(place(run, label)[order], return_index=True)[1])]
 
-        text, start, end, own = passage.locate(first[order], last[order])
-        order, text, start, end = order[own], text[own], start[own], end[own]
         heads = np.flatnonzero(np.diff(run[order], prepend=-1))
+        text, start, end = passage.locate(first[order[heads]], last[order[heads]])
         return Matches(
-            text=text[heads],
-            start=start[heads],
-            end=end[heads],
+            text=text,
+            start=start,
+            end=end,
             definition=np.full(len(heads), -1),
             offsets=np.append(heads, len(order)),
             labels=label[order],
@@ -115,10 +112,9 @@ class _ShortForms:
 
     def uses(self, passage: Passage) -> np.ndarray:
         """(4, uses), as in Spans."""
-        first, last, row = self._keys.find(passage.letters, passage.opens, passage.closes)
+        first, last, row = self._keys.find(passage.letters, passage.firsts, passage.closes)
         same = (_compare(passage, first, last, self._spellings, row) & self._refuses[row]) == 0
-        text, start, end, own = passage.locate(first[same], last[same])
-        return np.stack([text, start, end, row[same] // 2])[:, own]
+        return np.stack([*passage.locate(first[same], last[same]), row[same] // 2])
 
 
 def _compare(passage: Passage, first: np.ndarray, last: np.ndarray, spellings: pa.Array, row: np.ndarray) -> np.ndarray:

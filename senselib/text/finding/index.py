@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +34,7 @@ _WORDS = re.compile(r"[^\W\d_]+")
 _SHORT = 3  # letters. Most words this short are also acronyms, and the other way round.
 _SHORT_ENOUGH_FOR_ACCENTS = 5  # outside English, accents tell short words apart: Swedish "far" and "får"
 
-Column = Sequence | np.ndarray | pa.Array | pa.ChunkedArray
+Column: TypeAlias = Sequence | np.ndarray | pa.Array | pa.ChunkedArray
 
 
 def index_terms(written: Column, pos: Column, exact: Column, language: str, first: int = 0) -> pa.Table:
@@ -63,11 +64,14 @@ def _rows(written: str | None, pos: str | None, exact: bool | None, language: st
     label = " ".join((written or "").replace("_", " ").split())
     if exact:
         return [(label, AS_WRITTEN, differs.OTHER_TERM | differs.RESPELT)]
-    if _refusals(label, False, pos, language) is None and (pos is None or label in english.FUNCTION_WORDS):
+    own = _refusals(label, False, pos, language)
+    if own is None:
         return []
-    rows = []
+    is_plain_phrase = " " in label and label.replace(" ", "").isalpha()  # its spellings all refuse the same
+    rows: list[tuple[str, int, int]] = []
     for spelling, inflected in spellings_of(label, pos or None, language).items():
-        if (refuses := _refusals(spelling, inflected, pos, language)) is not None:
+        refuses = own if is_plain_phrase or not rows else _refusals(spelling, inflected, pos, language)
+        if refuses is not None:
             rows.append((spelling, INFLECTED if inflected else VARIANT if rows else AS_WRITTEN, refuses))
     return rows
 
@@ -95,6 +99,8 @@ def _refusals(spelling: str, inflected: bool, pos: str | None, language: str) ->
         if not spelling.isupper() or len(spelling) == 1:  # "May", "The Who"
             unproven = differs.CAPITAL_EXPECTED | differs.AMID_CAPITALS
             return refuses | differs.OTHER_CASE | differs.ATTACHED | differs.SPLIT | unproven
+    elif all(common) and spelling.islower():  # "has-been"
+        return refuses | differs.OTHER_GAP
     if len(words) == 1:
         return refuses | _of_one_word(spelling, words[0], common[0], inflected, language)
 

@@ -110,7 +110,7 @@ def is_word(word: str, language: str) -> bool:
     return word in _dictionary(language)[0]
 
 
-@lru_cache(1)
+@lru_cache(2)
 def _dictionary(language: str) -> tuple[dict[str, str], dict[str, list[str]]]:
     """The base of each form in lower case, and the forms of each base."""
     bases, forms = {}, defaultdict(list)

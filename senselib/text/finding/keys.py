@@ -26,17 +26,19 @@ class Keys:
         _set_bits(self._sieve, self._shift, (keys >> _HALF).astype(np.uint32))
         _set_bits(self._sieve, self._shift, openings.astype(np.uint32))
 
-    def find(self, letters: Letters, opens: np.ndarray, closes: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Each run of letters first:last that has a key, with the key's row. Sorted by first, then last."""
-        room = len(opens) // 8
+    def find(self, letters: Letters, firsts: np.ndarray, closes: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each run of letters first:last that has a key, with the key's row. Sorted by first, then longer first."""
+        room = len(firsts)
         while True:
             runs, hashes = np.empty((room, 2), np.int64), np.empty(room, np.uint64)
-            count = _sift(letters, np.flatnonzero(opens), closes, self._sieve, self._shift, runs, hashes)
+            count = _sift(letters, firsts, closes, self._sieve, self._shift, runs, hashes)
             if count <= room:
                 break
             room = count
-        low = np.searchsorted(self._keys, hashes[:count])
+        low, rising = np.empty(count, np.int64), np.argsort(hashes[:count])  # sorted searches miss the cache less
+        low[rising] = np.searchsorted(self._keys, hashes[rising])
         known = np.flatnonzero(self._keys.take(low, mode="clip") == hashes[:count]) if len(self._keys) else low[:0]
+        known = known[np.lexsort((-known, runs[known, 0]))]
         sizes = np.searchsorted(self._keys, hashes[known], "right") - low[known]
         first, last = np.repeat(runs[known].T, sizes, axis=1)
         return first, last, self._order[spans(low[known], sizes)]

@@ -38,7 +38,7 @@ class Matches:
         return offsets_of(sizes), spans(self.offsets[which], sizes)
 
 
-def place(text: np.ndarray, point: np.ndarray) -> np.ndarray:
+def place(text: np.ndarray, point: np.ndarray | int) -> np.ndarray:
     """One number that sorts as (text, point) does."""
     return (np.asarray(text, np.int64) << 32) + point
 

@@ -23,29 +23,39 @@ class _Window(NamedTuple):
 
 
 class Passage:
-    """Short texts, or a stretch of a long one, read as one string."""
+    """Short texts, or a stretch of a long one, read as one string.
+
+    `firsts` are the letters at which its matches may start, and `closes` says before which letters they may end.
+    """
 
     def __init__(self, texts: Sequence[str], windows: list[_Window]) -> None:
         pieces = [texts[row][origin : end + _MARGIN] for row, origin, _, end in windows]
-        self.text = SEPARATOR.join(pieces)
-        self._windows = np.array(windows, np.int64).reshape(-1, 4)
-        self._offsets = offsets_of([len(piece) + 1 for piece in pieces])
-        self.letters = read_letters(self.text)
+        self._text = SEPARATOR.join(pieces)
+        self._offsets = offsets_of([len(piece) + 1 for piece in pieces])[:-1]
+        self._rows, origins, starts, ends = np.array(windows, np.int64).reshape(-1, 4).T
+        self._shifts = origins - self._offsets
+        self.letters = read_letters(self._text)
         self.capitals = capitals(self.letters)
-        self.opens, self.closes = word_edges(self.letters)
-        first, last = (
-            np.searchsorted(self.letters.start, np.array(find_addresses(self.text), np.int32)).reshape(-1, 2).T
-        )
-        inside = spans(first + 1, np.maximum(last - first - 1, 0))
-        self.opens[inside] = self.closes[inside] = False
 
-    def locate(self, first: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The text, start and end of runs of letters, and whether each is this passage's to report."""
+        opens, self.closes = word_edges(self.letters)
+        first, last = self._letters_at(find_addresses(self._text)).reshape(-1, 2).T
+        in_address = spans(first + 1, np.maximum(last - first - 1, 0))
+        opens[in_address] = self.closes[in_address] = False
+        firsts = np.flatnonzero(opens)
+        low, high = np.searchsorted(firsts, self._letters_at([starts - self._shifts, ends - self._shifts]))
+        self.firsts = firsts[spans(low, high - low)]
+
+    def _letters_at(self, points: list) -> np.ndarray:
+        return np.searchsorted(self.letters.start, np.array(points, np.int32))
+
+    def written(self, first: int, last: int) -> str:
+        return self._text[self.letters.start[first] : self.letters.end[last - 1]]
+
+    def locate(self, first: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The text, start and end of runs of letters."""
         start, end = self.letters.start[first], self.letters.end[last - 1]
         window = np.searchsorted(self._offsets, start, "right") - 1
-        row, origin, own_start, own_end = self._windows[window].T
-        shift = origin - self._offsets[window]
-        return row, start + shift, end + shift, (own_start <= start + shift) & (start + shift < own_end)
+        return self._rows[window], start + self._shifts[window], end + self._shifts[window]
 
 
 def passages(texts: Sequence[str]) -> Iterator[Passage]:

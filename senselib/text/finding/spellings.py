@@ -30,6 +30,7 @@ _REPUNCTUATIONS = [
 ]
 _MARKS = re.compile(r"[,()\[\]'’&.:]| and ")
 _MOST_FORMS = 200  # of one label; every Finnish or Turkish word alone has dozens
+_GRAMMAR_LETTERS = 3  # a word this short that seems inflected is likelier an article or an acronym
 ACRONYM_LETTERS = 5  # a longer word in capitals is seldom an acronym that spells an ordinary word
 
 # British and American, as parts of words.
@@ -82,7 +83,7 @@ def _in_each_dialect(spelling: str) -> Iterator[str]:
     lower = spelling.lower()
     for pattern, parts in _RESPELLINGS:
         if pattern.search(lower):
-            yield _WORDS.sub(lambda word, at=pattern, to=parts: _respelt(word[0], at, to), spelling)
+            yield "".join(_respelt(piece, pattern, parts) for piece in _WORDS.split(spelling))
 
 
 def _respelt(word: str, pattern: re.Pattern[str], parts: dict[str, str]) -> str:
@@ -127,21 +128,19 @@ def _english_forms(spelling: str, pos: str | None) -> Iterator[str]:
 def _listed_forms(spelling: str, language: str) -> Iterator[str]:
     """Words agree, so each may be inflected: "maladies cardiaques"."""
     pieces = _WORDS.split(spelling)
-    choices = [_forms_in(word, language) for word in pieces[1::2]]
+    choices = [_forms_in(word.lower(), language) for word in pieces[1::2]]
     for at in range(1, len(pieces), 2):
-        yield from _with_forms(pieces, at, lambda _, forms=choices[at // 2]: forms[1:_MOST_FORMS])
+        yield from _with_forms(pieces, at, lambda word: _forms_in(word, language)[1:_MOST_FORMS])
     if len(choices) > 1:
         yield from (_with_words(pieces, forms) for forms in islice(product(*choices), _MOST_FORMS))
 
 
 def _forms_in(word: str, language: str) -> list[str]:
-    lower = word.lower()
-    if word.isupper() or (len(word) <= 3 and not inflection.listed_forms(lower, language)):
-        return [lower]
-    # The base of a plural label is a spelling of it. The verb that a noun resembles is not: "porte", "porter".
-    base = inflection.listed_base(lower, language)
-    forms = inflection.listed_forms(base if len(base) < len(lower) else lower, language)
-    return list(dict.fromkeys([lower, base if len(base) < len(lower) else lower, *forms]))
+    """The word, then its other forms. A plural's base is one; the verb that a noun resembles is not: "porte"."""
+    base = inflection.listed_base(word, language)
+    if len(base) >= len(word) or len(word) <= _GRAMMAR_LETTERS:
+        base = word
+    return list(dict.fromkeys([word, base, *inflection.listed_forms(base, language)]))
 
 
 @lru_cache(1 << 18)
