@@ -1,0 +1,54 @@
+"""What a shrunk topic vector keeps, by the topic vectors' AvgSimC on the even SCWS pairs."""
+
+import numpy as np
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from senselib.maths.drift import shrink
+from senselib.maths.neighbours import POOL_WORDS, drift_among, neighbours_of
+from senselib.maths.vectors import unit
+from senselib.model.arrays import to_matrix, unpack
+from tests.benchmarks import inputs
+from tests.fitting import search, tuning
+
+_EVERY = 8  # of the other words, which are needed only to tell the typical drift
+
+
+def _topics(parts, wanted):
+    """For each topic: its words, and the arguments of `shrink`. The model's words are its corpus's."""
+    vectors, width = parts.space.vectors.whole(), parts.folder.dimensions
+    pool, kept = vectors[:POOL_WORDS], np.union1d(wanted, np.arange(0, len(vectors), _EVERY))
+    neighbours = neighbours_of(vectors[wanted], wanted, pool)
+    stage = inputs.stage("full", "topic_word2vec") / "vectors"
+    trained = pq.read_table(stage.uri, filters=pc.field("word_id").isin(kept)).sort_by("word_id")
+    alignments = parts.folder.read("alignments").sort_by("topic")
+    rotations, directions = to_matrix(alignments["rotation"], width**2), to_matrix(alignments["direction"], width)
+    for topic, rotation, direction in zip(alignments["topic"], rotations, directions, strict=True):
+        table = trained.filter(pc.field("topic") == topic)
+        words = table["word_id"].to_numpy()
+        world = vectors[words]
+        drifts = (unpack(table["vector"], width) - world) @ rotation.reshape(width, width)
+        _, here, there = np.intersect1d(words, wanted, return_indices=True)
+        among = np.zeros_like(world)
+        among[here] = drift_among(unit(world + drifts)[here], world[here], neighbours[there], pool)
+        yield words, (world, drifts, table["count"].to_numpy(), direction, among)
+
+
+def fit():
+    parts = inputs.model("full")
+    ratings, words, targets = tuning.scws(parts)
+    rows = np.array([parts.space.row_of(word) for word in words])
+    alike = np.full(len(parts.topics.topics), 1 / len(parts.topics.topics))
+    posteriors = np.array([parts.topics.around(target)[0] if len(target.start) else alike for target in targets])
+    plain, topics = tuning.word_vectors(parts, rows), list(_topics(parts, np.unique(rows[rows >= 0])))
+
+    def similarity(*shares):
+        expected = plain.copy()
+        for posterior, (own, arguments) in zip(posteriors.T, topics, strict=True):
+            has = np.isin(rows, own)
+            vectors = shrink(*arguments, *shares)[np.searchsorted(own, rows[has])]
+            expected[has] += posterior[has, None] * (vectors - plain[has])
+        return tuning.avg_sim_c(ratings, expected)
+
+    grids = (0, 0.05, 0.1, 0.2), (0, 0.05, 0.1, 0.2), (0, 0.25, 0.5, 1)
+    return search.on_grid(similarity, search.defaults_of(shrink), grids)

@@ -1,0 +1,70 @@
+"""The tuning sets, as a model reads them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from senselib.evaluation import datasets
+from senselib.evaluation.disambiguation import given_mentions
+from senselib.evaluation.scoring import spearman
+from senselib.maths.vectors import offsets_of
+from senselib.model.space import Targets
+from senselib.storage import Location
+from tests.benchmarks import inputs
+from tests.fitting.search import Choices
+
+_EVERY = 6  # of SemCor's documents, which leaves some 30,000 ambiguous instances
+
+
+def scws(parts):
+    """The even pairs: their ratings, and the word and target of each use. Pair i has the uses 2i and 2i + 1."""
+    pairs = [pair for pair in datasets.scws(Location.of(inputs.DATA / "scws")) if pair.number % 2 == 0]
+    uses = [use for pair in pairs for use in (pair.a, pair.b)]
+    targets = [parts.space.target(*use, alone=True) for use in uses]
+    return np.array([pair.gold for pair in pairs]), [tokens[at] for tokens, at in uses], targets
+
+
+def avg_sim_c(ratings, expected):
+    """Spearman x 100 of AvgSimC, from each use's probability-weighted sum of unit vectors."""
+    return {"scws_even": 100 * spearman(ratings, np.round(np.sum(expected[::2] * expected[1::2], axis=1), 5))}
+
+
+@dataclass
+class SemCor:
+    """Instances with several candidates, one of them right. A pair is an instance and a candidate."""
+
+    targets: Targets
+    offsets: np.ndarray
+    owners: np.ndarray  # each pair's instance
+    senses: np.ndarray  # each pair's row of `profiles`
+    counts: np.ndarray  # each pair's count in WordNet, less its tags in that document, which the count came from
+    choices: Choices
+
+
+def semcor(parts):
+    documents = sorted(datasets.semcor(Location.of(inputs.DATA / "semcor")), key=lambda document: document[0])
+    instances = [instance for _, tagged in documents[::_EVERY] for instance in tagged]
+    mentions, kept = given_mentions(parts, instances)
+    table = parts.folder.read("profiles", ["sense_id", "count"]).take(mentions.senses)
+    pairs = list(zip((instances[at] for at in kept[mentions.owners]), table["sense_id"].to_pylist(), strict=True))
+    tags = Counter((id(instance.tokens), key) for instance in instances for key in instance.gold)
+    own = [tags[id(instance.tokens), sense_id] for instance, sense_id in pairs]
+    counts = np.maximum(0, table["count"].fill_null(0).to_numpy() - own)
+    right, sizes = np.array([sense_id in instance.gold for instance, sense_id in pairs]), np.diff(mentions.offsets)
+
+    usable = (sizes > 1) & (np.bincount(mentions.owners, right) > 0)
+    offsets, chosen = offsets_of(sizes[usable]), usable[mentions.owners]
+    owners = np.repeat(np.arange(usable.sum()), sizes[usable])
+    targets, choices = mentions.targets.select(usable), Choices(offsets, right[chosen])
+    return SemCor(targets, offsets, owners, mentions.senses[chosen], counts[chosen], choices)
+
+
+def word_rows(parts):
+    """For each row of `profiles`, its lemma's row of `words`, or -1."""
+    keys = parts.folder.read("profiles", ["key"])["key"].to_pylist()
+    return np.array([parts.space.index.row_of_key(key) for key in keys])
+
+
+def word_vectors(parts, rows):
+    return parts.space.vectors.whole()[rows] * (rows >= 0)[:, None]
