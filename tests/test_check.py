@@ -55,7 +55,56 @@ def test_a_small_corpus_is_counted_exactly(check):
     assert result["corpus"].items() >= (expected | {"estimated": False}).items()
     assert result["coverage"]["lemmas_with_vector"] == 2
     assert result["needs"]["task_bytes"] == 800_000_000 + 6 * 5 * 300 * 4
-    assert "too few for 20 topics" in result["warnings"][0]
+    assert result["problems"] == []
+    assert "network's senses only. The corpus is too small for 20 topics" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "files, settings, options, words",
+    [
+        ({"c.txt": "a bat and an elk\n" * 6}, {}, {}, "too small for 20 topics: it has 6 documents and 30 tokens"),
+        (NETWORK | {"c.txt": "a bat and an elk\n" * 6}, {"topics.count": 20}, {}, "too small for 20 topics"),
+        ({"c.txt": "a bat and an elk\n" * 6}, {"topics.count": 2, "topics.min_tokens": 1}, {}, "No topic has enough"),
+        ({"c.txt": "a bat\n" * 6}, {"topics.count": 0}, {}, "no senses to build"),
+        ({"c.csv": "text,team\n" + "a bat,red\n" * 6}, {}, {"topic_column": "team"}, "needs 2 to 1000"),
+        (NETWORK | VECTORS, {"network.relation_weights.hypernim": 2}, {}, "no such relation"),
+    ],
+)
+def test_what_a_build_would_refuse_is_a_problem(check, files, settings, options, words):
+    (problem,) = check(files, settings, **options)["problems"]
+    assert words in problem
+
+
+def test_terms_that_never_occur_and_ordinary_words_are_named(check):
+    taxonomy = "term,parent\nBus,Hardware\nHardware,\nhard disk,Hardware\nLED,Hardware\nSCSI,Hardware\n"
+    corpus = "We took the bus, then two buses.\nHe led us to the hard disks.\nThe SCSI bus failed.\n"
+    result = check({"n.csv": taxonomy, "c.txt": corpus}, {"text.language": "en"})
+    assert result["terms"] == {
+        "terms": 5,
+        "terms_found": 3,
+        "never_found": ["Hardware", "LED"],
+        "ordinary_words": [{"term": "Bus", "matches": 3}],
+        "estimated": False,
+    }
+    assert result["problems"] == []
+    assert "found in the corpus: 3 of 5" in format_check(result)
+
+
+def test_repeated_and_missing_ids_are_reported(check):
+    lines = "".join(json.dumps({"id": number, "text": "a bat"}) + "\n" for number in (1, 1, None))
+    warnings = " ".join(check(NETWORK | {"c.jsonl": lines})["warnings"])
+    assert "1 documents have no id" in warnings and "share the ids 1" in warnings
+
+
+def test_a_builds_command_line_is_checked_as_it_stands(cli, tmp_path):
+    (tmp_path / "n.csv").write_bytes("Wort,Oberbegriff\ncafé,Ort\nOrt,\n".encode("cp1252"))
+    (tmp_path / "v.txt").write_text("café 1 0\n")
+    inputs = ["--network", tmp_path / "n.csv", "--vectors", tmp_path / "v.txt", "--network-encoding", "cp1252"]
+    inputs += ["--network-column", "term=Wort", "--network-column", "parent=Oberbegriff"]
+    status, out, _ = cli("check", *inputs, "--verbose", "--master", "local", "--out", tmp_path / "model")
+    assert (status, "lemmas with a vector: 1 " in out) == (0, True)
+    status, out, _ = cli("check", *inputs, "--out", tmp_path)
+    assert (status, "lies inside --out" in out) == (2, True)
 
 
 def test_a_large_corpus_is_estimated_and_says_so(check, monkeypatch):
@@ -83,7 +132,7 @@ def test_the_problems_of_all_inputs_come_at_once(check):
         ({"n.csv": "term,parent\nelk,deer\ndeer,\n"}, "warnings", "more than one sense"),
         ({"c.txt": "\n...\n"}, "problems", "no words"),
         ({"c.csv": "id,text\n"}, "problems", "no words"),
-        ({"c.txt": "all words differ"}, "warnings", "min_count"),
+        ({"c.txt": "all words differ"}, "problems", "min_count"),
         ({}, "problems", "Nothing to check"),
     ],
 )

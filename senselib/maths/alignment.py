@@ -9,7 +9,7 @@ from senselib.maths.anchors import anchor_scores, procrustes
 from senselib.maths.drift import shrink, topic_direction, typical_drift
 from senselib.maths.vectors import unit
 
-_LEAST_ANCHORS = 2
+LEAST_SHARED_WORDS = 4  # of which half become anchors
 
 
 class TopicWords(NamedTuple):
@@ -42,7 +42,7 @@ def align_topic(
     """
     has_global = words.global_vectors.any(axis=1)
     shared = np.flatnonzero(has_global)
-    if len(shared) < 2 * _LEAST_ANCHORS:
+    if len(shared) < LEAST_SHARED_WORDS:
         return None
     scores = (
         random.random(len(shared)) if random else anchor_scores(words.vectors[shared], words.global_vectors[shared])

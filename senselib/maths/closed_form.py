@@ -81,7 +81,6 @@ def gram_of(centroids: np.ndarray, lemma: np.ndarray) -> np.ndarray:
     return gram
 
 
-@kernel
 def solve_lemmas(
     offsets: np.ndarray, lemmas: np.ndarray, sums: np.ndarray, weights: np.ndarray, prior: np.ndarray, search: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -92,6 +91,15 @@ def solve_lemmas(
     - A sense without neighbours is the lemma's vector. It would take the whole mix at no cost, so the search gives it
       none, unless no sense of the lemma has neighbours.
     """
+    # Numba drops a branch only for None, and the search takes it longer to compile than all the rest.
+    return _solve_lemmas(offsets, lemmas, sums, weights, prior, search or None)
+
+
+@kernel
+def _solve_lemmas(
+    offsets: np.ndarray, lemmas: np.ndarray, sums: np.ndarray, weights: np.ndarray, prior: np.ndarray,
+    search: bool | None,
+) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
     d = sums.shape[1]
     senses, mix = np.zeros(sums.shape, np.float32), prior.copy()
     for i in range(len(lemmas)):
@@ -111,7 +119,7 @@ def solve_lemmas(
             total, inverse = sums[linked[j]], 1 / weights[linked[j]]
             for k in range(d):
                 centroids[j, k] = total[k] * inverse
-        if search:
+        if search is not None:
             p = exact_mix(gram_of(centroids, lemma), weights[linked])
             mix[first:last] = 0
             for j in range(m):

@@ -8,6 +8,10 @@ from senselib.settings import MOST_TOPICS
 
 PASSAGE_WORDS = 5_000  # a longer document is cut into passages, each of which counts as a document for LDA
 LEAST_WORDS = 2
+NO_TOPIC_ALIGNS = (
+    "No topic has enough words with a global vector to be aligned. Give more text, lower topics.min_count or "
+    "topics.count, or check that --vectors are in the corpus's language."
+)
 
 
 class TooLittleText(InputError):

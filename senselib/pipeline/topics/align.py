@@ -19,7 +19,7 @@ from senselib.pipeline.corpus.words import read_vectors, read_words
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row, run_tasks
 from senselib.pipeline.topics.train import UNALIGNED
-from senselib.plan.refusals import TooLittleText
+from senselib.plan.refusals import NO_TOPIC_ALIGNS, TooLittleText
 from senselib.storage import Location
 from senselib.stored.tables import part, read_file, read_here, write_file, write_here
 from senselib.stored.work import Stage, Summary
@@ -84,10 +84,7 @@ def align_topics(
     sizes = collect_results(topics.applyInPandas(align, from_arrow_schema(RESULTS)))
     kept = [topic for topic, size in sizes.items() if size]
     if not kept:
-        raise TooLittleText(
-            "No topic has enough words with a global vector to be aligned. Give more text, lower topics.min_count or "
-            "topics.count, or check that --vectors are in the corpus's language."
-        )
+        raise TooLittleText(NO_TOPIC_ALIGNS)
     write_here(out / "alignments", TABLES["alignments"], (read_file(part(out / "by_topic", topic)) for topic in kept))
     warnings = [
         f"Topic {topic} is dropped: too few of its words reach topics.min_count and have a global vector."
