@@ -1,5 +1,6 @@
 """The command that scores a model."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -11,6 +12,7 @@ from senselib.readers import ReadOptions
 from senselib.storage import Location
 
 
+@o.shared(reading=o.corpus_reading)
 def evaluate(
     task: Annotated[
         Literal["links", "scws", "wsd", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
@@ -27,14 +29,9 @@ def evaluate(
     ] = None,
     keys: Annotated[str | None, Option(help="For wsd: the folder to write key files to. Default: wsd-keys.")] = None,
     as_json: o.Json = False,
-    text_column: o.TextColumn = "text",
-    id_column: o.IdColumn = None,
-    topic_column: o.TopicColumn = None,
-    encoding: o.Encoding = "utf-8",
-    examples_encoding: Annotated[str | None, Option(help="The encoding of the mentions. Default: --encoding.")] = None,
-    bad_bytes: o.BadBytes = "strict",
-    skip_malformed: o.SkipMalformed = False,
-    documents: o.Documents = "line",
+    *,
+    reading: ReadOptions,
+    examples_encoding: o.OwnEncoding = None,
 ) -> None:
     """Score a model on labelled mentions or a benchmark, beside a baseline."""
     from senselib import evaluation
@@ -44,8 +41,7 @@ def evaluate(
         raise InputError(f"--corpus and --leave-out are for `evaluate links`; {task} has its texts in --data.")
     parts = Parts.open(model)
     if task == "links":
-        corpus_options = text_column, id_column, topic_column, encoding, bad_bytes, skip_malformed, documents
-        reading = ReadOptions(*corpus_options, examples_encoding=examples_encoding)
+        reading = replace(reading, examples_encoding=examples_encoding)
         paths, left_out = list(map(Location.of, corpus or ())), Location.of(leave_out) if leave_out else None
         tables = evaluation.links(parts, Location.of(data), paths, reading, left_out)
     else:
@@ -54,9 +50,8 @@ def evaluate(
     if as_json:
         print_json({"task": task, "model_id": parts.folder.manifest["model_id"]} | tables)
         return
-    print(table(tables.pop("results")))
     notes = tables.pop("notes")
     for name, rows in tables.items():
         if rows:
-            print(f"\n{name.replace('_', ' ')}\n{table(rows)}")
-    print("", *notes, sep="\n")
+            print(name.replace("_", " "), table(rows), "", sep="\n")
+    print(*notes, sep="\n")

@@ -49,7 +49,8 @@ def wsd(parts: Parts, data: Location, keys: Location | None = None) -> Results:
 
 def _in_documents(instances: list[datasets.Instance]) -> tuple[list[str], np.ndarray]:
     """The documents' texts; and (3, n), each instance's text and its span there."""
-    texts, places = [], []
+    texts: list[str] = []
+    places = []
     for tokens, of_document in groupby(instances, lambda instance: instance.tokens):
         starts = offsets_of([len(token) + 1 for token in tokens])
         places += [(len(texts), starts[each.index], starts[each.index + 1] - 1) for each in of_document]
@@ -81,7 +82,7 @@ def _answers(parts: Parts, instances: list[datasets.Instance]) -> pd.DataFrame:
     first = pairs.loc[by_instance["rank"].idxmin()].set_index("instance")
 
     texts, places = _in_documents(instances)
-    tags = {}
+    tags: dict[tuple, str] = {}
     for found in tag(parts, texts, source=NETWORK):
         spans = zip(*(found[name].tolist() for name in ("row", "start", "end")), strict=True)
         tags |= dict(zip(spans, found["sense_id"].to_pylist(), strict=True))

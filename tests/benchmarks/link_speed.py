@@ -98,7 +98,7 @@ def million_labels(count=1_000_000):
     large = Parts.open(folder / "model")
     ours = _ours(large)
     share = round(ours["words_a_second"] / _ours(small)["words_a_second"], 2)
-    yield {"labels": large.folder.dataset("senses").count_rows()} | built | ours | {"share_of_uberons_speed": share}
+    yield {"labels": len(large.network.sense_ids)} | built | ours | {"share_of_uberons_speed": share}
     inputs.fresh("million-labels")
 
 

@@ -37,7 +37,7 @@ def wordnet():
     facts = json.loads((out / "manifest.json").read_text())["stages"]
     blocks = Stage(Location.of(next(out.glob("_work/stages/blocks-*"))), facts["blocks"])
     solved = pq.read_table(
-        next(out.glob("_work/stages/sweeps-*/senses")), columns=["index", "weight", "vector"]
+        next(out.glob("_work/stages/sweeps-*/solved")), columns=["index", "weight", "vector"]
     ).sort_by("index")
     arguments = (
         load_block(blocks, 0),

@@ -14,8 +14,8 @@ from tests.fitting import search, tuning
 _EVERY = 8  # of the other words, which are needed only to tell the typical drift
 
 
-def _topics(parts, wanted):
-    """For each topic: its words, and the arguments of `shrink`. The model's words are its corpus's."""
+def _topics(parts, wanted, temperatures):
+    """For each topic: its words, and `shrink`'s arguments by temperature. The model's words are its corpus's."""
     vectors, width = parts.space.vectors.whole(), parts.folder.dimensions
     pool, kept = vectors[:POOL_WORDS], np.union1d(wanted, np.arange(0, len(vectors), _EVERY))
     neighbours = neighbours_of(vectors[wanted], wanted, pool)
@@ -29,9 +29,12 @@ def _topics(parts, wanted):
         world = vectors[words]
         drifts = (unpack(table["vector"], width) - world) @ rotation.reshape(width, width)
         _, here, there = np.intersect1d(words, wanted, return_indices=True)
-        among = np.zeros_like(world)
-        among[here] = drift_among(unit(world + drifts)[here], world[here], neighbours[there], pool)
-        yield words, (world, drifts, table["count"].to_numpy(), direction, among)
+        arguments = {}
+        for temperature in temperatures:
+            among = np.zeros_like(world)
+            among[here] = drift_among(unit(world + drifts)[here], world[here], neighbours[there], pool, temperature)
+            arguments[temperature] = world, drifts, table["count"].to_numpy(), direction, among
+        yield words, arguments
 
 
 def fit():
@@ -40,15 +43,16 @@ def fit():
     rows = np.array([parts.space.row_of(word) for word in words])
     alike = np.full(len(parts.topics.topics), 1 / len(parts.topics.topics))
     posteriors = np.array([parts.topics.around(target)[0] if len(target.start) else alike for target in targets])
-    plain, topics = tuning.word_vectors(parts, rows), list(_topics(parts, np.unique(rows[rows >= 0])))
+    current = search.defaults_of(drift_among) | search.defaults_of(shrink)
+    temperatures = 0.02, current["temperature"], 0.1
+    plain, topics = tuning.word_vectors(parts, rows), list(_topics(parts, np.unique(rows[rows >= 0]), temperatures))
 
-    def similarity(*shares):
+    def similarity(temperature, *shares):
         expected = plain.copy()
         for posterior, (own, arguments) in zip(posteriors.T, topics, strict=True):
             has = np.isin(rows, own)
-            vectors = shrink(*arguments, *shares)[np.searchsorted(own, rows[has])]
+            vectors = shrink(*arguments[temperature], *shares)[np.searchsorted(own, rows[has])]
             expected[has] += posterior[has, None] * (vectors - plain[has])
         return tuning.avg_sim_c(ratings, expected)
 
-    grids = (0, 0.05, 0.1, 0.2), (0, 0.05, 0.1, 0.2), (0, 0.25, 0.5, 1)
-    return search.on_grid(similarity, search.defaults_of(shrink), grids)
+    return search.on_grid(similarity, current, [temperatures, (0.05, 0.1, 0.2), (0, 0.05, 0.1), (0, 0.25, 0.5, 1)])
