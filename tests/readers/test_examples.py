@@ -1,3 +1,4 @@
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -35,6 +36,15 @@ def test_sheets_as_they_are_saved(read, text):
     examples = read(text)
     assert rows(examples) == [("007", None, 0, 4, "-a"), ("007", None, 5, 9, None)]
     assert len(examples.warnings) == text.count("Checked in May")
+
+
+def test_a_workbook_whose_ids_and_offsets_are_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "start", "end", "concept_id"], [11319941, 0, 1250, 12], [7, 5, 9, None]):
+        book.active.append(row)
+    book.save(tmp_path / "review.xlsx")
+    examples = read_examples(Location.of(tmp_path / "review.xlsx"), ReadOptions())
+    assert rows(examples) == [("11319941", None, 0, 1250, "12"), ("7", None, 5, 9, None)]
 
 
 def test_a_text_keeps_the_spaces_that_its_offsets_count(read):
