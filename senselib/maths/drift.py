@@ -38,7 +38,8 @@ def shrink(
     """Unit topic vectors (V, d) that keep little of their `drifts` from `homes` but the part `among_neighbours`.
 
     Training moves a frequent word far and a rare one hardly at all, which says more about counts than about meaning, so
-    the rest is scaled to one typical length. The weights were chosen on the even-numbered SCWS pairs.
+    the rest is scaled to one typical length. On the even-numbered SCWS pairs, the weights score within 0.3 of the best
+    that `tests.fitting drift` finds.
     """
     scaled = drifts / np.sqrt(typical_drift(drifts, counts))[:, None]
     return unit(homes + own_weight * scaled + topic_weight * direction + neighbour_weight * among_neighbours)

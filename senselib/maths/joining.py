@@ -5,7 +5,7 @@ from scipy.special import softmax
 
 from senselib.maths.vectors import unit
 
-# Round figures with no fit behind them. They decide labels and a ranking, and no vector or tag.
+# Round figures, not fitted: no data set labels induced senses. The `discover` benchmark measures their novelty.
 _TOPIC_IN_PROBE = 0.5  # the topic counts half as much as the word
 _LEAST_COSINE = 0.5  # below this an induced sense gets no label
 _EXPLAINED = 0.6  # above this cosine with some profile, it is not novel at all
@@ -21,7 +21,8 @@ def topic_mixes(
 ) -> np.ndarray:
     """The mix in each topic (k, m). A sense gains if its profile (m, d) lies toward the topic and the word's drift.
 
-    The sharpnesses are round figures, of the size that a fit on SemCor suggests.
+    The sharpnesses are set above their fit on general prose (about 2 and 2, by `tests.fitting joining`), so that a
+    specialised topic can overrule the counts.
     """
     evidence = (topic_sharpness * directions + drift_sharpness * drifts) @ profiles.T
     return softmax(np.log(mix) + evidence, axis=1)

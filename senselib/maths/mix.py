@@ -16,7 +16,7 @@ def soft_mix(
 
     Lemma i has the vector lemmas[i] and the senses offsets[i]:offsets[i + 1]. If the mix kept to a lexicon's counts
     where the corpus differs, equation 9 would load the corpus's meaning onto the wrong senses. The sharpness was
-    chosen on the even-numbered SCWS pairs.
+    chosen on the even-numbered SCWS pairs, by `tests.fitting mix`.
     """
     return _soft_mix(offsets, lemmas, profiles, priors, float(sharpness))
 

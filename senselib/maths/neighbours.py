@@ -48,7 +48,7 @@ def drift_among(
     """(n, d): the soft mean of each word's nearest `neighbours` as seen from `moved`, less that as seen from `homes`.
 
     Every word drifts toward its topic, but only an ambiguous one has neighbours far enough apart for this to be long.
-    A neighbour's weight falls by a factor of e for each `temperature` of cosine.
+    The `temperature` is not fitted: at 0.045, a neighbour whose cosine is 0.1 higher counts nine times as much.
     """
     return _drift_among(moved, homes, neighbours, pool, temperature)
 

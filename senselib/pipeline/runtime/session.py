@@ -63,7 +63,8 @@ def _new_session(master: str | None, verbose: bool, small: bool) -> SparkSession
 
 def _local_conf() -> dict[str, str]:
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    conf = {"spark.ui.enabled": "false"}
+    # With artifact isolation, each class that Spark generates is first asked of the driver.
+    conf = {"spark.ui.enabled": "false", "spark.sql.artifact.isolation.enabled": "false"}
     # Elsewhere than on Linux, forking after these imports is not safe.
     if os.environ.setdefault("PYSPARK_PYTHON", sys.executable) == sys.executable and sys.platform == "linux":
         conf["spark.python.daemon.module"] = f"{__package__}.daemon"
