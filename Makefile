@@ -8,8 +8,9 @@ demo: $(READY)
 	@$(BIN)/senselib demo --out demo-model
 	@printf '\nThe report is at ' && $(BIN)/senselib report demo-model --out demo-report.html --words apollo
 
+# Two processes: one has the tests that need Spark, and both share the rest.
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # A standalone cluster and an S3 server on loopback, and installs from the wheel and from git.
 test-cluster: package build/s3-jars

@@ -4,6 +4,24 @@ from pathlib import Path
 import pytest
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, one process takes all the tests that need Spark, so that there is one JVM."""
+    for item in items:
+        if "spark" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("spark"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Who sets SENSELIB_DATA means the tests of real files to run, so one that skips has failed."""
+    report = yield
+    needs_data = {"data", "wordnet"} & set(item.fixturenames)
+    if report.skipped and needs_data and os.environ.get("SENSELIB_DATA"):
+        report.outcome, report.longrepr = "failed", f"SENSELIB_DATA is set, and yet: {report.longrepr[-1]}"
+    return report
+
+
 def _folder_from_environment(name, holds):
     if not os.environ.get(name):
         pytest.skip(f"set {name} to {holds}")

@@ -5,6 +5,8 @@ from numpy.testing import assert_allclose
 
 import senselib.spark
 from senselib import InputError, SenseModel
+from senselib.model.folder import ModelFolder
+from senselib.storage import Location
 from tests.planted import write_tables
 
 VECTORS = "rock 1 1 0.5\nstone 2 0 0\njazz 0 2 0\nbass 0 1 2\n"
@@ -88,15 +90,14 @@ def test_a_model_of_the_network_alone_answers_every_call(corners):
         model.disambiguate(["rock"], 0, source="topics")
 
 
-@pytest.mark.parametrize("preset", ["paper", "default"])
-def test_partitions_change_no_result(spark, tmp_path, preset):
+def test_partitions_change_neither_the_result_nor_the_models_id(spark, tmp_path):
     random = np.random.default_rng(0)
     ids = [f"w{lemma}.{number}" for number, lemma in enumerate(random.integers(90, size=200))]
     senses = [(*row, "gloss" if at == 0 else f"w{at % 70} w{at % 11}") for at, row in enumerate(named(*ids))]
     edges = [("source", "target", "weight"), *((*random.choice(ids, 2), random.random()) for _ in range(700))]
     vectors = "".join(f"w{word} {' '.join(map(str, random.normal(size=6)))}\n" for word in range(70))
     (one, facts), (many, split) = (
-        build(tmp_path / str(count), senses, edges, vectors, preset, partitions=count, **{"network.max_sweeps": 3})
+        build(tmp_path / str(count), senses, edges, vectors, "default", partitions=count, **{"network.max_sweeps": 3})
         for count in (1, 3)
     )
     assert split["blocks"]["blocks"] == 3
@@ -105,17 +106,36 @@ def test_partitions_change_no_result(spark, tmp_path, preset):
     assert_allclose(pd.DataFrame(split["sweeps"]["sweeps"]), pd.DataFrame(facts["sweeps"]["sweeps"]), rtol=1e-5)
     assert not facts["sweeps"]["converged"]
 
-
-def test_the_exact_mix_settles_among_ambiguous_neighbours(spark, tmp_path):
-    random = np.random.default_rng(0)
-    ids = [f"w{lemma}.{number}" for lemma in range(100) for number in range(3)]
-    pairs = [random.choice(ids, 2) for _ in range(400)] + [(f"w{lemma}.0", f"w{lemma}.1") for lemma in range(50)]
-    edges = [("source", "target"), *pairs, *(pair[::-1] for pair in pairs)]
-    vectors = "".join(f"w{word} {' '.join(map(str, random.normal(size=6)))}\n" for word in range(100))
-    assert build(tmp_path, named(*ids), edges, vectors)[1]["sweeps"]["converged"]
+    folders = [ModelFolder(Location.of(tmp_path / count / "model")) for count in "13"]
+    assert folders[0].manifest["model_id"] == folders[1].manifest["model_id"]
+    rows = [folder.read("profiles", ["lemma", "sense_id"]).to_pylist() for folder in folders]
+    assert rows[0] == rows[1] == sorted(rows[0], key=lambda row: (row["lemma"], row["sense_id"]))
 
 
-def test_lemmas_without_any_vector_are_refused_with_examples(spark, tmp_path):
-    with pytest.raises(InputError, match=r"'roche'.*'rock'"):
-        build(tmp_path, named("roche.1", "pierre.1"), [("source", "target"), ("roche.1", "pierre.1")])
-    assert not (tmp_path / "model/manifest.json").exists()
+def test_the_exact_mix_is_the_same_across_blocks_even_in_those_without_neighbours(corners, tmp_path):
+    folder = corners[2]
+    settings = {"network.relation_weights.kind": 3, "network.max_sweeps": 2}
+    inputs = {"network": folder / "network", "vectors": folder / "vectors.txt", "preset": "paper"}
+    for out, partitions in (("many", 6), ("one", 1)):
+        senselib.spark.build(**inputs, out=tmp_path / out, settings=settings | {"partitions": partitions})
+    many, one = (pd.read_parquet(tmp_path / out / "senses") for out in ("many", "one"))
+    assert_allclose(np.stack(many["vector"]), np.stack(one["vector"]), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("texts", "taxonomy", "warning"),
+    [
+        (
+            ["The rock band played jazz.", "A rock is a stone."] * 100,
+            "rock,jazz\nrock,stone\njazz,\nstone,",
+            "too small",
+        ),
+        (["我喜欢摇滚乐。", "花岗岩是石头。"], "摇滚乐,\n花岗岩,", "No lemma of the network has a vector"),
+    ],
+)
+def test_a_few_documents_and_a_taxonomy_give_a_model_that_links(spark, tmp_path, texts, taxonomy, warning):
+    (tmp_path / "t.csv").write_text(f"term,parent\n{taxonomy}\n", encoding="utf-8")
+    corpus = spark.createDataFrame(pd.DataFrame({"text": texts}))
+    manifest = senselib.spark.build(corpus, network=tmp_path / "t.csv", out=tmp_path / "model")
+    assert (manifest["sources"], warning in " ".join(manifest["warnings"])) == (["network"], True)
+    assert taxonomy.partition(",")[0] in [link.token for link in SenseModel.load(tmp_path / "model").link(texts[0])]

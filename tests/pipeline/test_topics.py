@@ -88,6 +88,22 @@ def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_h
     assert table(model, "senses").set_index("sense_id")["concept_id"][rock_by_domain(model)["music"]] is None
 
 
+def test_building_the_same_model_again_touches_nothing(built, corpus, lexicon):
+    before = {file: file.stat().st_mtime_ns for file in built.rglob("*")}
+    senselib.spark.build(corpus, network=lexicon, out=built, settings=planted.SETTINGS | {"word2vec.shards": 2})
+    assert {file: file.stat().st_mtime_ns for file in built.rglob("*")} == before
+
+
+def test_without_topics_the_space_stays_and_their_tables_go(built, corpus, lexicon, tmp_path):
+    model, before = shutil.copytree(built, tmp_path / "model"), json.loads((built / "manifest.json").read_text())
+    settings = planted.SETTINGS | {"word2vec.shards": 2, "topics.count": 0}
+    manifest = senselib.spark.build(corpus, network=lexicon, out=model, settings=settings, overwrite=True)
+    assert (manifest["sources"], manifest["space_id"]) == (["network"], before["space_id"])
+    assert (manifest["inputs"]["network"]["names"], manifest["warnings"]) == ([str(lexicon)], [])
+    assert set(table(model, "senses")["source"]) == {"network"}
+    assert not (model / "topic_vectors").exists()
+
+
 def test_k_topics_run_as_k_tasks(spark):
     assert spark.conf.get("spark.sql.adaptive.enabled") == "true"
     rows = spark.range(400).selectExpr("cast(id % 10 as int) as topic").where("topic != 7")
@@ -155,17 +171,17 @@ def test_tag_honours_the_topic_column_and_infers_unknown_values(spark, labelled)
     assert SenseModel.load(labelled).disambiguate(["jazz", "band", "rock"], 2)[0][0] == rock["music"]
 
 
-def test_given_vectors_are_the_space_that_topics_are_aligned_to(built, corpus, tmp_path):
+def test_given_vectors_are_the_space_that_topics_are_aligned_to(built, corpus, lexicon, tmp_path):
     model = shutil.copytree(built, tmp_path / "model")
     words = table(built, "words").query("word != 'flour'")
     words = words.assign(vector=[-vector[::-1] for vector in words["vector"]])
     words[["word", "vector"]].to_parquet(tmp_path / "v.parquet")
     settings = planted.SETTINGS | {"word2vec.shards": 2}
-    senselib.spark.build(corpus, vectors=tmp_path / "v.parquet", out=model, settings=settings, overwrite=True)
+    inputs = {"network": lexicon, "vectors": tmp_path / "v.parquet"}
+    senselib.spark.build(corpus, **inputs, out=model, settings=settings, overwrite=True)
     aligned = table(model, "topic_vectors").merge(words, on="word")
     assert np.median(np.einsum("nd,nd->n", np.stack(aligned["vector_x"]), np.stack(aligned["vector_y"]))) > 0.9
     assert len(set(rock_by_domain(model).values())) == 2
-    assert not (model / "profiles").exists()
 
 
 def test_a_corpus_too_small_for_k_topics_says_so(corpus, tmp_path):

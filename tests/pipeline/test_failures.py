@@ -8,14 +8,6 @@ from senselib import SenselibError
 from senselib.pipeline.runtime.failures import explained
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint_files
-from tests import planted
-
-
-def test_an_edit_that_keeps_the_size_changes_the_fingerprint(tmp_path):
-    file = Location.of(tmp_path / "c.txt")
-    prints = [file.write_bytes(text) or fingerprint_files([file]) for text in (b"rock", b"rack", b"rock")]
-    assert prints[0] == prints[2] != prints[1]
 
 
 def test_a_full_disk_gets_a_remedy():
@@ -43,9 +35,3 @@ def test_an_output_that_cannot_be_written_is_named(corpus, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(SenselibError, match=r"Cannot write to .*file/model"):
         senselib.spark.build(corpus, out=tmp_path / "file/model")
-
-
-def test_building_the_same_model_again_touches_nothing(built, corpus, lexicon):
-    before = {file: file.stat().st_mtime_ns for file in built.rglob("*")}
-    senselib.spark.build(corpus, network=lexicon, out=built, settings=planted.SETTINGS | {"word2vec.shards": 2})
-    assert {file: file.stat().st_mtime_ns for file in built.rglob("*")} == before

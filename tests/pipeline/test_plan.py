@@ -1,0 +1,86 @@
+"""What a build settles before it starts Spark."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+import senselib
+from senselib.plan.inputs import without_secrets
+from senselib.plan.lemmas import match_words
+from senselib.settings import PRESETS, declared_settings, flatten
+from senselib.storage import Location
+from tests import planted
+
+
+@pytest.fixture
+def build(cli, stored, lexicon, tmp_path, monkeypatch):
+    """The command that built the stored model, run on a copy of that. Starting Spark fails the test."""
+    monkeypatch.setattr("senselib.pipeline.runtime.session.start_spark", lambda *_: pytest.fail("Spark was started"))
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(stored, "model")
+    inputs = "--corpus", planted.write_corpus(tmp_path / "corpus.jsonl"), "--network", lexicon
+    return lambda *more, command="build": cli(command, *inputs, "--out", "model", *planted.set_flags(), *more)
+
+
+@pytest.mark.parametrize("more", [[], ["--set", "partitions=3"]])
+def test_the_command_of_an_earlier_release_finds_its_model_and_leaves_it(build, more):
+    before = {file: file.stat().st_mtime_ns for file in Path("model").rglob("*")}
+    status, _, said = build(*more)
+    assert (status, "already holds this model" in said, "Add --overwrite" in said) == (0, True, True)
+    assert {file: file.stat().st_mtime_ns for file in Path("model").rglob("*")} == before
+
+
+@pytest.mark.parametrize("command", ["build", "check"])
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        (["--set", "seed=1", "--skip-malformed"], "it differs in .*seed.*--corpus.*--overwrite"),
+        (["--set", "network.relation_weights.hypernim=2"], "no such relation"),
+        (["--out", "."], "lies inside --out"),
+    ],
+)
+def test_build_and_check_refuse_alike(build, command, more, words):
+    status, *said = build(*more, command=command)
+    assert status == 2
+    assert re.search(words, "".join(said))
+
+
+def test_a_damaged_model_is_not_taken_for_finished(build):
+    file = next(Path("model/words").iterdir())
+    file.write_bytes(bytes(file.stat().st_size))
+    status, _, said = build()
+    assert (status, "damaged" in said, "--overwrite" in said) == (2, True, True)
+
+
+def test_vectors_that_share_no_word_with_the_network_are_refused_with_examples(cli, build, lexicon):
+    Path("v.txt").write_text("roche 1 0\npierre 0 1\n")
+    status, _, said = cli("build", "--network", lexicon, "--vectors", "v.txt", "--out", "other")
+    assert status == 2
+    assert re.search("'rock'.*'roche'", said)
+    assert not Path("other/manifest.json").exists()
+
+
+def test_a_lemma_named_like_a_word_has_its_vector():
+    senses = pa.table({"written": ["Alzheimer's", "x", "y"], "key": ["alzheimer_'s", "odd", "y"], "pos": ["n"] * 3})
+    lemmas, rows = match_words(senses, pa.array(["odd", "alzheimer_'s"]))
+    assert (lemmas.to_pylist(), rows.tolist()) == (["alzheimer_'s", "odd", "y"], [1, 0, -1])
+
+
+def test_the_paper_preset_spells_out_every_key_that_bears_on_the_result():
+    spelt = {key for key, _ in flatten(PRESETS["paper"])} | {"network.relation_weights"}  # empty, so not flattened
+    sections = {"seed", *PRESETS["paper"]}
+    assert {key for key, _ in declared_settings() if key.partition(".")[0] in sections} == spelt
+
+
+def test_an_inputs_name_is_recorded_without_secrets():
+    assert without_secrets(Location("s3a://key:se/cret@lake/docs/a?.txt")) == "s3a://lake/docs/a?.txt"
+    assert without_secrets(Location("abfss://host/docs?sig=secret")) == "abfss://host/docs"
+
+
+def test_only_compat_uses_what_some_sparks_lack():
+    lacking = re.compile(r"repartitionById|toArrow|F\.arrow_udf|sparkContext|\._jvm|\._jsc|\.rdd\b")
+    files = Path(senselib.__file__).parent.rglob("*.py")
+    assert [file.name for file in files if lacking.search(file.read_text())] == ["compat.py"]
