@@ -115,6 +115,13 @@ def test_wsd_on_lemmas_that_the_model_lacks(evaluate):
     assert evaluate("wsd", wsd_set("s", ("a", "x", "x", "x.1"))).loc[0, ["score", "coverage"]].tolist() == [0, 0]
 
 
+def test_a_wsd_set_cannot_read_another_file(evaluate, tmp_path):
+    (tmp_path / "other.txt").write_text("jazz")
+    files = wsd_set("s", ("&other;", *MUSIC[1:]))
+    files["s.data.xml"] = f'<!DOCTYPE corpus [<!ENTITY other SYSTEM "{tmp_path}/other.txt">]>' + files["s.data.xml"]
+    assert "s.data.xml is not the framework's XML" in evaluate("wsd", files)
+
+
 def test_wsd_replaces_only_key_files_that_it_wrote(evaluate, tmp_path):
     evaluate("wsd", wsd_set("s", MUSIC))
     evaluate("wsd", wsd_set("s", STONE))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from defusedxml import ElementTree
+from lxml import etree
 
 from senselib.errors import InputError
 from senselib.readers.files.sheets import Sheet
@@ -26,6 +26,7 @@ _WORD_PAIRS = {  # file, and the column of its score
 }
 
 _UTF8 = ReadOptions()
+_XML = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
 
 Item = TypeVar("Item")
 Row = TypeVar("Row")
@@ -157,7 +158,7 @@ def wsd_sets(data: Location) -> Iterator[tuple[str, list[Instance]]]:
         gold = {first: set(rest) for first, *rest in _parse(key_file, str.split, "an id and sense keys")}
         try:
             instances = []
-            for text in ElementTree.fromstring(file.read_bytes()).iter("text"):
+            for text in etree.fromstring(file.read_bytes(), _XML).iter("text"):
                 words = [word for sentence in text for word in sentence]
                 tokens = [word.text or "" for word in words]
                 instances += [
@@ -172,7 +173,7 @@ def wsd_sets(data: Location) -> Iterator[tuple[str, list[Instance]]]:
                     for at, word in enumerate(words)
                     if word.tag == "instance"
                 ]
-        except (ElementTree.ParseError, ValueError, KeyError) as error:
+        except (etree.XMLSyntaxError, ValueError, KeyError) as error:
             raise InputError(
                 f"{file} is not the framework's XML, or {key_file.name} lacks an instance: {error!r}."
             ) from error

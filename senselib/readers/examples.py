@@ -109,7 +109,7 @@ def _as_meant(cell: str, role: str) -> str:
 
 
 def _example(cells: dict[str, Any]) -> Example:
-    example = {role: cell or None for role, cell in cells.items()}
+    example: Example = {role: cell or None for role, cell in cells.items()}
     if example.get("id"):
         example["text"] = None
     elif not example.get("text"):
