@@ -157,11 +157,10 @@ def _topics_problem(plan: Plan, words: Words, counts: Counter[str], scale: float
     """What can be told without fitting the topics."""
     topics = plan.settings.topics
     starts = np.split(words.sentences[:-1], words.texts[1:-1])  # of each text's sentences
-    passages = [len(np.unique((own - own[0]) // refusals.PASSAGE_WORDS)) for own in starts if len(own)]
-    sizes = (round(size * scale) for size in (len(passages), sum(passages), counts.total()))
-    if problem := refusals.too_few_for_topics(
-        *sizes, 2 if plan.options.topic_column else topics.count, topics.min_tokens
-    ):
+    cuts = [len(np.unique((own - own[0]) // refusals.PASSAGE_WORDS)) for own in starts if len(own)]
+    documents, passages, tokens = (round(size * scale) for size in (len(cuts), sum(cuts), counts.total()))
+    count = 2 if plan.options.topic_column else topics.count  # the others of the user's own topics may be dropped
+    if problem := refusals.too_few_for_topics(documents, passages, tokens, count, topics.min_tokens):
         return problem
     if sum(count * scale >= topics.min_count for count in counts.values()) < LEAST_SHARED_WORDS:
         return refusals.NO_TOPIC_ALIGNS

@@ -40,7 +40,7 @@ def align_topic(
 
     Vectors are shrunk only if there is a drift_among_neighbours(moved, homes), which takes and gives arrays (V, d).
     """
-    has_global = words.global_vectors.any(axis=1)
+    has_global = words.global_vectors.any(axis=1, keepdims=True)
     shared = np.flatnonzero(has_global)
     if len(shared) < LEAST_SHARED_WORDS:
         return None
@@ -55,10 +55,10 @@ def align_topic(
     # A word's home is its global vector, or the best stand-in. Its drift counts from its warm start if it had one,
     # since given vectors differ from the corpus's in ways that have nothing to do with the topic.
     if words.starts is None:
-        homes = origins = np.where(has_global[:, None], words.global_vectors, vectors)
+        homes = origins = np.where(has_global, words.global_vectors, vectors)
     else:
         origins = words.starts @ rotation
-        homes = np.where(has_global[:, None], words.global_vectors, origins)
+        homes = np.where(has_global, words.global_vectors, origins)
     direction = topic_direction(homes, words.counts, words.shares)
     if drift_among_neighbours:
         drifts = vectors - origins

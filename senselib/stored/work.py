@@ -26,7 +26,8 @@ _STAGE_FOLDER = re.compile(r"(\w+)-[0-9a-f]{16}")
 _REPORT_SECONDS = 20
 
 Summary = dict[str, Any]  # what a stage counted, as the manifest keeps it
-A, B = TypeVar("A"), TypeVar("B")
+A = TypeVar("A")
+B = TypeVar("B")
 
 
 @dataclass(frozen=True)
