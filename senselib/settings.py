@@ -13,6 +13,10 @@ from senselib.errors import InputError
 from senselib.storage import Location
 
 MOST_TOPICS = 1000
+ADAPTED = {"epochs", "window", "sample", "min_count"}
+# Chosen among a dozen trials on CoarseWSD's training set, of half a million tokens. No corpus trains for longer than
+# one of the ample size.
+_AMPLE_TOKENS, _MOST_SCARCITY, _UNTHINNED_USES = 5_000_000, 8, 5
 
 
 class _Section(BaseModel):
@@ -55,6 +59,23 @@ class Word2VecSettings(_Section):
     max_words: int = Field(1_000_000, ge=1, description="The most frequent words to keep. This bounds memory.")
     centre: bool = Field(True, description="Take the mean vector out of the trained vectors.")
     shards: int = Field(0, ge=0, description="Tasks that train the global model; 0 chooses from the corpus size.")
+    adapt: bool = Field(
+        True,
+        description="With a network and under 5M tokens, train longer on wider windows; off if you set how.",
+    )
+
+    def for_corpus(self, tokens: int) -> "Word2VecSettings":
+        """A small corpus gives vectors that know a word's subject only if it is read many times, and read broadly."""
+        scarcity = min(_AMPLE_TOKENS / tokens, _MOST_SCARCITY)
+        if not self.adapt or scarcity <= 1:
+            return self
+        adapted = {
+            "epochs": round(self.epochs * scarcity),
+            "window": round(self.window * scarcity**0.5),
+            "sample": max(self.sample / scarcity, _UNTHINNED_USES / tokens),
+            "min_count": 3 if scarcity > 2 else self.min_count,
+        }
+        return self.model_copy(update=adapted)
 
 
 class TopicSettings(_Section):
@@ -100,6 +121,23 @@ class NetworkSettings(_Section):
     tolerance: float = Field(1e-3, ge=0, description="Settled once a sweep moves the vectors by less than this share.")
 
 
+class LearningSettings(_Section):
+    uses: int = Field(
+        600, ge=0, le=2000, description="The most uses of a term to learn from; 0 learns nothing from use."
+    )
+    tokens: int = Field(20_000_000, ge=1000, description="Uses are drawn from a seeded sample of this size.")
+
+
+class ExampleSettings(_Section):
+    complete: bool = Field(False, description="The examples list every mention in their documents; others are none.")
+
+
+class EncoderSettings(_Section):
+    doubt: float = Field(0.02, ge=0, le=1, description="Encode a mention whose answer is less sure than 1 less this.")
+    window: int = Field(64, ge=1, description="The most words of a mention's sentence to encode.")
+    uses: int = Field(10_000, ge=0, description="Unlabelled uses to encode in a build, of all terms together.")
+
+
 class Settings(_Section):
     seed: int = Field(0, ge=0, lt=2**31, description="Seeds every random choice.")
     partitions: int = Field(0, ge=0, description="Buckets of lemmas; 0 chooses from the size. Changes no result.")
@@ -108,6 +146,9 @@ class Settings(_Section):
     topics: TopicSettings = TopicSettings()
     gmm: GmmSettings = GmmSettings()
     network: NetworkSettings = NetworkSettings()
+    learning: LearningSettings = LearningSettings()
+    examples: ExampleSettings = ExampleSettings()
+    encoder: EncoderSettings = EncoderSettings()
 
 
 # Every key that bears on the result is spelt out, so that a better default cannot change the preset.
@@ -127,6 +168,7 @@ _PAPER: dict[str, Any] = {
         "max_words": 1_000_000,
         "centre": False,
         "shards": 0,
+        "adapt": False,
     },
     "topics": {
         "count": 50,
@@ -151,6 +193,7 @@ _PAPER: dict[str, Any] = {
         "max_sweeps": 200,
         "tolerance": 1e-3,
     },
+    "learning": {"uses": 0},
 }
 PRESETS: dict[str, dict[str, Any]] = {"default": {}, "paper": _PAPER}
 

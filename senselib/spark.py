@@ -34,6 +34,8 @@ def build(
     out: _Place,
     network: _Place | None = None,
     vectors: _Place | None = None,
+    examples: _Place | None = None,
+    encoder: _Place | None = None,
     text_column: str = "text",
     id_column: str | None = None,
     topic_column: str | None = None,
@@ -44,8 +46,12 @@ def build(
     """Build a model at `out` and return its manifest. `settings` has the keys of `--set`."""
     spark = SparkSession.active() if corpus is None else corpus.sparkSession
     resolved = resolve_settings(preset, settings or {})
+    if corpus is not None and "id" in corpus.columns:
+        id_column = id_column or "id"
     options = ReadOptions(text_column, id_column, topic_column, language=resolved.text.named_language)
-    plan = plan_build(partial(locate, spark), [] if corpus is None else corpus, network, vectors, options, resolved)
+    plan = plan_build(
+        partial(locate, spark), [] if corpus is None else corpus, network, vectors, options, resolved, examples, encoder
+    )
     return build_model(plan, locate(spark, out), lambda: spark, overwrite)
 
 

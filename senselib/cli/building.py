@@ -23,6 +23,8 @@ class _Request:
     vectors: str | None
     reading: ReadOptions
     settings: Settings
+    examples: str | None = None
+    encoder: str | None = None
 
 
 @o.shared(reading=o.corpus_reading)
@@ -30,11 +32,16 @@ def _request(
     corpus: o.Corpus = None,
     network: o.Network = None,
     vectors: o.Vectors = None,
+    examples: Annotated[
+        str | None, Option(help="Labelled mentions to obey and learn from: CSV, Parquet or a workbook.")
+    ] = None,
+    encoder: Annotated[str | None, Option(help="A transformer in ONNX: a folder, or a Hugging Face name.")] = None,
     *,
     reading: ReadOptions,
     network_column: o.NetworkColumn = None,
     network_encoding: o.OwnEncoding = None,
     vectors_encoding: o.OwnEncoding = None,
+    examples_encoding: o.OwnEncoding = None,
     wordnet: o.WordNet = None,
     preset: o.Preset = "default",
     config: o.Config = None,
@@ -47,10 +54,11 @@ def _request(
         columns=parse_columns(network_column),
         network_encoding=network_encoding,
         vectors_encoding=vectors_encoding,
+        examples_encoding=examples_encoding,
         wordnet=Location.of(wordnet) if wordnet else None,
         language=settings.text.named_language,
     )
-    return _Request(corpus or [], network, vectors, reading, settings)
+    return _Request(corpus or [], network, vectors, reading, settings, examples, encoder)
 
 
 @o.shared(request=_request)
@@ -72,7 +80,16 @@ def _build(
     from senselib.pipeline.runtime.session import start_spark
 
     locate = o.locator(master, verbose)
-    plan = plan_build(locate, request.corpus, request.network, request.vectors, request.reading, request.settings)
+    plan = plan_build(
+        locate,
+        request.corpus,
+        request.network,
+        request.vectors,
+        request.reading,
+        request.settings,
+        request.examples,
+        request.encoder,
+    )
     return build_model(plan, locate(out), lambda: start_spark(master, verbose, plan.is_small), overwrite)
 
 

@@ -1,6 +1,6 @@
 """What a sense looks like in text, and how likely it is before any context is seen.
 
-The numbers here were fitted by logistic regression on SemCor, with each document's own tags taken out of the counts.
+The numbers are round figures near those that `python -m tests.fitting profiles` finds on SemCor.
 """
 
 import numpy as np
@@ -8,11 +8,12 @@ from scipy import sparse
 
 from senselib.maths.vectors import unit
 
-_RARITY = 3e-4
+_RARITY = 3e-4  # not fitted: the middle of the range that Arora et al. recommend
 _GLOSS_TO_WORD = 1.5
-_NEIGHBOURS_TO_GLOSS = 2.5
+# The neighbours' weight beside the gloss. In a taxonomy they are few and general, and its glosses written with care.
+WORDNET_NEIGHBOURS, TAXONOMY_NEIGHBOURS = 2.5, 0.6
 _FIT_SHARPNESS = 3.4  # how much a lemma's vector favours the profiles near it
-_FIT_SHARPNESS_WITH_COUNTS = 0.6
+_FIT_SHARPNESS_WITH_COUNTS = 0.6  # above its fit, since SemCor is the very text that the counts come from
 
 
 def word_shares(counts: np.ndarray | None, words: int) -> np.ndarray:
@@ -38,7 +39,7 @@ def introductions(glosses: np.ndarray, words: np.ndarray, gloss_to_word: float =
     return unit(gloss_to_word * glosses + unit(words))
 
 
-def profiles_of(glosses: np.ndarray, introduced: np.ndarray, neighbours: float = _NEIGHBOURS_TO_GLOSS) -> np.ndarray:
+def profiles_of(glosses: np.ndarray, introduced: np.ndarray, neighbours: float = WORDNET_NEIGHBOURS) -> np.ndarray:
     """Unit profiles (n, d), from gloss vectors and the weighted sums of the neighbours' introductions."""
     return unit(glosses + neighbours * unit(introduced))
 

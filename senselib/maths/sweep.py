@@ -1,14 +1,14 @@
 """Sweeps over a block of lemmas. Blocks on many machines and one block in one task share this arithmetic."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from senselib.maths.closed_form import Neighbourhoods, solve_lemmas
 from senselib.maths.compiled import kernel
-from senselib.maths.profiles import introductions, normalised, priors_of, profiles_of, softened
+from senselib.maths.profiles import WORDNET_NEIGHBOURS, introductions, normalised, priors_of, profiles_of, softened
 from senselib.maths.vectors import cosine, unit
 
 # All lemmas update at once, so full steps make pairs of neighbours swap places for ever.
@@ -43,6 +43,23 @@ class Profiles(NamedTuple):
     priors: np.ndarray  # (n,)
 
 
+class LearntSenses(NamedTuple):
+    """What a block's senses were seen to be like in use, or zeros."""
+
+    tilts: np.ndarray  # (n,) the log of the learnt share over the prior
+    centroids: np.ndarray  # (n, d)
+
+    def as_neighbours(self, block: Block) -> Block:
+        """A sense's uses join its gloss, as one neighbour."""
+        return replace(block, glosses=unit(block.glosses + self.centroids))
+
+    def correct(self, profiles: Profiles, offsets: np.ndarray) -> Profiles:
+        """What the soft mix is to start from."""
+        return Profiles(
+            unit(profiles.vectors + self.centroids), normalised(profiles.priors * np.exp(self.tilts), offsets)
+        )
+
+
 class Totals(NamedTuple):
     """What one sweep did. Each of these adds up across blocks."""
 
@@ -70,10 +87,10 @@ def _gather(block: Block, inbox: Inbox, gloss_weight: float) -> Neighbourhoods:
     return neighbourhoods
 
 
-def introduce(block: Block, inbox: Inbox) -> Profiles:
+def introduce(block: Block, inbox: Inbox, neighbours: float = WORDNET_NEIGHBOURS) -> Profiles:
     """Profiles and priors, from the neighbours' introductions."""
     neighbourhoods = _gather(block, inbox, 0)
-    profiles = profiles_of(block.glosses, neighbourhoods.sums)
+    profiles = profiles_of(block.glosses, neighbourhoods.sums, neighbours)
     priors = priors_of(block.offsets, cosine(profiles, block.words()), neighbourhoods.weights, block.counts)
     return Profiles(profiles, priors)
 

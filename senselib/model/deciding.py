@@ -6,8 +6,11 @@ import numpy as np
 
 from senselib.model.candidates import SenseSource
 from senselib.model.mentions import Mentions
+from senselib.model.pins import Pinned
 from senselib.model.scoring import Evidence, score
 from senselib.text.finding import Matches, longest
+
+_REFUSED, _ACCEPTED, _LABELLED_NONE, _LABELLED = range(4)  # of two that overlap, the higher stands
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,11 @@ class Answers:
     def take(self, which: np.ndarray) -> "Answers":
         return Answers(self.sense[which], self.probability[which], self.none[which])
 
+    def obeying(self, pinned: Pinned, pin: np.ndarray) -> "Answers":
+        """With the label's answer wherever `pin` names one."""
+        own = np.arange(len(pin))
+        return Answers.join([self, _labels(pinned)]).take(np.where(pin < 0, own, len(pin) + pin))
+
     @property
     def refused(self) -> np.ndarray:
         return self.none > 0.5
@@ -36,20 +44,44 @@ class Answers:
         return np.where(self.refused, self.none, (1 - self.none) * self.probability)
 
 
+@dataclass(frozen=True)
+class Decided:
+    """Mentions that do not overlap, in order."""
+
+    text: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    answers: Answers
+    match: np.ndarray  # the match whose score gave the answer, or -1 where an example gave it
+
+
 def answer(source: SenseSource, mentions: Mentions, refusing: bool = True) -> Answers:
-    return Answers.join([_best(score(source, batch), refusing) for batch in mentions.in_batches()])
+    return Answers.join([_best(score(source, batch, refusing)) for batch in mentions.in_batches()])
 
 
-def _best(evidence: Evidence, refusing: bool) -> Answers:
+def _best(evidence: Evidence) -> Answers:
     mentions, probabilities = evidence.mentions, evidence.probabilities
     peaks = np.maximum.reduceat(probabilities, mentions.offsets[:-1])
     at_peak = np.flatnonzero(probabilities == peaks[mentions.owners])
     best = at_peak[np.searchsorted(at_peak, mentions.offsets[:-1])]
-    return Answers(mentions.senses[best], peaks, evidence.none if refusing else np.zeros(len(mentions)))
+    return Answers(mentions.senses[best], peaks, evidence.none)
 
 
-def settle(matches: Matches, answers: Answers) -> tuple[np.ndarray, Answers]:
-    """The matches that stand, and their answers. An abbreviation gets that of its long form."""
-    answers = answers.take(np.where(matches.definition < 0, np.arange(len(matches)), matches.definition))
-    standing = np.flatnonzero(longest(matches.text, matches.start, matches.end, ~answers.refused))
-    return standing, answers.take(standing)
+def _labels(pinned: Pinned) -> Answers:
+    return Answers(pinned.sense.astype(np.int64), np.ones(len(pinned.sense)), (pinned.sense < 0).astype(float))
+
+
+def settle(matches: Matches, answers: Answers, pinned: Pinned) -> Decided:
+    """An example is obeyed, also where nothing matches. An abbreviation gets the answer of its long form."""
+    pin = pinned.at(matches.text, matches.start, matches.end)
+    source = np.where((matches.definition < 0) | (pin >= 0), np.arange(len(matches)), matches.definition)
+    listed = np.flatnonzero(pinned.listed)
+    answers = Answers.join([answers.obeying(pinned, pin).take(source), _labels(pinned).take(listed)])
+    text, start, end = (np.append(vars(matches)[name], vars(pinned)[name][listed]) for name in ("text", "start", "end"))
+    match = np.append(np.where(pin[source] < 0, source, -1), np.full(len(listed), -1))
+
+    ranks = np.where(answers.refused, _REFUSED, _ACCEPTED)
+    ranks[len(matches) :] = np.where(pinned.sense[listed] < 0, _LABELLED_NONE, _LABELLED)
+    standing = np.flatnonzero(longest(text, start, end, ranks))
+    standing = standing[np.lexsort((start[standing], text[standing]))]
+    return Decided(text[standing], start[standing], end[standing], answers.take(standing), match[standing])

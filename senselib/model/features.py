@@ -7,7 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from senselib.maths.contexts import paired_products
+from senselib.maths.contexts import centred, mean_of_others, paired_products, use_vectors
+from senselib.maths.learning import NONE
+from senselib.maths.refusing import shortness, signs_of_none
 from senselib.model.candidates import SenseSource
 from senselib.model.induced_senses import InducedSenses
 from senselib.model.mentions import Mentions
@@ -63,6 +65,7 @@ class NetworkFeatures(Features):
     def __init__(self, source: NetworkSenses, mentions: Mentions) -> None:
         super().__init__(source, mentions)
         self.source, self.learnt, self.tokens = source, source.learnt, mentions.targets.reading.tokens
+        self.doubtful = np.ones(len(mentions), bool)  # the mentions that the encoder is to read
 
     @cached_property
     def profiles(self) -> tuple[np.ndarray, np.ndarray]:
@@ -100,6 +103,132 @@ class NetworkFeatures(Features):
         used, before = np.unique(self.tokens.form[self.targets.start - 1], return_inverse=True)
         cues = np.array([english.VERB_CUES.get(self.tokens.forms[form], 0) for form in used.tolist()])[before]
         return (cues * ~self._of_first_token(self.tokens.after_stop))[self.owners] * is_verb
+
+    @property
+    def preferred(self) -> np.ndarray:
+        return self.source.preferred[self.senses]
+
+    @cached_property
+    def use_vectors(self) -> np.ndarray:
+        return centred(use_vectors(self.contexts), self.learnt.background("static"))
+
+    @cached_property
+    def _pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.mentions.terms[self.owners], self.source.concepts[self.senses]
+
+    @cached_property
+    def _learnt_rows(self) -> np.ndarray:
+        return self.learnt.senses.rows(*self._pairs)
+
+    @property
+    def share(self) -> np.ndarray:
+        """How far the corpus overrules the prior."""
+        return self.learnt.senses.values("tilt", self._learnt_rows)
+
+    @cached_property
+    def uses(self) -> np.ndarray:
+        """The cosine with the sense's learnt centroid or, if the term was not in the corpus, with its profile."""
+        rows, vectors = self._learnt_rows, self.use_vectors
+        learnt = paired_products(vectors, self.owners, *self.learnt.senses.vectors("centroid", rows, vectors.shape[1]))
+        unseen = np.where(rows < 0, self.senses, -1)
+        return learnt + paired_products(vectors, self.owners, self.source.profiles.holding(unseen), unseen)
+
+    @property
+    def document(self) -> np.ndarray:
+        """`uses` at the term's other mentions: a document tends to keep to one meaning."""
+        return mean_of_others(self.uses, (self.mentions.runs[self.owners] << 32) + self.senses)
+
+    @cached_property
+    def _topics(self) -> np.ndarray:
+        return np.array(self.targets.reading.labels, object)[self.targets.text]
+
+    @property
+    def topic(self) -> np.ndarray:
+        """How much commoner the sense is under the document's value of the topic column."""
+        return self.learnt.topic_tilts(*self._pairs, self._topics[self.owners])
+
+    @property
+    def examples(self) -> np.ndarray:
+        return self._taught(self.owners, self.learnt.taught.rows(*self._pairs))
+
+    def _taught(self, owners: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        taught, total = self.learnt.taught, self.learnt.taught.values("bias", rows)
+        for window, contexts in zip(("near", "wide"), self.contexts, strict=True):
+            total = total + paired_products(contexts, owners, *taught.vectors(window, rows, contexts.shape[1]))
+        return total
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mentions' two vectors, those of the senses, and the senses of the doubtful pairs or else -1."""
+        encoding, senses = self.source.encoding, np.where(self.doubtful[self.owners], self.senses, -1)
+        return encoding.contexts(self.targets, self.doubtful), encoding.profiles(senses[senses >= 0]), senses
+
+    @property
+    def encoded_word(self) -> np.ndarray:
+        """The encoder's cosine of the mention with the sense's word, as that stands before its gloss."""
+        contexts, profiles, senses = self._encoded
+        return paired_products(contexts[0], self.owners, profiles[0], senses)
+
+    @property
+    def encoded_passage(self) -> np.ndarray:
+        contexts, profiles, senses = self._encoded
+        return paired_products(contexts[1], self.owners, profiles[1], senses)
+
+    @cached_property
+    def encoded_uses(self) -> np.ndarray:
+        """As `uses`, in the encoder's space."""
+        contexts, profiles, senses = self._encoded
+        vectors = centred(use_vectors(contexts), self.learnt.background("encoded"))
+        rows = np.where(senses >= 0, self._learnt_rows, -1)
+        centroids, _ = self.learnt.senses.vectors("encoded", rows, vectors.shape[1])
+        pairs = np.flatnonzero(senses >= 0)
+        compared, seen = use_vectors(profiles[:, senses[pairs]]), np.flatnonzero(rows[pairs] >= 0)
+        seen = seen[centroids[rows[pairs[seen]]].any(axis=1)]
+        compared[seen] = centroids[rows[pairs[seen]]]
+        cosines = np.zeros(len(senses))
+        cosines[pairs] = np.einsum("nd,nd->n", vectors[self.owners[pairs]], compared)
+        return cosines
+
+    @cached_property
+    def shortness(self) -> np.ndarray:
+        return shortness(self.targets.end - self.targets.start, np.diff(self.targets.spans)[:, 0])
+
+    @cached_property
+    def _signs(self) -> dict[str, np.ndarray]:
+        clusters, vectors = self.learnt.clusters, self.use_vectors
+        offsets, rows = clusters.all_rows(self.mentions.terms)
+        owners = np.repeat(np.arange(len(vectors)), np.diff(offsets))
+        cosines = paired_products(vectors, owners, *clusters.vectors("centroid", rows, vectors.shape[1]))
+        facts = (clusters[name][rows] for name in ("trust", "fit", "coherence"))
+        own_fit = self._highest(self.uses)
+        return signs_of_none(offsets, cosines, *facts, own_fit, self.shortness, self.learnt.field)
+
+    none_bias = property(lambda self: np.ones(len(self.mentions)))
+    none_seen = property(lambda self: self._signs["seen"])
+    none_cluster_fit = property(lambda self: self._signs["cluster_fit"])
+    none_coherence = property(lambda self: self._signs["coherence"])
+    none_own_fit = property(lambda self: self._signs["own_fit"])
+    none_short_word = property(lambda self: self._signs["short_word"])
+    none_field = property(lambda self: self._signs["field"])
+
+    @property
+    def none_encoded_fit(self) -> np.ndarray:
+        return self._signs["seen"] * self._highest(self.encoded_uses)
+
+    @property
+    def none_recased(self) -> np.ndarray:
+        return np.logical_and.reduceat(self.mentions.recased, self.mentions.offsets[:-1])
+
+    @property
+    def none_topic(self) -> np.ndarray:
+        return self.learnt.topic_tilts(self.mentions.terms, np.full(len(self.mentions), NONE), self._topics)
+
+    @property
+    def none_examples(self) -> np.ndarray:
+        return self._taught(np.arange(len(self.mentions)), self.learnt.taught.rows(self.mentions.terms, NONE))
+
+    def _highest(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values, self.mentions.offsets[:-1])
 
     def _of_first_token(self, flags: np.ndarray) -> np.ndarray:
         """False for a mention that is all symbols, and so has no token."""

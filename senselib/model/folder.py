@@ -134,8 +134,6 @@ class ModelFolder:
         except (pa.ArrowInvalid, OSError) as error:
             raise InputError(f"{self.location / path} is damaged or unreadable ({error}). {REMEDY}") from error
 
-    _reading = reading
-
     def _check_listing(self) -> None:
         found = {
             f"{table}/{name}": info.size

@@ -36,7 +36,7 @@ class LazyMatrix:
         return self.holding(np.asarray(rows, np.int64).ravel())[rows]
 
     def _load(self, groups: np.ndarray) -> None:
-        with self._lock, self._folder._reading(self._table):
+        with self._lock, self._folder.reading(self._table):
             for number in groups[~self._loaded[groups]].tolist():
                 file, group = self._groups[number]
                 column = file.read_row_group(group, [self._column], use_threads=False)[self._column]

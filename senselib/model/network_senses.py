@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from senselib.maths.profiles import log_priors
 from senselib.model.candidates import NO_SENSES, SenseSource, first_rows
+from senselib.model.encoding import Encoding
 from senselib.model.lazy import LazyMatrix
 from senselib.model.learnt import Learnt
 from senselib.model.space import WordSpace
@@ -60,6 +61,22 @@ class NetworkSenses(SenseSource):
     def concepts(self) -> np.ndarray:
         """For each sense, the row of its concept's first."""
         return first_rows(self.concept_ids)
+
+    @cached_property
+    def preferred(self) -> np.ndarray:
+        """Whether each sense is spelt as its concept's preferred label is, but for a qualifier."""
+        concepts = self.folder.read("concepts", ["concept_id", "label"])
+        labels = concepts["label"].take(pc.index_in(self.concept_ids, concepts["concept_id"]))
+        plain = pc.replace_substring_regex(labels, r" \([^()]*\)$", "")
+        return pc.or_(pc.equal(labels, self.written), pc.equal(plain, self.written)).fill_null(False).to_numpy()
+
+    @cached_property
+    def is_phrase(self) -> np.ndarray:
+        return pc.match_substring(self._table["key"], "_").to_numpy()
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return Encoding(self)
 
     def _candidates(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
         senses = self._spelt(key, lemma, pos)

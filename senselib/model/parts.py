@@ -13,6 +13,7 @@ from senselib.model.folder import ModelFolder
 from senselib.model.induced_senses import InducedSenses
 from senselib.model.lazy import LazyMatrix
 from senselib.model.network_senses import NetworkSenses
+from senselib.model.pins import Pins
 from senselib.model.schema import NETWORK, TABLES, TOPICS
 from senselib.model.space import WordSpace
 from senselib.model.terms import Terms
@@ -41,6 +42,10 @@ class Parts:
     @cached_property
     def terms(self) -> Terms:
         return Terms(self.network)
+
+    @cached_property
+    def pins(self) -> Pins:
+        return Pins(self.folder)
 
     @cached_property
     def topics(self) -> TopicSpace:

@@ -10,6 +10,8 @@ WORK = "_work"
 
 NETWORK, TOPICS = "network", "topics"
 VECTOR = pa.list_(pa.float32())
+# Senses, terms and concepts are numbered by rows of `profiles`. A concept of -1 is "none".
+_TERM_AND_CONCEPT = {"term": pa.int32(), "concept": pa.int32()}
 
 TABLES: dict[str, pa.Schema] = {
     "words": pa.schema(
@@ -94,7 +96,59 @@ TABLES: dict[str, pa.Schema] = {
     ),
     "terms": TERM_INDEX,  # what `link` finds; a label is a row of `profiles`
     "spellings": pa.schema({"written": pa.string(), "sense": pa.int32()}),  # more labels, learnt from examples
-    "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
+    "learnt": pa.schema(
+        _TERM_AND_CONCEPT
+        | {
+            "sense": pa.int32(),
+            "uses": pa.float64(),  # estimated for the whole corpus
+            "tilt": pa.float64(),  # the log of the learnt share over the prior
+            "centroid": VECTOR,
+            "encoded": VECTOR,  # the same in the encoder's space, if there is one
+        }
+    ),
+    "clusters": pa.schema(
+        {
+            "term": pa.int32(),
+            "uses": pa.float64(),
+            "trust": pa.float64(),  # from 0 to 1; 0 if the term's senses have no gloss to compare it with
+            "fit": pa.float64(),
+            "coherence": pa.float64(),
+            "none": pa.float64(),  # the share of its uses that mean none of the senses
+            "centroid": VECTOR,
+            "documents": pa.list_(pa.string()),  # with `starts` and `ends`: its most typical uses
+            "starts": pa.list_(pa.int32()),
+            "ends": pa.list_(pa.int32()),
+        }
+    ),
+    "topic_tilts": pa.schema(_TERM_AND_CONCEPT | {"topic": pa.string(), "tilt": pa.float64()}),
+    "background": pa.schema(
+        {
+            "static": VECTOR,  # the mean of all uses
+            "encoded": VECTOR,
+            "field": pa.float64(),  # from 0 to 1: how far the corpus is about the network's own field
+        }
+    ),
+    "examples": pa.schema(
+        {
+            "digest": pa.int64(),  # of the document's text, in ascending order
+            "start": pa.int32(),
+            "end": pa.int32(),
+            "sense": pa.int32(),  # or -1
+            "listed": pa.bool_(),  # else complete examples imply it
+            "document": pa.string(),
+            "token": pa.string(),
+            "place": pa.string(),
+        }
+    ),
+    "taught": pa.schema(_TERM_AND_CONCEPT | {"bias": pa.float64(), "near": VECTOR, "wide": VECTOR}),
+    "taught_by": pa.schema({"term": pa.int32(), "example": pa.int32(), "context": VECTOR}),
+    "keys": pa.schema(
+        {
+            "key": pa.string(),  # the analyzer's lemmas
+            "name": pa.bool_(),  # always capitalised
+            "punctuated": pa.list_(pa.string()),  # its spellings that have punctuation inside
+        }
+    ),
     "edges": pa.schema({"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}),
     "topic_model": pa.schema({"word": pa.string(), "weights": VECTOR}),  # p(word | topic), in the order of `topics`
     "alignments": pa.schema(

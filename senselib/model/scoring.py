@@ -14,7 +14,10 @@ from senselib.model.induced_senses import InducedSenses
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
 from senselib.model.schema import NETWORK, TOPICS
-from senselib.model.weights import weights_of
+from senselib.model.weights import Weights, weights_of
+
+# The encoder settles which sense is meant far more often than whether any is.
+_NONE_IN_DOUBT = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class Evidence:
     """Each term is a feature times its weight. Explaining an answer is printing them."""
 
     features: Features
-    weights: dict[str, float]
-    none_weights: dict[str, float]
+    weights: Weights  # each a number, or one for each pair
+    none_weights: Weights
 
     @property
     def mentions(self) -> Mentions:
@@ -39,27 +42,55 @@ class Evidence:
         """For each mention: the log odds that it means none of its candidates."""
         return self._weighted(self.none_weights, "none_")
 
+    @property
+    def scores(self) -> np.ndarray:
+        return np.sum([*self.terms.values()], axis=0)
+
+    @property
+    def none_scores(self) -> np.ndarray:
+        """A model that has learnt nothing of "none" never refuses."""
+        return np.sum([*self.none_terms.values()], axis=0) if self.none_terms else np.full(len(self.mentions), -np.inf)
+
     @cached_property
     def probabilities(self) -> np.ndarray:
         """Of each candidate, given that the mention means one of them."""
-        return softmax(np.sum([*self.terms.values()], axis=0), self.mentions.offsets)
+        return softmax(self.scores, self.mentions.offsets)
 
     @cached_property
     def none(self) -> np.ndarray:
-        """The probability of "none". A model that has learnt nothing of it never refuses."""
-        if not self.none_terms:
-            return np.zeros(len(self.mentions))
-        return expit(np.sum([*self.none_terms.values()], axis=0))
+        return expit(self.none_scores)
 
-    def _weighted(self, weights: dict[str, float], prefix: str) -> dict[str, np.ndarray]:
+    @property
+    def doubt(self) -> np.ndarray:
+        """For each mention, roughly the chance that a closer reading would change its answer."""
+        other_sense = 1 - np.maximum.reduceat(self.probabilities, self.mentions.offsets[:-1])
+        return np.maximum(other_sense, _NONE_IN_DOUBT * np.minimum(self.none, 1 - self.none))
+
+    def _weighted(self, weights: Weights, prefix: str) -> dict[str, np.ndarray]:
         if unknown := [name for name in weights if not hasattr(type(self.features), prefix + name)]:
             raise InputError(f"The model scores by {', '.join(unknown)}, which this senselib lacks. Upgrade it.")
         return {name: weight * getattr(self.features, prefix + name) for name, weight in weights.items()}
 
 
-def score(source: SenseSource, mentions: Mentions) -> Evidence:
-    weights = weights_of(source.space.folder.manifest)
+def score(source: SenseSource, mentions: Mentions, refusing: bool = True) -> Evidence:
+    """Unless `refusing`, "none" is not scored."""
+    manifest = source.space.folder.manifest
+    weights = weights_of(manifest)
     if isinstance(source, InducedSenses):
         return Evidence(InducedFeatures(source, mentions), weights[TOPICS], {})
     assert isinstance(source, NetworkSenses)
-    return Evidence(NetworkFeatures(source, mentions), weights[NETWORK], weights["none"])
+    features = NetworkFeatures(source, mentions)
+    static = Evidence(features, weights[NETWORK], weights["none"] if refusing else {})
+    if "encoded" not in weights:
+        return static
+    # The encoder is a thousand times as slow, so it reads only what word vectors leave in doubt.
+    doubtful = features.doubtful = static.doubt > manifest["settings"]["encoder"]["doubt"]
+    return Evidence(
+        features,
+        _where(doubtful[mentions.owners], weights["encoded"][NETWORK], static.weights),
+        _where(doubtful, weights["encoded"]["none"], static.none_weights) if refusing else {},
+    )
+
+
+def _where(chosen: np.ndarray, weights: Weights, others: Weights) -> Weights:
+    return {name: np.where(chosen, weights.get(name, 0), others.get(name, 0)) for name in others | weights}

@@ -92,7 +92,7 @@ class WordSpace:
 
     @cached_property
     def index(self) -> WordIndex:
-        return WordIndex(self.words)
+        return WordIndex(self._table["word"])
 
     @cached_property
     def vectors(self) -> LazyMatrix:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from senselib.model.deciding import answer
+from senselib.model.network_senses import NetworkSenses
 from senselib.model.parts import Parts
 from senselib.text.analyzer import in_parts
 
@@ -17,6 +18,7 @@ def tag(
 ) -> Iterator[Columns]:
     """Columns of tags, where `row` says which text each is in."""
     senses = parts.source(source)
+    pinned = parts.pins.of(texts) if isinstance(senses, NetworkSenses) else None
     for group in in_parts(texts):
         rows, shifts = np.array([(part.row, part.start) for part in group]).T
         reading = parts.space.read([part.text for part in group], labels and [labels[row] for row in rows])
@@ -24,6 +26,10 @@ def tag(
         answers = answer(senses, mentions, refusing=False)
         text = mentions.targets.text
         start, end = mentions.targets.spans.T + shifts[text]
+        if pinned is not None:
+            pin = pinned.at(rows[text], start, end)
+            # A tag always has a sense, so "none" cannot be obeyed.
+            answers = answers.obeying(pinned, np.where(np.append(pinned.sense, -1)[pin] >= 0, pin, -1))
         yield span_columns(texts, rows[text], start, end) | {
             "lemma": senses.lemmas.take(answers.sense),
             "sense_id": senses.sense_ids.take(answers.sense),

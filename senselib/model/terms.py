@@ -27,7 +27,7 @@ class Terms:
     @cached_property
     def _finder(self) -> Finder:
         language, network = self.network.space.language, self.network
-        if self.folder.manifest.get("terms_revision") == REVISION:
+        if self.folder.manifest["stages"].get("terms", {}).get("revision") == REVISION:
             index = self.folder.read("terms")
         else:
             labels = self.folder.read("profiles", ["pos", "exact"])
@@ -50,9 +50,16 @@ class Terms:
             recased=matches.recased[kept],
         )
 
-    def mentions(
+    def senses_of(self, labels: np.ndarray) -> np.ndarray:
+        return self._label_senses[labels]
+
+    def of(self, matches: Matches) -> np.ndarray:
+        """Each match's term: the first of its candidates' lemmas."""
+        return np.minimum.reduceat(self._label_terms[matches.labels], matches.offsets[:-1])
+
+    def batches(
         self, matches: Matches, texts: Sequence[str], labels: Sequence[str | None] | None = None
-    ) -> Iterator[Mentions]:
+    ) -> Iterator[tuple[slice, Mentions]]:
         """All the matches in order, each in its context. Only a bounded amount of text is analysed at a time."""
         rows = np.unique(matches.text)
         places, done = place(matches.text, matches.start), 0
@@ -63,8 +70,10 @@ class Terms:
             which, done = np.arange(done, reach), reach
             part = np.searchsorted(place(owners, shifts), places[which], "right") - 1
             targets = reading.targets_at(part, matches.start[which] - shifts[part], matches.end[which] - shifts[part])
-            offsets, pairs = matches.candidates_of(which)
-            found = matches.labels[pairs]
-            terms = np.minimum.reduceat(self._label_terms[found], offsets[:-1])
-            senses = self._label_senses[found]
-            yield Mentions(targets, terms, offsets, senses, matches.inflected[pairs], matches.recased[pairs])
+            own, first = matches.take(which), reach - len(which)
+            mentions = Mentions(
+                targets, self.of(own), own.offsets, self.senses_of(own.labels), own.inflected, own.recased
+            )
+            for batch in mentions.in_batches():
+                yield slice(first, first + len(batch)), batch
+                first += len(batch)

@@ -17,11 +17,12 @@ from senselib.model.manifest import Manifest, read_manifest
 from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
 from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.documents import Documents, FileDocuments, FrameDocuments
+from senselib.pipeline.corpus.steps import BuildPlan
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.failures import explained
 from senselib.pipeline.runtime.progress import log, task_status
 from senselib.pipeline.runtime.session import check_spark_reaches, stage_conf
-from senselib.pipeline.stages import REVISIONS, BuildPlan, Built, run_stages
+from senselib.pipeline.stages import REVISIONS, Built, run_stages
 from senselib.plan import make_plan
 from senselib.readers import ReadOptions
 from senselib.settings import Settings
@@ -44,6 +45,8 @@ def plan_build(
     vectors: Place | None,
     options: ReadOptions,
     settings: Settings,
+    examples: Place | None = None,
+    encoder: Place | None = None,
 ) -> BuildPlan:
     """Open the inputs, or raise all their problems together."""
     documents: Callable[[], Documents] | None = None
@@ -57,8 +60,11 @@ def plan_build(
         raise InputError("--network needs word vectors. Add --vectors, or --corpus to train them.")
     if options.wordnet:
         options = replace(options, wordnet=locate(options.wordnet.uri))
-    network_path, vectors_path = (locate(place) if place else None for place in (network, vectors))
-    plan = make_plan(documents, network_path, vectors_path, options, settings)
+    network_path, vectors_path, examples_path = (
+        locate(place) if place else None for place in (network, vectors, examples)
+    )
+    source = encoder and (locate(encoder) if "://" in str(encoder) else str(encoder))
+    plan = make_plan(documents, network_path, vectors_path, options, settings, examples_path, source or None)
     if plan.problems:
         raise InputError("\n".join(plan.problems))
     return plan
@@ -84,7 +90,7 @@ def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession
         # An interrupted swap may have left either model, so it is finished before the one that is there is judged.
         interrupted = out.is_folder() and publish.is_waiting(out)
         plan.check_output(out, overwrite or interrupted)
-        model_id = fingerprint([plan.request, REVISIONS, Analysis(None, plan.settings.text).fingerprint])
+        model_id = fingerprint([plan.request, plan.weights, REVISIONS, Analysis(None, plan.settings.text).fingerprint])
         if not interrupted and _is_built(out, model_id, overwrite):
             return read_manifest(out)
 
@@ -96,7 +102,8 @@ def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession
             work = Work(out / WORK / "stages", REVISIONS, session, check_lock, lambda: task_status(session()))
             built = run_stages(work, plan)
             check_lock()
-            publish.assemble(out, built.tables, _manifest(plan, model_id, work, built, time.monotonic() - started))
+            manifest = _manifest(plan, model_id, work, built, time.monotonic() - started)
+            publish.assemble(out, built.tables, manifest, built.plain_files)
             check_lock()
             publish.swap_in(out)
             work.discard_unused()
@@ -133,8 +140,9 @@ def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds:
         "built": datetime.now(UTC).isoformat(timespec="seconds"),
         "sources": sources,
         "dimensions": plan.settings.word2vec.dimensions,
-        "topic_column": plan.options.topic_column if TOPICS in sources else None,
+        "topic_column": plan.options.topic_column if TOPICS in sources or "learnt" in built.tables else None,
         "settings": plan.settings.model_dump(),
+        "scoring": plan.weights,
         "inputs": plan.inputs,
         "libraries": {"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
         "seconds": round(seconds, 1),

@@ -6,19 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from senselib.encoder import EncoderFiles, fetch
 from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import MANIFEST
-from senselib.plan.inputs import Texts, describe_network, describe_vectors
+from senselib.model.weights import FORMAT_1, Weights, current_weights
+from senselib.plan.inputs import Texts, describe_encoder, describe_examples, describe_network, describe_vectors
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS
 from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
+from senselib.readers.examples import Examples, contradictions, example_problem, read_examples
+from senselib.readers.network.hierarchy import concept_ids
 from senselib.readers.network.languages import language_code
-from senselib.settings import SUPPORTED_LANGUAGES, Settings, flatten
+from senselib.readers.problems import Problems
+from senselib.settings import ADAPTED, SUPPORTED_LANGUAGES, Settings, flatten
 from senselib.storage import Location
 from senselib.stored import publish
 from senselib.stored.work import Summary
 
 _SMALL_CORPUS_BYTES = 32 << 20
+_LEAST_WORDNET_SENSES = 5000
+_SET_UNASKED = ("word2vec.adapt", "learning.uses")  # by other settings, or by the paper preset
 
 C = TypeVar("C", bound=Texts)
 
@@ -35,6 +42,9 @@ class Plan(Generic[C]):
     options: ReadOptions
     settings: Settings
     problems: list[str]
+    examples: Examples | None = None
+    examples_path: Location | None = None
+    encoder: EncoderFiles | None = None
 
     @cached_property
     def inputs(self) -> dict[str, Summary]:
@@ -46,7 +56,32 @@ class Plan(Generic[C]):
             inputs["network"] = describe_network(self.network_path, self.network, self.options)
         if self.vectors and self.vectors_path:
             inputs["vectors"] = describe_vectors(self.vectors_path, self.vectors, self.options)
+        if self.examples and self.examples_path:
+            inputs["examples"] = describe_examples(
+                self.examples_path, self.examples, self.options, self.ids_fingerprint
+            )
+        if self.encoder:
+            inputs["encoder"] = describe_encoder(self.encoder)
         return inputs
+
+    @cached_property
+    def ids_fingerprint(self) -> str | None:
+        return self.corpus.fingerprint_ids() if self.corpus else None
+
+    @cached_property
+    def is_wordnet(self) -> bool:
+        """A whole language's senses, finely divided, as against a taxonomy's few and distinct ones."""
+        if not self.network:
+            return False
+        pos = self.network.senses["pos"]
+        return len(pos) >= _LEAST_WORDNET_SENSES and 2 * pos.null_count < len(pos)
+
+    @property
+    def weights(self) -> Weights:
+        """A build that neither learns nor is taught scores as the two papers' models always have."""
+        if not (self.settings.learning.uses or self.examples or self.encoder):
+            return FORMAT_1
+        return current_weights(self.is_wordnet, self.encoder is not None)
 
     @cached_property
     def request(self) -> dict[str, Any]:
@@ -71,7 +106,7 @@ class Plan(Generic[C]):
 
     def check_output(self, out: Location, overwrite: bool) -> None:
         """Refuse an `out` that holds the user's files or, unless it may be replaced, another model or a damaged one."""
-        given = (self.corpus, self.network, self.vectors)
+        given = (self.corpus, self.network, self.vectors, self.examples)
         publish.check_output(out, [file for opened in given if opened for file in opened.files])
         if overwrite or not (out / MANIFEST).exists():
             return
@@ -84,6 +119,7 @@ class Plan(Generic[C]):
         stored = _request(folder.manifest["inputs"], folder.manifest["settings"])
         # A setting that is newer than the model is no difference, unless it is used.
         unsaid = dict(flatten(Settings().model_dump()))
+        unsaid |= {key: self.request[key] for key in _SET_UNASKED}
         ours, theirs = unsaid | self.request, unsaid | stored
         if changed := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
             raise InputError(
@@ -98,8 +134,10 @@ def make_plan(
     vectors: Location | None,
     options: ReadOptions,
     settings: Settings,
+    examples: Location | None = None,
+    encoder: str | Location | None = None,
 ) -> Plan[C]:
-    """Open the inputs, `corpus` by calling it. The problems of all three are collected, not raised."""
+    """Open the inputs, `corpus` by calling it. The problems of all are collected, not raised."""
     problems: list[str] = []
 
     def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -119,7 +157,31 @@ def make_plan(
         attempt(lambda: senses.concepts)  # a hierarchy may be past its limit
     if senses and settings.network.relation_weights:
         attempt(_check_relations, senses, settings)
-    return Plan(texts, senses, words, network, vectors, options, _settled(settings, senses, words), problems)
+    if (examples or encoder) and not network:
+        problems.append("--examples and --encoder are for the senses of a taxonomy. Add --network.")
+    if settings.examples.complete and not examples:
+        problems.append("Setting examples.complete describes the examples. Add --examples.")
+    labelled = attempt(_open_examples, examples, options, senses, bool(corpus)) if examples else None
+    files = attempt(fetch, encoder) if encoder else None
+    settings = _settled(settings, senses, words)
+    return Plan(texts, senses, words, network, vectors, options, settings, problems, labelled, examples, files)
+
+
+def _open_examples(path: Location, options: ReadOptions, network: Network | None, has_corpus: bool) -> Examples:
+    """With the faults that can be seen without the corpus."""
+    examples = read_examples(path, options)
+    concepts = set(concept_ids(network.senses).to_pylist()) if network else None
+    with Problems() as problems:
+        for example in examples.table.to_pylist():
+            if example["id"] and not has_corpus:
+                raise InputError(f"{example['place']}: names a document. Add --corpus, or give its text instead.")
+            # Any text that is long enough will do in place of a document.
+            unseen = example if example["text"] else example | {"start": 0, "end": 1, "token": None}
+            if problem := example_problem(unseen, "?", concepts):
+                problems.add(problem)
+        for problem in contradictions(examples):
+            problems.add(problem)
+    return examples
 
 
 def _settled(settings: Settings, network: Network | None, vectors: Vectors | None) -> Settings:
@@ -129,6 +191,8 @@ def _settled(settings: Settings, network: Network | None, vectors: Vectors | Non
         language = (network and network.language) or "en"
     codes = [code for code in (language, language_code(language)) if code in SUPPORTED_LANGUAGES]
     text = settings.text.model_copy(update={"language": codes[0] if codes else "none"})
+    if not network or ADAPTED & word2vec.model_fields_set:
+        word2vec = word2vec.model_copy(update={"adapt": False})
     if vectors:
         word2vec = word2vec.model_copy(update={"dimensions": vectors.dimensions})
     return settings.model_copy(update={"text": text, "word2vec": word2vec})

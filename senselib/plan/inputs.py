@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
+from senselib.encoder import EncoderFiles
 from senselib.readers import Network, ReadOptions, Vectors, open_corpus
+from senselib.readers.examples import Examples
 from senselib.storage import Location
 from senselib.stored.fingerprints import fingerprint, fingerprint_files
 from senselib.stored.work import Summary
@@ -19,6 +21,9 @@ class Texts(Protocol):
     def describe(self) -> Summary:
         """Its `fingerprint` is of texts and topics, and not of ids."""
 
+    def fingerprint_ids(self) -> str:
+        """What a stage that reads ids must add to that."""
+
 
 class CorpusFiles:
     def __init__(self, paths: Sequence[Location], options: ReadOptions) -> None:
@@ -30,6 +35,19 @@ class CorpusFiles:
         if self.options.topic_column:  # the label may come from a folder's name
             reading.append([file.parent.uri for file in self.files])
         return _describe(self.paths, self.files, [*reading, *self.corpus.versions])
+
+    def fingerprint_ids(self) -> str:
+        names = [piece.name for piece in self.corpus.pieces(numbered=False)]  # ids may be made from them
+        return fingerprint([self.corpus.id_column, names])
+
+
+def describe_examples(path: Location, examples: Examples, options: ReadOptions, ids: str | None) -> Summary:
+    return _describe([path], examples.files, [*_reading(options.for_input("examples")), ids])
+
+
+def describe_encoder(encoder: EncoderFiles) -> Summary:
+    name = without_secrets(Location.of(encoder.name)) if "://" in encoder.name else encoder.name
+    return {"names": [name], "width": encoder.width, "fingerprint": encoder.fingerprint}
 
 
 def describe_network(path: Location, network: Network, options: ReadOptions) -> Summary:

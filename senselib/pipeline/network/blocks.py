@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import SparkSession
+from scipy import sparse
 
 from senselib.maths.profiles import bags, rarity, word_shares
 from senselib.maths.sweep import Block, Edges
@@ -25,6 +26,7 @@ from senselib.text.matching import WordIndex, token_rows
 
 _GLOSS_WORDS = 150_000  # glosses are read with the most frequent words only, which bounds a task's memory
 _GLOSSES_AT_ONCE = 8192
+_PHRASE_TO_GLOSS = 0.7  # not fitted: a term's own words say a little less than its definition
 
 _NODES = pa.schema({"first": pa.bool_(), "count": pa.float64(), "gloss": pa.binary()})
 _LEMMA_VECTORS = pa.schema({"vector": pa.binary()})
@@ -43,6 +45,7 @@ def cut_blocks(
     relation_weights: Mapping[str, float],
     use_counts: bool,
     soft: bool,
+    wordnet: bool,
 ) -> Summary:
     """Without `glosses`, they get no vectors."""
     blocks = len(lemmas["block_starts"])
@@ -55,7 +58,7 @@ def cut_blocks(
         table = pa.concat_tables([_LINKS.empty_table(), *(to_table(batch, _LINKS) for batch in links)])
         order = np.lexsort([table[name].to_numpy() for name in ("weight", "target", "source", "sender")])
         write_file(part(out / "links", block), _LINKS, [table.take(order)])
-        _write_nodes(out, block, read_lemmas(lemmas, block), words, glosses, use_counts)
+        _write_nodes(out, block, read_lemmas(lemmas, block), words, glosses, use_counts, wordnet)
 
     def route(sender: int, routes: Batches) -> None:
         write_file(part(out / "routes", sender), _ROUTES, routes)
@@ -86,7 +89,7 @@ def _links(
 
 
 def _write_nodes(
-    out: Location, block: int, senses: pa.Table, words: Stage, glosses: Analysis | None, use_counts: bool
+    out: Location, block: int, senses: pa.Table, words: Stage, glosses: Analysis | None, use_counts: bool, wordnet: bool
 ) -> None:
     first = senses["first"].to_numpy()
     vectors = read_vectors(words, senses["word_id"].to_numpy()[first])
@@ -98,19 +101,28 @@ def _write_nodes(
             # Sense order only breaks ties between counts, which is all that it says in a lexicon that has both.
             ranks = senses["rank"].fill_null(0).to_numpy()
             counts = senses["count"].fill_null(0).to_numpy() + np.where(ranks > 0, 0.5 / np.maximum(ranks, 1), 0)
-        has_glosses = glosses and senses["gloss"].null_count < len(senses)
-        vectors = _gloss_vectors(senses["gloss"], glosses, words) if glosses and has_glosses else None
+        vectors = _gloss_vectors(senses, glosses, words, wordnet) if glosses else None
         return {"first": senses["first"], "count": counts, "gloss": vectors}
 
     write_file(part(out / "nodes", block), _NODES, map(nodes, senses.to_batches(_GLOSSES_AT_ONCE)))
 
 
-def _gloss_vectors(glosses: pa.Array, analysis: Analysis, words: Stage) -> np.ndarray:
-    distinct, analyzer = glosses.fill_null("").dictionary_encode(), load_analyzer(analysis)  # synonyms share theirs
-    index, weights, vectors = _gloss_words(words)
-    tokens = analyzer.tokens(distinct.dictionary.to_pylist())
-    bagged = bags(token_rows(tokens, analyzer, index), tokens.offsets, weights)
-    return unit(bagged @ vectors)[distinct.indices.to_numpy()]
+def _gloss_vectors(senses: pa.RecordBatch, analysis: Analysis, words: Stage, wordnet: bool) -> np.ndarray:
+    analyzer, (index, weights, vectors) = load_analyzer(analysis), _gloss_words(words)
+
+    def bagged(texts: pa.Array) -> sparse.csr_matrix:
+        distinct = texts.fill_null("").dictionary_encode()  # synonyms share their gloss
+        tokens = analyzer.tokens(distinct.dictionary.to_pylist())
+        return bags(token_rows(tokens, analyzer, index), tokens.offsets, weights)[distinct.indices.to_numpy()]
+
+    glosses = bagged(senses["gloss"])
+    if wordnet:
+        return unit(glosses @ vectors)
+    # "A bus is a ..." would fit every use of the word, and none could be refused.
+    glosses.data *= glosses.indices != np.repeat(senses["word_id"].to_numpy(), np.diff(glosses.indptr))
+    # Most of a taxonomy's terms are phrases with no vector of their own. Commas keep their words apart.
+    phrases = pc.if_else(pc.match_substring(senses["key"], "_"), pc.replace_substring(senses["key"], "_", ", "), "")
+    return unit(unit(glosses @ vectors) + np.float32(_PHRASE_TO_GLOSS) * unit(bagged(phrases) @ vectors))
 
 
 @lru_cache(1)

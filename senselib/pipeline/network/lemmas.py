@@ -55,6 +55,7 @@ def match_lemmas(out: Location, network: Stage, words: Stage, dimensions: int, p
         write_file(part(out / "lemmas", block), LEMMAS, [rows])
     ambiguous, has_vector = np.diff(starts, append=len(first)) > 1, word_ids[starts] >= 0
     return {
+        "table": "lemmas",
         "senses": len(first),
         "lemmas": len(starts),
         "lemmas_with_vector": int(has_vector.sum()),

@@ -1,34 +1,48 @@
 """Each sense's profile and prior, from its gloss and from what its neighbours first tell it."""
 
 import numpy as np
-import pyarrow as pa
 from pyspark.sql import SparkSession
 
-from senselib.maths.sweep import Inbox, Profiles, introduce
+from senselib.maths.profiles import TAXONOMY_NEIGHBOURS, WORDNET_NEIGHBOURS
+from senselib.maths.sweep import Block, Inbox, LearntSenses, Profiles, introduce
+from senselib.model.arrays import to_matrix
+from senselib.model.schema import TABLES
 from senselib.pipeline.network.blocks import load_block
 from senselib.pipeline.network.exchange import exchange
+from senselib.pipeline.network.lemmas import read_lemmas
 from senselib.storage import Location
-from senselib.stored.tables import part, read_file, read_matrix, write_file
+from senselib.stored.tables import QUERIED_ROWS, parquet_files, part, read_file, write_file
 from senselib.stored.work import Stage, Summary
 
-_PROFILES = pa.schema({"index": pa.int32(), "profile": pa.binary(), "prior": pa.float64()})
 
+def find_profiles(spark: SparkSession, out: Location, blocks: Stage, lemmas: Stage, wordnet: bool) -> Summary:
+    """Writes `profiles` as the model will have it, but for what the sweeps add."""
+    neighbours = WORDNET_NEIGHBOURS if wordnet else TAXONOMY_NEIGHBOURS
 
-def find_profiles(spark: SparkSession, out: Location, blocks: Stage) -> Summary:
     def update(number: int, inbox: Inbox) -> None:
-        block = load_block(blocks, number)
-        write_profiles(out, number, block.start, introduce(block, inbox))
+        profiles, senses = introduce(load_block(blocks, number), inbox, neighbours), read_lemmas(lemmas, number)
+        rows = {name: senses[name] for name in senses.column_names} | {"weight": None, "centroid": None}
+        rows |= {"profile": profiles.vectors, "prior": profiles.priors}
+        write_file(part(out / "profiles", number), TABLES["profiles"], [rows], QUERIED_ROWS)
 
     exchange(spark, blocks, lambda number: load_block(blocks, number).introductions(), update)
     return {}
 
 
-def write_profiles(out: Location, number: int, start: int, profiles: Profiles) -> None:
-    """One block's. Any stage that writes these for every block can be given to `sweeps`."""
-    rows = {"index": start + np.arange(len(profiles.priors)), "profile": profiles.vectors, "prior": profiles.priors}
-    write_file(part(out / "by_block", number), _PROFILES, [rows])
-
-
 def load_profiles(stage: Stage, number: int, width: int) -> Profiles:
-    file = part(stage / "by_block", number)
-    return Profiles(read_matrix(file, "profile", width), read_file(file, ["prior"])["prior"].to_numpy().copy())
+    table = read_file(part(stage / "profiles", number), ["profile", "prior"])
+    return Profiles(to_matrix(table["profile"], width), table["prior"].to_numpy().copy())
+
+
+def load_learnt(learnt: Stage, block: Block) -> LearntSenses:
+    """Of a block's senses. A sense that several terms may mean has what the term with most uses of it learnt."""
+    count, width = block.glosses.shape
+    uses, tilts, centroids = np.zeros(count), np.zeros(count), np.zeros((count, width), np.float32)
+    for name in parquet_files(learnt / "learnt"):
+        table = read_file(learnt / "learnt" / name, ["sense", "uses", "tilt", "centroid"]).sort_by("uses")
+        own = table["sense"].to_numpy() - block.start
+        rows = np.flatnonzero((own >= 0) & (own < count))
+        rows = rows[table["uses"].to_numpy()[rows] >= uses[own[rows]]]
+        table, own = table.take(rows), own[rows]
+        uses[own], tilts[own], centroids[own] = table["uses"], table["tilt"], to_matrix(table["centroid"], width)
+    return LearntSenses(tilts, centroids)

@@ -16,7 +16,7 @@ from senselib.maths.mix import soft_mix
 from senselib.maths.sweep import Block, Inbox, Profiles, Swept, Totals
 from senselib.pipeline.network.blocks import load_block, load_links
 from senselib.pipeline.network.exchange import exchange
-from senselib.pipeline.network.profiles import load_profiles
+from senselib.pipeline.network.profiles import load_learnt, load_profiles
 from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
@@ -42,12 +42,13 @@ def run_sweeps(
     out: Location,
     blocks: Stage,
     profiles: Stage | None,
+    learnt: Stage | None,
     gloss_weight: float,
     max_sweeps: int,
     tolerance: float,
 ) -> Summary:
     """Writes `solved`, a file for each block. The mix is the soft one of `profiles`, or without them the exact one."""
-    tasks = _Tasks(out, blocks, profiles, gloss_weight)
+    tasks = _Tasks(out, blocks, profiles, learnt, gloss_weight)
     if blocks["blocks"] == 1:
         counts = run_tasks(spark, 1, lambda _: tasks.settle_alone(max_sweeps, tolerance))
         history = [Totals(*totals) for totals in counts[0]["history"]]
@@ -97,10 +98,11 @@ class _Tasks:
     out: Location
     blocks: Stage
     profiles: Stage | None
+    learnt: Stage | None
     gloss_weight: float
 
     def settle_alone(self, most: int, tolerance: float) -> dict[str, Any]:
-        block, edges = load_block(self.blocks, 0), list(load_links(self.blocks, 0).values())
+        block, edges = self._block(0), list(load_links(self.blocks, 0).values())
         swept, history = sweep.settle(block, edges, self.gloss_weight, self._mix(0, block), most, tolerance)
         return self._write_solved(0, block, swept) | {"history": history}
 
@@ -110,7 +112,7 @@ class _Tasks:
         return read_matrix(part(self.out / f"sweep-{done}", number), "vector", self.blocks["dimensions"])
 
     def step(self, done: int, is_last: bool, number: int, inbox: Inbox) -> dict[str, Any]:
-        block = load_block(self.blocks, number)
+        block = self._block(number)
         swept = sweep.sweep(block, inbox, self.gloss_weight, self._mix(number, block))
         vectors = self.vectors_after(done, number)
         totals = sweep.advance(block, vectors, swept, done, soft=self.profiles is not None)
@@ -119,6 +121,10 @@ class _Tasks:
         write_file(part(self.out / f"sweep-{done + 1}", number), _VECTORS, [{"vector": vectors}])
         return {"totals": totals}
 
+    def _block(self, number: int) -> Block:
+        block = load_block(self.blocks, number)
+        return load_learnt(self.learnt, block).as_neighbours(block) if self.learnt else block
+
     def _profiles(self, number: int) -> Profiles | None:
         return load_profiles(self.profiles, number, self.blocks["dimensions"]) if self.profiles else None
 
@@ -126,6 +132,8 @@ class _Tasks:
         """The soft mix, which the first sweep works out and keeps."""
         file = part(self.out / "mix", number)
         if not file.exists() and (profiles := self._profiles(number)):
+            if self.learnt:
+                profiles = load_learnt(self.learnt, block).correct(profiles, block.offsets)
             write_file(file, _MIX, [{"weight": soft_mix(block.offsets, block.lemmas, *profiles)}])
         return read_file(file)["weight"].to_numpy().copy() if self.profiles else None
 

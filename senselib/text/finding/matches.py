@@ -37,20 +37,28 @@ class Matches:
         sizes = np.diff(self.offsets)[which]
         return offsets_of(sizes), spans(self.offsets[which], sizes)
 
+    def take(self, which: np.ndarray) -> "Matches":
+        """These matches by themselves, so that none is an abbreviation of another."""
+        offsets, pairs = self.candidates_of(which)
+        spans = self.text[which], self.start[which], self.end[which]
+        return Matches(
+            *spans, np.full(len(which), -1), offsets, self.labels[pairs], self.inflected[pairs], self.recased[pairs]
+        )
+
 
 def place(text: np.ndarray, point: np.ndarray | int) -> np.ndarray:
     """One number that sorts as (text, point) does."""
     return (np.asarray(text, np.int64) << 32) + point
 
 
-def longest(text: np.ndarray, start: np.ndarray, end: np.ndarray, preferred: np.ndarray | None = None) -> np.ndarray:
-    """Which spans to keep so that none overlap: the preferred first, then the longest, then the leftmost."""
+def longest(text: np.ndarray, start: np.ndarray, end: np.ndarray, rank: np.ndarray | None = None) -> np.ndarray:
+    """Which spans to keep so that none overlap: the highest `rank` first, then the longest, then the leftmost."""
     # Two spans overlap if one covers the other's start, so only the starts need to be marked as taken.
     starts, first = np.unique(place(text, start), return_inverse=True)
     last = np.searchsorted(starts, place(text, end))
     ranks = [first, np.subtract(start, end, dtype=np.int64)]
-    if preferred is not None:
-        ranks.append(np.logical_not(preferred))
+    if rank is not None:
+        ranks.append(np.negative(rank, dtype=np.int64))
     return _take_in_turn(np.lexsort(ranks), first, last)
 
 

@@ -1,0 +1,36 @@
+"""Correcting a term's scores from labelled examples."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+# Prior variances, from `python -m tests.fitting learning`. Corrections are chosen for being wrong, so they say less of
+# how common a sense is than documents that are labelled in full.
+CONTEXT_VARIANCE = 2.0
+BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE = 1.5, 8.0
+
+
+def corrections(
+    contexts: np.ndarray,
+    scores: np.ndarray,
+    answers: np.ndarray,
+    bias_variance: float,
+    variance: float = CONTEXT_VARIANCE,
+) -> np.ndarray:
+    """(m, d + 1): for each class, weights on the `contexts` (n, d) and then a bias, to be added to its score.
+
+    This is logistic regression on `answers` (n,) that starts from the model's own `scores` (n, m), in which -inf rules
+    a class out. The prior is that nothing needs correcting, so an example that is already right changes little.
+    """
+    scales = np.sqrt(np.append(np.full(contexts.shape[1], variance), bias_variance))
+    inputs = (np.column_stack([contexts, np.ones(len(contexts))]) * scales).astype(np.float32)
+    rows, shape = np.arange(len(answers)), (scores.shape[1], inputs.shape[1])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(scores + inputs @ flat.reshape(shape).T.astype(np.float32), axis=1)
+        errors = np.exp(logs).astype(np.float32)
+        errors[rows, answers] -= 1
+        return flat @ flat / 2 - logs[rows, answers].sum(), flat + (errors.T @ inputs).ravel()
+
+    found = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options={"ftol": 1e-4, "maxiter": 60})
+    return (found.x.reshape(shape) * scales).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Learning senses from their uses in the corpus, and from labelled examples."""

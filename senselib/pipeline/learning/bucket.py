@@ -1,0 +1,179 @@
+"""What one task learns from a bucket of terms: centroids and shares, clusters of uses, and shares by topic."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from scipy.special import expit, softmax
+
+from senselib.maths.contexts import centred, use_vectors
+from senselib.maths.learning import NONE, Holding, anchors_of, learn_senses, topic_tilts
+from senselib.maths.refusing import Clusters, cluster, signs_of_none
+from senselib.model.parts import Parts
+from senselib.model.schema import TABLES
+from senselib.pipeline.learning.relatives import relatives_of
+from senselib.pipeline.learning.uses import as_floats, unpacked_runs, whole_numbers
+from senselib.storage import Location
+
+_TYPICAL_USES = 3
+_LEAST_TILT = 0.05  # a smaller one is not worth a row
+
+
+@dataclass(frozen=True)
+class _Term:
+    """n uses of one term, and the m concepts that they may mean."""
+
+    number: int
+    uses: dict[str, np.ndarray]  # columns of USES
+    concepts: np.ndarray  # (m,)
+    senses: np.ndarray  # (m,)
+    cues: np.ndarray  # (n, m)
+    prior: np.ndarray  # (m,)
+    spaces: list[tuple[np.ndarray, np.ndarray]]  # in each, the uses (n, d) and the anchors (m, d)
+    glossed: bool
+
+
+def learn_bucket(
+    parts: Parts,
+    uses: pd.DataFrame,
+    means: dict[str, Location],
+    backgrounds: dict[str, np.ndarray],
+    field: float,
+    holding: Holding,
+) -> dict[str, dict]:
+    """The columns of each table. `uses` are sorted by term."""
+    tables: dict[str, list[dict]] = {"learnt": [], "clusters": [], "topic_tilts": []}
+    none_weights = parts.folder.manifest["scoring"]["none"]
+    for term in _terms(parts, uses, means, backgrounds, holding):
+        for name, columns in _learn(term, none_weights, field, holding):
+            tables[name].append(columns)
+    return {name: _end_to_end(pieces, TABLES[name].names) for name, pieces in tables.items()}
+
+
+def _terms(
+    parts: Parts, uses: pd.DataFrame, means: dict[str, Location], backgrounds: dict[str, np.ndarray], holding: Holding
+) -> Iterator[_Term]:
+    network, weights = parts.network, parts.folder.manifest["scoring"]["network"]
+    columns = {name: uses[name].to_numpy() for name in uses.columns}
+    (candidates, offsets), (cues, _) = (
+        unpacked_runs(columns["senses"], np.int32),
+        unpacked_runs(columns["cues"], np.float32),
+    )
+    owners = np.repeat(np.arange(len(uses)), np.diff(offsets))
+    # A pair is a term with one of the concepts that it may mean.
+    keys = (columns["term"][owners].astype(np.int64) << 32) + network.concepts[candidates]
+    keys, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+    terms, concepts, senses = keys >> 32, keys & 0xFFFFFFFF, candidates[first]
+    log_priors = weights["prior"] * network.log_priors[senses] + weights.get("preferred", 0) * network.preferred[senses]
+    glossed = _has_gloss(parts)[senses]
+
+    vectors = {space: whole_numbers(columns[space], len(mean)) for space, mean in backgrounds.items()}
+    anchors = {}
+    for space, background in backgrounds.items():
+        if space == "static":
+            profiles = network.profiles[senses]
+        else:
+            read = np.unique(pair[vectors[space].any(axis=1)[owners]])
+            profiles = np.zeros((len(senses), len(background)), np.float32)
+            profiles[read] = use_vectors(network.encoding.profiles(senses[read])[:, senses[read]])
+        relatives = relatives_of(means[space], network, terms, concepts, background)
+        anchors[space] = anchors_of(profiles, *relatives, holding)
+
+    numbers, starts = np.unique(columns["term"], return_index=True)
+    bounds = pairwise([*np.searchsorted(terms, numbers), len(terms)])
+    for number, (start, end), (low, high) in zip(numbers, pairwise([*starts, len(uses)]), bounds, strict=True):
+        own, given = slice(low, high), slice(offsets[start], offsets[end])
+        matrix = np.full((end - start, high - low), -np.inf, np.float32)
+        matrix[owners[given] - start, pair[given] - low] = cues[given]
+        yield _Term(
+            number=number,
+            uses={name: values[start:end] for name, values in columns.items()},
+            concepts=concepts[own],
+            senses=senses[own],
+            cues=matrix,
+            prior=softmax(log_priors[own]),
+            spaces=[
+                (centred(as_floats(vectors[s][start:end]), mean), anchors[s][own]) for s, mean in backgrounds.items()
+            ],
+            glossed=bool(glossed[own].any()),
+        )
+
+
+def _has_gloss(parts: Parts) -> np.ndarray:
+    concepts = parts.folder.read("concepts", ["concept_id", "gloss"]).filter(pc.field("gloss") != "")
+    return pc.is_in(parts.network.concept_ids, concepts["concept_id"]).to_numpy(zero_copy_only=False)
+
+
+def _learn(term: _Term, none_weights: dict[str, float], field: float, holding: Holding) -> Iterator[tuple[str, dict]]:
+    vectors, anchors = term.spaces[0]
+    clusters = cluster(vectors, anchors)
+    # Without a gloss there is nothing that a use could fail to fit.
+    trust = clusters.trust * (term.glossed and anchors.any())
+    none = _chances_of_none(term, clusters, trust, none_weights, field)
+    labels = term.uses["label"]
+    labels = np.where(labels >= 0, np.searchsorted(term.concepts, labels), labels)
+    learnt = learn_senses(term.spaces, term.cues, labels, 1 - none, term.prior, holding)
+    none = 1 - learnt.responsibilities.sum(axis=1)
+
+    encoded = learnt.centroids[1] * term.spaces[1][0].any() if len(term.spaces) > 1 else None
+    yield (
+        "learnt",
+        {
+            "term": np.full(len(term.concepts), term.number),
+            "concept": term.concepts,
+            "sense": term.senses,
+            "uses": term.uses["weight"] @ learnt.responsibilities,
+            "tilt": np.log(learnt.shares / term.prior),
+            "centroid": learnt.centroids[0],
+            "encoded": encoded,
+        },
+    )
+    yield "clusters", _describe(term, clusters, none) | {"trust": trust}
+    if (labelled := pd.notna(term.uses["topic"])).any():
+        topics, topic = np.unique(term.uses["topic"][labelled], return_inverse=True)
+        tilts = topic_tilts(topic, learnt.responsibilities[labelled], learnt.shares)
+        row, column = np.nonzero(np.abs(tilts) > _LEAST_TILT)
+        concepts = np.append(term.concepts, NONE)[column]
+        rows = {"term": np.full(len(row), term.number), "concept": concepts, "topic": topics[row]}
+        yield "topic_tilts", rows | {"tilt": tilts[row, column]}
+
+
+def _chances_of_none(
+    term: _Term, clusters: Clusters, trust: np.ndarray, weights: dict[str, float], field: float
+) -> np.ndarray:
+    vectors, anchors = term.spaces[0]
+    count, cosines = len(vectors), vectors @ clusters.centroids.T
+    facts = (np.tile(values, count) for values in (trust, clusters.fit, clusters.coherence))
+    own_fit = (vectors @ anchors.T).max(axis=1)
+    signs = signs_of_none(
+        np.arange(count + 1) * len(trust), cosines.ravel(), *facts, own_fit, term.uses["short"], field
+    )
+    return expit(weights["bias"] + sum(weights[name] * values for name, values in signs.items()))
+
+
+def _describe(term: _Term, clusters: Clusters, none: np.ndarray) -> dict:
+    count, members = len(clusters.centroids), clusters.members
+    nearness = np.einsum("nd,nd->n", term.spaces[0][0], clusters.centroids[members])
+    order = np.argsort(-nearness, kind="stable")
+    typical = [order[members[order] == number][:_TYPICAL_USES] for number in range(count)]
+    places = {name: np.empty(count, object) for name in ("documents", "starts", "ends")}
+    for name, column in zip(places, ("document", "start", "end"), strict=True):
+        for number, chosen in enumerate(typical):
+            places[name][number] = term.uses[column][chosen].tolist()
+    return places | {
+        "term": np.full(count, term.number),
+        "uses": np.bincount(members, term.uses["weight"], count),
+        "fit": clusters.fit,
+        "coherence": clusters.coherence,
+        "none": np.bincount(members, none, count) / np.maximum(np.bincount(members, minlength=count), 1),
+        "centroid": clusters.centroids,
+    }
+
+
+def _end_to_end(pieces: list[dict], names: list[str]) -> dict:
+    if not pieces:
+        return {name: [] for name in names}
+    return {name: None if pieces[0][name] is None else np.concatenate([p[name] for p in pieces]) for name in names}

@@ -1,0 +1,83 @@
+"""Each term's senses from its uses, as a pandas UDF over buckets of terms."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from senselib.maths.learning import Holding
+from senselib.model.schema import TABLES
+from senselib.pipeline.learning.bucket import learn_bucket
+from senselib.pipeline.learning.draft import Draft
+from senselib.pipeline.learning.relatives import write_means
+from senselib.pipeline.learning.uses import USES, as_floats
+from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
+from senselib.storage import Location
+from senselib.stored.tables import QUERIED_ROWS, part, write_file, write_here
+from senselib.stored.work import Stage, Summary
+
+_USES_A_BUCKET, _USES_OF_TWO_BUCKETS = 80_000, 5_000
+MOST_EXAMPLES = 2_000  # of one term; more would not move its centroids
+
+LEARNT_TABLES = ("learnt", "clusters", "topic_tilts", "background")
+
+
+def learn_terms(
+    spark: SparkSession, out: Location, draft: Draft, uses: Stage | None, examples: Stage | None, holding: Holding
+) -> Summary:
+    stages = [stage for stage in (uses, examples) if stage]
+    rows = reduce(DataFrame.union, (read(spark, stage / "uses", USES) for stage in stages))
+    total, field = sum(stage["uses"] for stage in stages), uses["field"] if uses else 0.0
+    widths = {"static": draft.tables["words"]["dimensions"]}
+    if draft.encoder:
+        widths["encoded"] = draft.encoder["width"]
+
+    def average(bucket: pd.DataFrame) -> pd.DataFrame:
+        number, network, bucket = int(bucket["bucket"][0]), draft.open().network, distinct_uses(bucket)
+        sums = {
+            space: write_means(part(out / space, number), bucket, network, space, widths[space]) for space in widths
+        }
+        return result_row(number, sums)
+
+    def learn(bucket: pd.DataFrame) -> pd.DataFrame:
+        number, means = int(bucket["bucket"][0]), {space: out / space for space in widths}
+        tables = learn_bucket(draft.open(), distinct_uses(bucket), means, backgrounds, field, holding)
+        for name, columns in tables.items():
+            write_file(part(out / name, number), TABLES[name], [columns], QUERIED_ROWS)
+        return result_row(number, {"terms": bucket["term"].nunique(), "senses": len(tables["learnt"]["term"])})
+
+    sums = for_each_bucket(rows, total, average)
+    backgrounds = {space: _mean([bucket[space] for bucket in sums], width) for space, width in widths.items()}
+    learnt = sum(map(Counter, for_each_bucket(rows, total, learn)), Counter[str]())
+    vectors = {space: vector[None] for space, vector in backgrounds.items()}
+    write_here(out / "background", TABLES["background"], [{"encoded": None, "field": [field]} | vectors])
+    for space in widths:
+        (out / space).delete()
+    return {"terms": learnt["terms"], "senses": learnt["senses"]}
+
+
+def for_each_bucket(rows: DataFrame, total: int, function: Callable[[pd.DataFrame], pd.DataFrame]) -> list:
+    """The results of a UDF on buckets of terms, of which there are enough for `total` rows."""
+    buckets = max(1 + total // _USES_A_BUCKET, 1 + (total > _USES_OF_TWO_BUCKETS))
+    groups = grouped(rows.withColumn("bucket", F.col("term") % buckets), "bucket", buckets)
+    return list(collect_results(groups.applyInPandas(function, from_arrow_schema(RESULTS))).values())
+
+
+def distinct_uses(uses: pd.DataFrame) -> pd.DataFrame:
+    """By term, in random order. Copies of a document count once, and a labelled use replaces itself unlabelled."""
+    place = ["term", "draw"]
+    uses = uses.assign(weight=uses.groupby(place)["weight"].transform("sum"))
+    uses = uses.sort_values(
+        [*place, "label", "end", "document", "topic"], ascending=[True, True, False, True, True, True]
+    )
+    return uses.drop_duplicates(place).groupby("term").head(MOST_EXAMPLES).reset_index(drop=True)
+
+
+def _mean(sums: list[list], width: int) -> np.ndarray:
+    total = np.sum([np.zeros(width), *(vector for _, vector in sums)], axis=0)
+    return as_floats(total / max(sum(count for count, _ in sums), 1))

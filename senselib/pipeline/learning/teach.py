@@ -1,0 +1,103 @@
+"""Corrections: where the model as learnt so far disagrees with the examples of a term, what would put it right."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import SparkSession
+
+from senselib.maths.contexts import use_vectors
+from senselib.maths.learning import NONE
+from senselib.maths.teaching import BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE, corrections
+from senselib.model.arrays import pack, unpack
+from senselib.model.schema import TABLES
+from senselib.model.scoring import score
+from senselib.pipeline.learning.draft import Draft
+from senselib.pipeline.learning.examples import labelled_matches
+from senselib.pipeline.learning.learn import MOST_EXAMPLES, for_each_bucket
+from senselib.pipeline.learning.sample import read_texts
+from senselib.pipeline.learning.uses import in_groups, packed_runs, unpacked_runs
+from senselib.pipeline.runtime.tables import Batches, map_batches, result_row
+from senselib.storage import Location
+from senselib.stored.tables import QUERIED_ROWS, part, write_file
+from senselib.stored.work import Stage, Summary
+
+_SHOWN_EXAMPLES = 50  # of one term, kept for `show --explain`
+
+_SCORED = pa.schema(
+    {
+        "term": pa.int32(),
+        "example": pa.int32(),
+        "label": pa.int32(),
+        "concepts": pa.binary(),  # int32, the candidates
+        "scores": pa.binary(),  # float32
+        "none": pa.float64(),  # log odds
+        "contexts": pa.binary(),  # the near and the wide one
+    }
+)
+
+
+def teach_terms(
+    spark: SparkSession, out: Location, texts: Stage, placed: Stage, draft: Draft, complete: bool
+) -> Summary:
+    width = draft.tables["words"]["dimensions"]
+    variance = COMPLETE_BIAS_VARIANCE if complete else BIAS_VARIANCE
+
+    def scored(batches: Batches) -> Iterator[dict]:
+        parts = draft.open()
+        for group in in_groups(batches):
+            matches, concepts, rows = labelled_matches(parts, group["text"])
+            for own, mentions in parts.terms.batches(matches, group["text"], group["topic"]):
+                evidence = score(parts.network, mentions)
+                candidates = parts.network.concepts[mentions.senses].astype(np.int32)
+                yield {
+                    "term": mentions.terms,
+                    "example": rows[own],
+                    "label": concepts[own],
+                    "concepts": packed_runs(candidates, mentions.offsets),
+                    "scores": packed_runs(evidence.scores.astype(np.float32), mentions.offsets),
+                    "none": evidence.none_scores,
+                    "contexts": pack(np.hstack(evidence.features.contexts)),
+                }
+
+    def teach(bucket: pd.DataFrame) -> pd.DataFrame:
+        number = int(bucket["bucket"][0])
+        # Examples are numbered by their documents' digests, so the first are a fair sample.
+        bucket = bucket.sort_values(["term", "example"]).drop_duplicates("example")
+        terms = bucket.groupby("term").head(MOST_EXAMPLES).groupby("term")
+        taught = [_teach(int(term), examples, width, variance) for term, examples in terms]
+        keys, weights = (np.concatenate(part) for part in zip(*taught, strict=True))
+        rows = {"term": keys[:, 0], "concept": keys[:, 1], "bias": weights[:, -1].astype(float)}
+        rows |= {"near": weights[:, :width], "wide": weights[:, width:-1]}
+        write_file(part(out / "taught", number), TABLES["taught"], [rows], QUERIED_ROWS)
+
+        shown = bucket.groupby("term").head(_SHOWN_EXAMPLES)
+        contexts = use_vectors(np.stack(np.hsplit(unpack(shown["contexts"], 2 * width), 2)))
+        rows = {"term": shown["term"], "example": shown["example"], "context": contexts}
+        write_file(part(out / "taught_by", number), TABLES["taught_by"], [rows], QUERIED_ROWS)
+        return result_row(number, len(taught))
+
+    rows = map_batches(read_texts(spark, texts), scored, _SCORED)
+    return {"terms": sum(for_each_bucket(rows, 2 * (placed["examples"] + placed["implied_none"]), teach))}
+
+
+def _teach(term: int, examples: pd.DataFrame, width: int, variance: float) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of the term and a concept, and the corrections of each. "None" is corrected apart from the choice."""
+    contexts, labels = unpack(examples["contexts"], 2 * width), examples["label"].to_numpy()
+    either = np.column_stack([np.zeros(len(labels)), examples["none"]])
+    accepting, refusing = corrections(contexts, either, (labels == NONE).astype(int), variance)
+    keys, weights = [NONE], [refusing - accepting]
+
+    meant = examples[labels != NONE]
+    candidates, offsets = unpacked_runs(meant["concepts"].to_numpy(), np.int32)
+    concepts, column = np.unique(candidates, return_inverse=True)
+    if len(concepts) > 1:
+        scores = np.full((len(meant), len(concepts)), -np.inf)
+        owners = np.repeat(np.arange(len(meant)), np.diff(offsets))
+        scores[owners, column] = unpacked_runs(meant["scores"].to_numpy(), np.float32)[0]
+        keys += concepts.tolist()
+        weights += list(
+            corrections(contexts[labels != NONE], scores, np.searchsorted(concepts, meant["label"]), variance)
+        )
+    return np.column_stack([np.full(len(keys), term), keys]), np.array(weights)

@@ -1,0 +1,25 @@
+"""The stages that publish the induced senses, labelled by the network if there is one."""
+
+from senselib.pipeline.network.steps import Solved
+from senselib.pipeline.senses.join import join_methods
+from senselib.pipeline.senses.tables import publish_induced
+from senselib.pipeline.topics.steps import Induced
+from senselib.stored.work import Stage, Work
+
+
+def induced_tables(work: Work, words: Stage, induced: Induced, solved: Solved | None) -> dict[str, Stage]:
+    tables = {"topics": induced.described, "topic_model": induced.described}
+    tables |= {"alignments": induced.aligned, "topic_vectors": induced.smoothed}
+    joined = None
+    if solved:
+        joined = tables["topic_mixes"] = work.run(
+            "join",
+            join_methods,
+            vocabulary=induced.vocabulary,
+            words=words,
+            lemmas=solved.lemmas,
+            swept=solved.swept,
+            aligned=induced.aligned,
+            smoothed=induced.smoothed,
+        )
+    return tables | {"senses": work.run("topic_senses", publish_induced, smoothed=induced.smoothed, joined=joined)}

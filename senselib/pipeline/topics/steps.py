@@ -1,0 +1,113 @@
+"""The stages of the topic method."""
+
+from typing import NamedTuple
+
+from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus, Space
+from senselib.pipeline.topics.align import align_topics
+from senselib.pipeline.topics.assign import assign_sentences
+from senselib.pipeline.topics.describe import describe_topics
+from senselib.pipeline.topics.gmm import smooth_words
+from senselib.pipeline.topics.lda import fit_topics
+from senselib.pipeline.topics.train import train_topics
+from senselib.plan.refusals import TooLittleText, too_few_for_topics
+from senselib.stored.work import Stage, Work
+
+
+class Topics(NamedTuple):
+    corpus: ReadCorpus
+    model: Stage
+    assigned: Stage
+
+
+class Induced(NamedTuple):
+    vocabulary: Stage
+    aligned: Stage
+    smoothed: Stage
+    described: Stage
+
+
+def _skip_topics(work: Work, plan: BuildPlan, reason: TooLittleText) -> None:
+    if not plan.topics_are_optional:
+        raise reason
+    work.warn(f"The model has the network's senses only. {reason} topics.count=0 asks for just that.")
+
+
+def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Topics | None:
+    topics, labelled = plan.settings.topics, bool(plan.options.topic_column)
+    if not (corpus and topics.count):
+        return None
+    documents, passages, tokens = (corpus.sentences[name] for name in ("documents", "passages", "tokens"))
+    try:
+        if not labelled and (
+            problem := too_few_for_topics(documents, passages, tokens, topics.count, topics.min_tokens)
+        ):
+            raise TooLittleText(problem)
+        model = work.run(
+            "lda",
+            fit_topics,
+            vocabulary=corpus.vocabulary,
+            count=None if labelled else topics.count,
+            sample_tokens=topics.sample_tokens,
+            seed=plan.settings.seed,
+        )
+        assigned = work.run(
+            "assign",
+            assign_sentences,
+            vocabulary=corpus.vocabulary,
+            model=model,
+            threshold=topics.threshold,
+            min_tokens=topics.min_tokens,
+            document_prior=topics.document_prior,
+        )
+    except TooLittleText as reason:
+        _skip_topics(work, plan, reason)
+        return None
+    return Topics(corpus, model, assigned)
+
+
+def topic_method(work: Work, plan: BuildPlan, found: Topics | None, space: Space) -> Induced | None:
+    if not found:
+        return None
+    (corpus, model, assigned), settings, topics = found, plan.settings, plan.settings.topics
+    vocabulary = corpus.vocabulary
+    unaligned = work.run(
+        "topic_word2vec",
+        train_topics,
+        vocabulary=vocabulary,
+        assigned=assigned,
+        warm_start=space.trained,
+        settings=corpus.word2vec,
+        min_count=topics.min_count,
+        max_size_ratio=topics.max_size_ratio,
+        seed=settings.seed,
+    )
+    try:
+        aligned = work.run(
+            "align",
+            align_topics,
+            vocabulary=vocabulary,
+            words=space.words,
+            warm_start=space.trained_words,
+            assigned=assigned,
+            unaligned=unaligned,
+            anchors=topics.anchors,
+            anchor_choice=topics.anchor_choice,
+            shrink=topics.shrink,
+            seed=settings.seed,
+        )
+    except TooLittleText as reason:
+        _skip_topics(work, plan, reason)
+        return None
+    smoothed = work.run(
+        "gmm",
+        smooth_words,
+        vocabulary=vocabulary,
+        aligned=aligned,
+        dimensions=settings.word2vec.dimensions,
+        settings=settings.gmm,
+        partitions=settings.partitions,
+    )
+    described = work.run_here(
+        "topics", describe_topics, vocabulary=vocabulary, model=model, assigned=assigned, aligned=aligned
+    )
+    return Induced(vocabulary, aligned, smoothed, described)
