@@ -2,11 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import typer
 
-from senselib.cli import applying, building, evaluating, queries
+from senselib.cli import applying, building, comparing, discovering, evaluating, exporting, reporting, showing
 from senselib.errors import InputError, SenselibError
 
 app = typer.Typer(
@@ -17,21 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_EXAMPLES: dict[Callable[..., None], str] = {
-    building.demo: "demo --out demo-model",
-    building.build: "build --corpus articles/ --network /usr/share/wordnet --out model",
-    building.check: "check --corpus articles/ --network taxonomy.csv",
-    queries.show: 'show model rock --context "the band played rock and jazz"',
-    applying.link: "link model --corpus tickets.jsonl --out mentions",
-    applying.tag: "tag model --corpus tickets.jsonl --out tags",
-    applying.embed: "embed model --corpus tickets.jsonl --out vectors",
-    evaluating.evaluate: "evaluate links model --corpus tickets.jsonl --data mentions.csv",
-    queries.export: "export model --format word2vec --out senses.txt",
-    queries.discover: "discover model --count 10",
-    queries.report: "report model --out report.html --words rock,bank",
-}
-for _command, _example in _EXAMPLES.items():
-    app.command(epilog=f"Example: senselib {_example}")(_command)
+for _module in (building, applying, showing, evaluating, discovering, comparing, reporting, exporting):
+    for _command, _example in _module.COMMANDS.items():
+        app.command(epilog=f"Example: senselib {_example}")(_command)
 
 
 class _Formatter(logging.Formatter):

@@ -90,3 +90,10 @@ def _apply(
     table = OutputTable(locate(out), partition, overwrite, job.name, folder)
     rows, documents = apply_to_files(job, folder, [locate(place) for place in corpus], reading, table, master, verbose)
     print(f"Wrote {rows:,} rows for {documents:,} documents to {out}")
+
+
+COMMANDS = {
+    link: "link model --corpus tickets.jsonl --out mentions",
+    tag: "tag model --corpus tickets.jsonl --out tags",
+    embed: "embed model --corpus tickets.jsonl --out vectors",
+}

@@ -133,3 +133,10 @@ def demo(out: Annotated[str, Option(help="The model's folder.")] = "demo-model")
         "\nFor a real one, from tens of millions of tokens:"
         "\n  senselib build --corpus YOUR_TEXT --network /usr/share/wordnet --out model"
     )
+
+
+COMMANDS = {
+    demo: "demo --out demo-model",
+    build: "build --corpus articles/ --network /usr/share/wordnet --out model",
+    check: "check --corpus articles/ --network taxonomy.csv",
+}

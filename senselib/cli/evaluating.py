@@ -55,3 +55,6 @@ def evaluate(
         if rows:
             print(name.replace("_", " "), table(rows), "", sep="\n")
     print(*notes, sep="\n")
+
+
+COMMANDS = {evaluate: "evaluate links model --corpus tickets.jsonl --data mentions.csv"}

@@ -17,6 +17,7 @@ from senselib.pipeline.corpus.word2vec import ONE_SHARD_TOKENS
 from senselib.pipeline.learning.draft import Draft
 from senselib.pipeline.learning.steps import learn_senses, load_examples, sample_corpus, teach
 from senselib.pipeline.network.steps import Solved, find_lemmas, load_network, profile_senses, solve_senses
+from senselib.pipeline.proposals.steps import proposal_tables
 from senselib.pipeline.senses.steps import induced_tables
 from senselib.pipeline.topics.steps import find_topics, topic_method
 from senselib.storage import Location
@@ -37,6 +38,8 @@ REVISIONS = {
     "topic_word2vec": 1,
     "align": 1,
     "gmm": 1,
+    "word_uses": 1,
+    "induce": 1,
     "topics": 1,
     "terms": 1,
     "blocks": 1,
@@ -51,6 +54,8 @@ REVISIONS = {
     "sweeps": 1,
     "network_senses": 1,
     "teach": 1,
+    "phrases": 1,
+    "proposals": 1,
     "join": 1,
     "topic_senses": 1,
 }
@@ -88,11 +93,12 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         solved = solve_senses(work, plan, profiled, learnt.senses)
         return solved, teach(work, plan, learnt, solved.published, examples)
 
-    induced, (solved, draft) = both(partial(topic_method, work, plan, topics, space), network_method)
+    induced, (solved, draft) = both(partial(topic_method, work, plan, topics, space, sample), network_method)
 
     tables, plain_files = [("words", space.words)], {}
     if network and solved and draft:
         tables = [*draft.tables.items(), ("edges", network.loaded), ("senses", solved.published)]
+        tables += proposal_tables(work, plan, draft, sample).items()
         if draft.encoder:
             plain_files = {name: draft.encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)}
     if induced:

@@ -1,21 +1,21 @@
 """python -m tests.benchmarks.tables: write the docs' tables from the records.
 
-A page holds `<!-- table NAME -->` and `<!-- end -->`, where NAME is a function of `layouts`.
+A page holds `<!-- table NAME -->` and `<!-- end -->`, where NAME is `module:function` in `layouts`.
 """
 
 import re
 import textwrap
+from pkgutil import resolve_name
 
-from tests.benchmarks import layouts
 from tests.benchmarks.records import FOLDER, ROOT, Records
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-_MARKED = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_MARKED = re.compile(r"(<!-- table ([\w:]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def render(name, folder=FOLDER):
     records = Records(folder)
-    header, *rows = getattr(layouts, name)(records)
+    header, *rows = resolve_name(f"tests.benchmarks.layouts.{name}")(records)
     lines = [header, ["---"] * len(header), *rows]
     table = "".join(f"| {' | '.join(line)} |\n".replace("|  ", "| ") for line in lines)
     return f"{table}\n{textwrap.fill(' '.join(records.origins()), 120, break_on_hyphens=False)}\n"

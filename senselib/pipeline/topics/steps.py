@@ -65,7 +65,9 @@ def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Topic
     return Topics(corpus, model, assigned)
 
 
-def topic_method(work: Work, plan: BuildPlan, found: Topics | None, space: Space) -> Induced | None:
+def topic_method(
+    work: Work, plan: BuildPlan, found: Topics | None, space: Space, sample: Stage | None
+) -> Induced | None:
     if not found:
         return None
     (corpus, model, assigned), settings, topics = found, plan.settings, plan.settings.topics

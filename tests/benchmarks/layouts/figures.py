@@ -1,21 +1,6 @@
 """The docs' tables. Each takes the records and yields its header, then its rows."""
 
-import re
-
-_GAIN = "{difference:+} ({interval[0]}, {interval[1]})"
-_COMPARED = "{score}", "{baseline}", _GAIN
-
-
-def _cells(row, *templates):
-    return [_cell(row, template) for template in templates]
-
-
-def _cell(row, template="{score}"):
-    """Empty where a figure was not measured."""
-    try:
-        return re.sub(r"(?<!\w)-(?=\d)", "−", template.format_map(row))
-    except KeyError:
-        return ""
+from tests.benchmarks.layouts.cells import COMPARED, GAIN, cell, cells
 
 
 def _held_out(records, name):
@@ -34,16 +19,16 @@ def headline(records):
     yield "Measure", "senselib", "Baseline"
     for given, title in (("taxonomy", "no examples"), ("examples", "60 labelled articles")):
         row = records.row("craft", ontology="UBERON", given=given)
-        yield f"Linking CRAFT to UBERON, F1, {title}", *_cells(row, "{score}", "{baseline}, dictionary match")
+        yield f"Linking CRAFT to UBERON, F1, {title}", *cells(row, "{score}", "{baseline}, dictionary match")
     row = records.row("coarsewsd", given="glossary", vectors="own")
-    yield "Ten ambiguous nouns, from one-line definitions", *_cells(row, "{score}", "{baseline}, first concept")
+    yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, first concept")
     for name, title in (("scores", "with SemCor's counts"), ("no-counts", "without counts")):
-        cells = _cells(_held_out(records, name), "{score}", "{baseline}, first sense")
+        cells = cells(_held_out(records, name), "{score}", "{baseline}, first sense")
         yield f"WordNet senses, given lemma, part of speech and span, held-out F1, {title}", *cells
     row = _scws(records, "scores", pairs="odd")
-    yield "Similarity in context, held-out SCWS pairs", *_cells(row, "{score}", "{baseline}, word vectors")
+    yield "Similarity in context, held-out SCWS pairs", *cells(row, "{score}", "{baseline}, word vectors")
     row = records.row("link-speed")
-    yield "`link`, words a CPU second", *_cells(row, "{words_a_second:,}", "{spacy_words_a_second:,}, spaCy's matcher")
+    yield "`link`, words a CPU second", *cells(row, "{words_a_second:,}", "{spacy_words_a_second:,}, spaCy's matcher")
 
 
 def craft(records):
@@ -51,7 +36,7 @@ def craft(records):
     for ontology in ("UBERON", "CL"):
         for given, title in (("taxonomy", "The ontology"), ("examples", "and 60 labelled articles")):
             row, encoder = (records.row(name, ontology=ontology, given=given) for name in ("craft", "craft-encoder"))
-            yield ontology, title, *_cells(row, "{precision}", "{recall}", *_COMPARED), _cell(encoder)
+            yield ontology, title, *cells(row, "{precision}", "{recall}", *COMPARED), cell(encoder)
 
 
 def _coarsewsd(records, given):
@@ -64,38 +49,38 @@ def coarsewsd(records):
     yield "Given", "Vectors from", "Accuracy", "First concept", "Difference", "Calibration error"
     for given, title in (("glossary", "The glossary"), ("examples", "and the training labels")):
         for vectors, row in _coarsewsd(records, given):
-            yield title, vectors, *_cells(row, *_COMPARED, "{calibration_error}")
+            yield title, vectors, *cells(row, *COMPARED, "{calibration_error}")
 
 
 def refusals(records):
     yield "Vectors from", "Uses of the missing sense refused", "Other uses right", "Calibration error"
     for vectors, row in _coarsewsd(records, "glossary without first senses"):
-        yield vectors, *_cells(row, "{refused}", "{others_right}", "{calibration_error}")
+        yield vectors, *cells(row, "{refused}", "{others_right}", "{calibration_error}")
 
 
 def acronyms(records):
     yield "Set", "Accuracy", "First long form", "Difference", "With an encoder"
     for name in ("science", "french"):
         row, encoder = records.row("acronyms", set=name), records.row("acronyms-encoder", set=name)
-        yield name.capitalize(), *_cells(row, *_COMPARED), _cell(encoder)
+        yield name.capitalize(), *cells(row, *COMPARED), cell(encoder)
 
 
 def wsd(records):
     yield "Given", "Sets", "F1", "First sense", "Difference"
     for name, title in (("scores", "Counts"), ("no-counts", "No counts"), ("scores-encoder", "Counts and an encoder")):
-        yield f"{title}; lemma, part of speech and span", "Held out", *_cells(_held_out(records, name), *_COMPARED)
-        yield "", "All three", *_cells(_all_sets(records, name), *_COMPARED)
+        yield f"{title}; lemma, part of speech and span", "Held out", *cells(_held_out(records, name), *COMPARED)
+        yield "", "All three", *cells(_all_sets(records, name), *COMPARED)
     for instances, title in (("ambiguous", "Held out, lemmas with several senses"), ("all", "Held out")):
         row = records.row("scores", table="raw_text", set="held out", instances=instances)
-        yield "Counts; only the text, to `tag`", title, *_cells(row, *_COMPARED)
+        yield "Counts; only the text, to `tag`", title, *cells(row, *COMPARED)
 
 
 def wsd_parts(records):
     yield "Instances", "F1", "First sense", "Difference", "A random sense"
     for name in ("senseval2", "semeval2013", "semeval2007"):
-        yield name, *_cells(records.row("scores", task="wsd", set=name, pos="all"), *_COMPARED, "{random}")
+        yield name, *cells(records.row("scores", task="wsd", set=name, pos="all"), *COMPARED, "{random}")
     for pos, title in zip("nvar", ("nouns", "verbs", "adjectives", "adverbs"), strict=True):
-        yield f"Held-out {title}", *_cells(records.row("scores", table="held_out", pos=pos), *_COMPARED, "{random}")
+        yield f"Held-out {title}", *cells(records.row("scores", table="held_out", pos=pos), *COMPARED, "{random}")
 
 
 def similarity(records):
@@ -106,14 +91,14 @@ def similarity(records):
         ("WiC dev", {"task": "wic"}),
     ):
         row, off = (records.row("scores", table=t, measure="similarity", **where) for t in ("results", "sense_term"))
-        yield title, *_cells(row, *_COMPARED), *_cells(off, "{baseline}", _GAIN)
+        yield title, *cells(row, *COMPARED), *cells(off, "{baseline}", GAIN)
 
 
 def sense_vectors(records):
     yield "Senses", "AvgSimC", "Difference", "MaxSimC", "Difference"
     for senses in ("network senses", "topic vectors", "GMM senses"):
         rows = (_scws(records, "scores", senses, measure, "odd") for measure in ("AvgSimC", "MaxSimC"))
-        yield senses[0].upper() + senses[1:], *(cell for row in rows for cell in _cells(row, "{score}", _GAIN))
+        yield senses[0].upper() + senses[1:], *(cell for row in rows for cell in cells(row, "{score}", GAIN))
 
 
 def wordsim(records):
@@ -124,14 +109,14 @@ def wordsim(records):
             for senses in ("network", "topics")
             for measure in ("AvgSim", "MaxSim")
         ]
-        yield name, _cell(rows[0], "{baseline}"), *map(_cell, rows)
+        yield name, cell(rows[0], "{baseline}"), *map(cell, rows)
 
 
 def classification(records):
     yield "Task", "Accuracy of `embed`", "Global vectors, weighted alike", "Difference"
     for task in ("newsgroups", "paraphrase"):
         row = records.row("classification", task=task, feature="embed", measure="accuracy")
-        yield f"`{task}`", *_cells(row, *_COMPARED)
+        yield f"`{task}`", *cells(row, *COMPARED)
 
 
 def ablations(records):
@@ -149,11 +134,11 @@ def discover(records):
         ("AUC against the other nouns", "{auc_among_eligible:.2f}", "0.5"),
         ("AUC against all words", "{auc:.2f}", "0.5"),
     ):
-        yield title, *(_cell(row, template) for row in rows), chance
+        yield title, *(cell(row, template) for row in rows), chance
 
 
 def _pair(rows, template):
-    return " / ".join(_cell(row, template) for row in rows) if all(rows) else ""
+    return " / ".join(cell(row, template) for row in rows) if all(rows) else ""
 
 
 def paper_scws(records):
@@ -189,8 +174,8 @@ def paper_classification(records):
 def paper_baselines(records):
     yield "Task", "Measure", "Score", "Baseline", "Difference"
     for senses in ("topic vectors", "GMM senses", "network senses"):
-        yield "`scws`", f"AvgSimC, {senses}", *_cells(_scws(records, "paper", senses, "AvgSimC"), *_COMPARED)
-    yield "`scws`", "`similarity`", *_cells(_scws(records, "paper"), *_COMPARED)
+        yield "`scws`", f"AvgSimC, {senses}", *cells(_scws(records, "paper", senses, "AvgSimC"), *COMPARED)
+    yield "`scws`", "`similarity`", *cells(_scws(records, "paper"), *COMPARED)
     for task, title, where in (
         ("newsgroups", "Accuracy, topics by posterior", {"feature": "posterior", "measure": "accuracy"}),
         ("paraphrase", "Likewise", {"feature": "posterior", "measure": "accuracy"}),
@@ -198,43 +183,41 @@ def paper_baselines(records):
         ("wic", "Accuracy on dev", {}),
         ("mix", "The heaviest sense is the most frequent, beside chance", {"pos": "all"}),
     ):
-        yield f"`{task}`", title, *_cells(records.row("paper", task=task, table="results", **where), *_COMPARED)
+        yield f"`{task}`", title, *cells(records.row("paper", task=task, table="results", **where), *COMPARED)
 
 
 def link_speed(records):
     yield "Taxonomy", "Words a CPU second", "spaCy's", "Times spaCy's", "Loading, CPU s", "Linking, GB", "Building"
     speeds = "{words_a_second:,}", "{spacy_words_a_second:,}", "{ratio}", "{load_s}", "{link_gb}"
-    yield "UBERON", *_cells(records.row("link-speed"), *speeds), ""
-    yield "A million labels", *_cells(records.row("million-labels"), *speeds, "{seconds:.0f} s, {total_gb} GB")
+    yield "UBERON", *cells(records.row("link-speed"), *speeds), ""
+    yield "A million labels", *cells(records.row("million-labels"), *speeds, "{seconds:.0f} s, {total_gb} GB")
 
 
 def rebuild(records):
     yield "CRAFT with", "First build", "Again, with examples"
     for ontology in ("UBERON", "CL"):
         rows = (records.row("craft", ontology=ontology, given=given) for given in ("taxonomy", "examples"))
-        yield ontology, *(_cell(row, "{build_s:.0f} s") for row in rows)
+        yield ontology, *(cell(row, "{build_s:.0f} s") for row in rows)
 
 
 def tag(records):
     yield "Tokens", "Release", "Seconds", "Tokens a second", "GB in all", "Largest worker"
     for row in records.rows("tag"):
-        yield _cells(
-            row, "{tokens:,}", "{release}", "{seconds:.0f}", "{tokens_a_second:,}", "{total_gb}", "{worker_gb}"
-        )
+        yield cells(row, "{tokens:,}", "{release}", "{seconds:.0f}", "{tokens_a_second:,}", "{total_gb}", "{worker_gb}")
 
 
 def waiting(records):
     yield "Work", "Release", "Time", "Times a read of `senses`", "GB"
     for row in records.rows("cold-start"):
-        yield _cells(row, "{work}", "{release}", "{cpu_s} s of CPU", "{times_read}", "{peak_gb}")
+        yield cells(row, "{work}", "{release}", "{cpu_s} s of CPU", "{times_read}", "{peak_gb}")
     for row in records.rows("demo"):
-        yield "`senselib demo`", *_cells(row, "{release}", "{seconds:.0f} s"), "", _cell(row, "{total_gb}")
+        yield "`senselib demo`", *cells(row, "{release}", "{seconds:.0f} s"), "", cell(row, "{total_gb}")
 
 
 def topics(records):
     yield "Pipeline", "Seconds", "GB", "SCWS AvgSimC"
     for side, title in (("ours", "`--preset paper`"), ("baseline", "A plain script")):
-        yield title, *_cells(records.row("topics", side=side), "{seconds:.0f}", "{total_gb}", "{scws}")
+        yield title, *cells(records.row("topics", side=side), "{seconds:.0f}", "{total_gb}", "{scws}")
 
 
 def kernels(records):
@@ -256,13 +239,13 @@ def kernels(records):
         ),
     ):
         row = records.row(name, **where)
-        yield _cells(row, work, baseline, "{ours_s}", "{baseline_s}", "{ratio:g}×", "{peak_gb}", quality)
+        yield cells(row, work, baseline, "{ours_s}", "{baseline_s}", "{ratio:g}×", "{peak_gb}", quality)
 
 
 def wordnet(records):
     yield "The command", "Spark's start", "Its sweeps", "The sweeps in NumPy", "GB"
     times = "{seconds:.0f} s", "{spark_start_s:.0f} s", "{stages[sweeps]:.0f} s", "{numpy_s} s"
-    yield _cells(records.row("wordnet"), *times, "{total_gb}")
+    yield cells(records.row("wordnet"), *times, "{total_gb}")
 
 
 def growth(records):
@@ -273,7 +256,7 @@ def growth(records):
         ("200,000 senses, 2M edges", records.row("graph", senses=200_000)),
         ("2M senses, 20M edges", records.row("graph", senses=2_000_000)),
     ):
-        yield title, *_cells(row, "{seconds:.0f}", "{total_gb}", "{jvm_gb}", "{driver_gb}", "{worker_gb}")
+        yield title, *cells(row, "{seconds:.0f}", "{total_gb}", "{jvm_gb}", "{driver_gb}", "{worker_gb}")
 
 
 def stages(records):

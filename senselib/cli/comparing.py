@@ -1,0 +1,3 @@
+"""The command that compares two models."""
+
+COMMANDS: dict = {}

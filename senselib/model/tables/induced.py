@@ -1,0 +1,5 @@
+"""What the topic method learns from uses."""
+
+import pyarrow as pa
+
+TABLES: dict[str, pa.Schema] = {}

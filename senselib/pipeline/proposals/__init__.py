@@ -1,0 +1,1 @@
+"""Terms and phrases that the corpus has and the network lacks."""
