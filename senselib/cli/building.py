@@ -1,23 +1,21 @@
 """The commands that check inputs and build models. Spark is imported inside them, so that the others start quickly."""
 
 import json
-import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import build_summary, describe_word, word_senses
+from senselib.cli.printing import build_summary
 from senselib.readers import ReadOptions
 from senselib.readers.options import parse_columns
-from senselib.settings import Settings, resolve_settings
+from senselib.settings import Settings
 from senselib.storage import Location
 
 
 @dataclass(frozen=True)
-class _Request:
+class Request:
     corpus: list[str]
     network: str | None
     vectors: str | None
@@ -46,7 +44,7 @@ def _request(
     preset: o.Preset = "default",
     config: o.Config = None,
     assignments: o.Set = None,
-) -> _Request:
+) -> Request:
     """The options that `build` and `check` share."""
     settings = o.settings_from(preset, config, assignments)
     reading = replace(
@@ -58,23 +56,23 @@ def _request(
         wordnet=Location.of(wordnet) if wordnet else None,
         language=settings.text.named_language,
     )
-    return _Request(corpus or [], network, vectors, reading, settings, examples, encoder)
+    return Request(corpus or [], network, vectors, reading, settings, examples, encoder)
 
 
 @o.shared(request=_request)
 def build(
     out: Annotated[str, Option(help="The model's folder or URI.")],
-    request: _Request,
+    request: Request,
     overwrite: o.Overwrite = False,
     master: o.Master = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Build a model. Run it again to resume after a failure."""
-    print(build_summary(_build(request, out, overwrite, master, verbose), out))
+    print(build_summary(run_build(request, out, overwrite, master, verbose), out))
 
 
-def _build(
-    request: _Request, out: str, overwrite: bool = False, master: str | None = None, verbose: bool = False
+def run_build(
+    request: Request, out: str, overwrite: bool = False, master: str | None = None, verbose: bool = False
 ) -> dict[str, Any]:
     from senselib.pipeline.build import build_model, plan_build
     from senselib.pipeline.runtime.session import start_spark
@@ -95,7 +93,7 @@ def _build(
 
 @o.shared(request=_request)
 def check(
-    request: _Request,
+    request: Request,
     as_json: o.Json = False,
     out: Annotated[str | None, Option(help="The folder that the build would write to.")] = None,
     overwrite: o.Overwrite = False,
@@ -115,28 +113,7 @@ def check(
     raise Exit(2 if result["problems"] else 0)
 
 
-def demo(out: Annotated[str, Option(help="The model's folder.")] = "demo-model") -> None:
-    """Build a small model by both methods, from text that is already installed."""
-    from senselib.demo import CONTEXTS, LEXICON, SETTINGS, write_corpus
-    from senselib.model.parts import Parts
-
-    with tempfile.TemporaryDirectory() as folder:
-        corpus = write_corpus(Path(folder))
-        settings = resolve_settings("default", SETTINGS)
-        manifest = _build(_Request([str(corpus)], str(LEXICON), None, ReadOptions(), settings), out)
-    print(build_summary(manifest, out))
-    parts = Parts.open(out)
-    for word, context in CONTEXTS.items():
-        print(f"\n{word_senses(describe_word(parts, word, context))}")
-    print(
-        "\nThis model is small: about a hundred articles and a lexicon of a few words, so expect rough neighbours."
-        "\nFor a real one, from tens of millions of tokens:"
-        "\n  senselib build --corpus YOUR_TEXT --network /usr/share/wordnet --out model"
-    )
-
-
 COMMANDS = {
-    demo: "demo --out demo-model",
     build: "build --corpus articles/ --network /usr/share/wordnet --out model",
     check: "check --corpus articles/ --network taxonomy.csv",
 }
