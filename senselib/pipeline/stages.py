@@ -60,7 +60,8 @@ REVISIONS = {
     "topic_senses": 1,
 }
 
-A, B = TypeVar("A"), TypeVar("B")
+A = TypeVar("A")
+B = TypeVar("B")
 
 
 class Built(NamedTuple):
