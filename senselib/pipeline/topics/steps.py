@@ -32,7 +32,7 @@ def _skip_topics(work: Work, plan: BuildPlan, reason: TooLittleText) -> None:
     work.warn(f"The model has the network's senses only. {reason} topics.count=0 asks for just that.")
 
 
-def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Topics | None:
+def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None, previous: Stage | None = None) -> Topics | None:
     topics, labelled = plan.settings.topics, bool(plan.options.topic_column)
     if not (corpus and topics.count):
         return None
@@ -49,6 +49,7 @@ def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Topic
             count=None if labelled else topics.count,
             sample_tokens=topics.sample_tokens,
             seed=plan.settings.seed,
+            **({"previous": previous} if previous else {}),
         )
         assigned = work.run(
             "assign",
@@ -66,7 +67,13 @@ def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Topic
 
 
 def topic_method(
-    work: Work, plan: BuildPlan, found: Topics | None, space: Space, sample: Stage | None
+    work: Work,
+    plan: BuildPlan,
+    found: Topics | None,
+    space: Space,
+    sample: Stage | None,
+    keys: Stage | None = None,
+    encoder: Stage | None = None,
 ) -> Induced | None:
     if not found:
         return None
