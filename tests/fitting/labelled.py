@@ -1,0 +1,56 @@
+"""The tuning sets of linking: a model, and the right answer at its matches. No test label is read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from senselib.maths.vectors import offsets_of
+from senselib.model.features import NetworkFeatures
+from senselib.text.finding import longest
+from tests.fitting.search import Choices
+
+
+@dataclass
+class Labelled:
+    """Mentions in batches, and for each pair of mention and candidate whether it is right. Else "none" is."""
+
+    batches: list
+    right: np.ndarray
+
+    def __post_init__(self):
+        self.sizes = np.concatenate([np.diff(batch.offsets) for batch in self.batches])
+        self.terms = np.concatenate([batch.terms for batch in self.batches])
+        self.is_none = ~np.logical_or.reduceat(self.right, offsets_of(self.sizes)[:-1])
+        self.is_choice = (self.sizes > 1) & ~self.is_none
+        self._pairs = np.repeat(self.is_choice, self.sizes)
+        self.choices = Choices(offsets_of(self.sizes[self.is_choice]), self.right[self._pairs])
+
+    def features(self, parts, names, none_names=()):
+        """Those of the `choices` (pairs, k), and those of "none" (mentions, k)."""
+        batches = [NetworkFeatures(parts.network, batch) for batch in self.batches]
+
+        def stacked(names, rows):
+            columns = [np.concatenate([getattr(batch, name) for batch in batches]) for name in names]
+            return np.array(columns, float).reshape(len(names), rows).T
+
+        of_none = stacked([f"none_{name}" for name in none_names], len(self.sizes))
+        return stacked(names, len(self.right))[self._pairs], of_none
+
+
+def labelled(parts, folder, files, complete=False, unused=(), every=1):
+    """If the labels are `complete`, other matches in their documents are none, but for those of `unused` concepts."""
+    gold = pd.concat(pd.read_csv(folder / name, dtype={"id": str, "concept_id": str}) for name in files)
+    corpus = pd.read_json(folder / "corpus.jsonl", lines=True, dtype={"id": str})
+    corpus = corpus[corpus["id"].isin(gold["id"])][::every]
+    texts, network = corpus["text"].tolist(), parts.network
+    matches = parts.terms.find(texts)
+    spans = pd.DataFrame({"id": corpus["id"].to_numpy()[matches.text], "start": matches.start, "end": matches.end})
+    labels = spans.merge(gold.drop_duplicates(list(spans)), how="left")["concept_id"]
+
+    owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
+    candidates = network.concept_ids.take(parts.terms.senses_of(matches.labels)).to_pandas()
+    kept = longest(matches.text, matches.start, matches.end) & (matches.definition < 0)
+    kept &= (np.bincount(owners, ~candidates.isin(unused)) > 0) & (complete | labels.notna().to_numpy())
+    right = (candidates.to_numpy() == labels.to_numpy()[owners])[kept[owners]]
+    return Labelled([batch for _, batch in parts.terms.batches(matches.take(np.flatnonzero(kept)), texts)], right)
