@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from senselib.encoder import Encoder
+from senselib.model.folder import ModelFolder
 from senselib.model.space import Targets
 
 if TYPE_CHECKING:
@@ -17,17 +18,13 @@ MODEL_FILE, TOKENIZER_FILE = "encoder/model.onnx", "encoder/tokenizer.json"
 _SYNONYMS = 4  # in a sense's description; more would crowd out its gloss
 
 
-class Encoding:
-    """Both kinds of vector come in pairs, as near and wide contexts do: of the word itself, and of its passage."""
+class MentionEncoding:
+    """Vectors come in pairs, as near and wide contexts do: of the word itself, and of its passage."""
 
-    def __init__(self, network: "NetworkSenses") -> None:
-        self._network, folder = network, network.folder
+    def __init__(self, folder: ModelFolder) -> None:
         self._encoder = Encoder(folder.read_file(MODEL_FILE), folder.read_file(TOKENIZER_FILE))
         self.width = self._encoder.width
         self._window = folder.manifest["settings"]["encoder"]["window"]
-        self._senses = np.zeros((2, len(network.sense_ids), self.width), np.float32)
-        self._encoded = np.zeros(len(network.sense_ids), bool)
-        self._lock = threading.Lock()
 
     def contexts(self, targets: Targets, chosen: np.ndarray) -> np.ndarray:
         """(2, t, width), with zeros for the targets that are not `chosen`."""
@@ -36,6 +33,17 @@ class Encoding:
             targets.reading.texts, targets.text[chosen], start, end, self._window
         )
         return contexts
+
+
+class Encoding(MentionEncoding):
+    """Also of the network's senses."""
+
+    def __init__(self, network: "NetworkSenses") -> None:
+        super().__init__(network.folder)
+        self._network = network
+        self._senses = np.zeros((2, len(network.sense_ids), self.width), np.float32)
+        self._encoded = np.zeros(len(network.sense_ids), bool)
+        self._lock = threading.Lock()
 
     def profiles(self, senses: np.ndarray) -> np.ndarray:
         """(2, all senses, width), in which at least `senses` are filled in. Most senses are never in doubt."""

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
-from senselib.model.schema import FORMAT_VERSION, NETWORK
+from senselib.model.schema import FORMAT_VERSION, NETWORK, TOPICS
 from senselib.model.weights import Weights
 from senselib.storage import Location
 from senselib.stored.tables import parquet_files
@@ -36,13 +36,15 @@ class Draft:
 class _DraftFolder(ModelFolder):
     def __init__(self, draft: Draft) -> None:
         self._draft, self.location = draft, draft.tables["words"].location.parent
+        topics = draft.tables.get("topics")
         self.manifest = {
             "format_version": FORMAT_VERSION,
-            "sources": [NETWORK],
+            "sources": [TOPICS if topics else NETWORK],
+            "topic_column": topics and topics["from_column"],
             "dimensions": draft.tables["words"]["dimensions"],
             "settings": draft.settings,
             "scoring": draft.weights,
-            "stages": {"terms": draft.tables["terms"].summary},
+            "stages": {table: stage.summary for table, stage in draft.tables.items()},
             "files": {table: parquet_files(self._folder(table)) for table in draft.tables},
         }
 

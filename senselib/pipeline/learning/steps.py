@@ -34,6 +34,12 @@ def load_examples(work: Work, plan: BuildPlan) -> Stage | None:
     return work.run("example_texts", fetch_texts, examples=examples, corpus=_documents(plan))
 
 
+def load_encoder(work: Work, plan: BuildPlan) -> Stage | None:
+    if not plan.encoder:
+        return None
+    return work.run_here("encoder", import_encoder, encoder=Input(plan.encoder, plan.encoder.fingerprint))
+
+
 def sample_corpus(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Stage | None:
     settings = plan.settings
     if not (corpus and settings.learning.uses):
@@ -72,10 +78,7 @@ def learn_senses(
 
 def _first_draft(work: Work, plan: BuildPlan, profiled: Profiled, words: Stage) -> Draft:
     """Enough to find mentions and read their contexts. It has no other weights, so that retuning reuses them."""
-    encoder = None
-    if plan.encoder:
-        encoder = work.run_here("encoder", import_encoder, encoder=Input(plan.encoder, plan.encoder.fingerprint))
-    network = profiled.network
+    encoder, network = load_encoder(work, plan), profiled.network
     tables = {"words": words, "keys": network.keys, "concepts": network.loaded}
     tables |= {"profiles": profiled.lemmas, "terms": profiled.terms}
     needed = {"text": True, "network": {"use_counts"}, "encoder": {"window", "doubt"}}

@@ -106,9 +106,13 @@ def _longest_matches(parts: Parts, texts: dict[str, list]) -> Matches:
 
 
 def draws_of(texts: dict[str, list], matches: Matches, seed: int) -> np.ndarray:
-    """The finaliser of SplitMix64, on each match's document and place."""
+    return draws_at(texts, matches.text, matches.start, seed)
+
+
+def draws_at(texts: dict[str, list], text: np.ndarray, start: np.ndarray, seed: int) -> np.ndarray:
+    """The finaliser of SplitMix64, on each document and place."""
     digests = np.array(list(map(digest, texts["text"])), np.int64).view(np.uint64)
-    state = digests[matches.text] + (matches.start.astype(np.uint64) + (seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
+    state = digests[text] + (start.astype(np.uint64) + (seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         state = (state ^ (state >> shift)) * np.uint64(factor)
     return (state >> 11) / 2.0**53
