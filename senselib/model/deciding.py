@@ -56,15 +56,15 @@ class Decided:
 
 
 def answer(source: SenseSource, mentions: Mentions, refusing: bool = True) -> Answers:
-    return Answers.join([_best(score(source, batch, refusing)) for batch in mentions.in_batches()])
+    return Answers.join([best(score(source, batch, refusing)) for batch in mentions.in_batches()])
 
 
-def _best(evidence: Evidence) -> Answers:
+def best(evidence: Evidence) -> Answers:
     mentions, probabilities = evidence.mentions, evidence.probabilities
     peaks = np.maximum.reduceat(probabilities, mentions.offsets[:-1])
     at_peak = np.flatnonzero(probabilities == peaks[mentions.owners])
-    best = at_peak[np.searchsorted(at_peak, mentions.offsets[:-1])]
-    return Answers(mentions.senses[best], peaks, evidence.none)
+    first = at_peak[np.searchsorted(at_peak, mentions.offsets[:-1])]
+    return Answers(mentions.senses[first], peaks, evidence.none)
 
 
 def _labels(pinned: Pinned) -> Answers:

@@ -199,9 +199,9 @@ class NetworkFeatures(Features):
         offsets, rows = clusters.all_rows(self.mentions.terms)
         owners = np.repeat(np.arange(len(vectors)), np.diff(offsets))
         cosines = paired_products(vectors, owners, *clusters.vectors("centroid", rows, vectors.shape[1]))
-        facts = (clusters[name][rows] for name in ("trust", "fit", "coherence"))
+        trust, fit, coherence = (clusters[name][rows] for name in ("trust", "fit", "coherence"))
         own_fit = self._highest(self.uses)
-        return signs_of_none(offsets, cosines, *facts, own_fit, self.shortness, self.learnt.field)
+        return signs_of_none(offsets, cosines, trust, fit, coherence, own_fit, self.shortness, self.learnt.field)
 
     none_bias = property(lambda self: np.ones(len(self.mentions)))
     none_seen = property(lambda self: self._signs["seen"])

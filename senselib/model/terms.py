@@ -66,7 +66,7 @@ class Terms:
         for group in in_parts(texts[row] for row in rows.tolist()):
             owners, shifts = rows[[part.row for part in group]], np.array([part.start for part in group])
             reading = self.network.space.read([part.text for part in group], labels and [labels[row] for row in owners])
-            reach = np.searchsorted(places, place(owners[-1], shifts[-1] + len(group[-1].text)))
+            reach = int(np.searchsorted(places, place(owners[-1], shifts[-1] + len(group[-1].text))))
             which, done = np.arange(done, reach), reach
             part = np.searchsorted(place(owners, shifts), places[which], "right") - 1
             targets = reading.targets_at(part, matches.start[which] - shifts[part], matches.end[which] - shifts[part])

@@ -34,7 +34,7 @@ BENCHMARKS = {
     "induction-encoder": "induction:coarsewsd",
     "semeval-wsi": "induction:semeval",
     "splits": "induction:splits",
-    "scws-growth": "induction:scws_growth",
+    "scws-growth": "growth:scws_growth",
     "review": "reviewing:simulated",
     "more-text": "next_week:more_text",
     "edited-taxonomy": "next_week:edited_taxonomy",

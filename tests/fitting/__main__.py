@@ -7,7 +7,8 @@ import json
 import sys
 from importlib import import_module
 
-FITS = ["profiles", "similarity", "mix", "drift", "joining"]  # modules here, each with a `fit` that yields rows
+# Modules here, each with a `fit` that yields rows.
+FITS = ["scoring", "learning", "profiles", "similarity", "mix", "drift", "joining", "induction"]
 
 if not sys.argv[1:] or set(sys.argv[1:]) - set(FITS):
     sys.exit(f"Name one or more of: {', '.join(FITS)}.")

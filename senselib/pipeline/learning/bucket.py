@@ -76,7 +76,7 @@ def _terms(
         if space == "static":
             profiles = network.profiles[senses]
         else:
-            read = np.unique(pair[vectors[space].any(axis=1)[owners]])
+            read = np.unique(pair[np.asarray(vectors[space].any(axis=1))[owners]])
             profiles = np.zeros((len(senses), len(background)), np.float32)
             profiles[read] = use_vectors(network.encoding.profiles(senses[read])[:, senses[read]])
         relatives = relatives_of(means[space], network, terms, concepts, background)
@@ -146,10 +146,10 @@ def _chances_of_none(
 ) -> np.ndarray:
     vectors, anchors = term.spaces[0]
     count, cosines = len(vectors), vectors @ clusters.centroids.T
-    facts = (np.tile(values, count) for values in (trust, clusters.fit, clusters.coherence))
+    trusted, fit, coherence = (np.tile(values, count) for values in (trust, clusters.fit, clusters.coherence))
     own_fit = (vectors @ anchors.T).max(axis=1)
     signs = signs_of_none(
-        np.arange(count + 1) * len(trust), cosines.ravel(), *facts, own_fit, term.uses["short"], field
+        np.arange(count + 1) * len(trust), cosines.ravel(), trusted, fit, coherence, own_fit, term.uses["short"], field
     )
     return expit(weights["bias"] + sum(weights[name] * values for name, values in signs.items()))
 

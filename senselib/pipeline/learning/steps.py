@@ -81,7 +81,7 @@ def _first_draft(work: Work, plan: BuildPlan, profiled: Profiled, words: Stage) 
     encoder, network = load_encoder(work, plan), profiled.network
     tables = {"words": words, "keys": network.keys, "concepts": network.loaded}
     tables |= {"profiles": profiled.lemmas, "terms": profiled.terms}
-    needed = {"text": True, "network": {"use_counts"}, "encoder": {"window", "doubt"}}
+    needed: dict = {"text": True, "network": {"use_counts"}, "encoder": {"window", "doubt"}}
     cues = {name: weight for name, weight in plan.weights["network"].items() if name in CUES}
     return Draft(tables, plan.settings.model_dump(include=needed), {"network": cues}, encoder)
 

@@ -58,7 +58,7 @@ def teach_terms(
                     "concepts": packed_runs(candidates, mentions.offsets),
                     "scores": packed_runs(evidence.scores.astype(np.float32), mentions.offsets),
                     "none": evidence.none_scores,
-                    "contexts": pack(np.hstack(evidence.features.contexts)),
+                    "contexts": pack(np.hstack(list(evidence.features.contexts))),
                 }
 
     def teach(bucket: pd.DataFrame) -> pd.DataFrame:

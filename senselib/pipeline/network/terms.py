@@ -16,7 +16,7 @@ def index_labels(spark: SparkSession, out: Location, lemmas: Stage, language: st
 
     def write(block: int) -> int:
         labels = read_lemmas(lemmas, block, ["written", "pos", "exact"])
-        index = index_terms(*labels.columns, language, first=lemmas["block_starts"][block])
+        index = index_terms(labels["written"], labels["pos"], labels["exact"], language, lemmas["block_starts"][block])
         write_file(part(out / "terms", block), TABLES["terms"], [index])
         return len(index)
 
