@@ -1,7 +1,10 @@
 """Opening a model folder: its manifest, and its tables on demand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,20 +13,29 @@ import pyarrow.parquet as pq
 
 from senselib.errors import InputError
 from senselib.model.arrays import to_matrix
-from senselib.model.checksums import COPY_BYTES, REMEDY, CheckedFile
+from senselib.model.checksums import COPY_BYTES, REMEDY, CheckedFile, crc
 from senselib.model.manifest import file_sizes, plain_file_path, read_manifest
 from senselib.model.schema import MANIFEST, NETWORK, TABLES, TOPICS
 from senselib.storage import Location
 
 _END_BYTES = 1 << 20  # checked on opening: all of a small file, and the footer of a large one
 
+T = TypeVar("T")
+
 
 class ModelFolder:
     """A finished model. Opening it checks the manifest, the sizes and each file's end; a read checks what it reads."""
 
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, scratch: Path | None = None) -> None:
+        """Processes that give the same `scratch` folder share one copy of the model's arrays."""
         self.location = location
         self.manifest = read_manifest(location)
+        self.scratch = None
+        if scratch:
+            from senselib.model.sharing import Scratch  # needs POSIX
+
+            # Two builds can have one id and yet differ by rounding.
+            self.scratch = Scratch(scratch, f"{self.manifest['model_id']}-{crc(repr(self.manifest).encode())}")
         self._sizes = file_sizes(self.manifest)
         self._check_listing()
         if self.has_checksums:
@@ -31,6 +43,12 @@ class ModelFolder:
                 with self.reading(path), self._open(path) as file:
                     file.seek(max(size - _END_BYTES, 0))
                     file.read()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"scratch": None}
+
+    def shared(self, name: str, make: Callable[[], T]) -> T:
+        return self.scratch.value(name, make) if self.scratch else make()
 
     @property
     def has_checksums(self) -> bool:
@@ -150,6 +168,16 @@ class ModelFolder:
             for path in sorted(found.keys() - self._sizes.keys()):
                 if path.endswith(f"-{self.manifest['model_id']}.parquet") and "/part-" in path:
                     raise InputError(f"{self.location / MANIFEST} is damaged: `files` lacks {path}. {REMEDY}")
+
+
+def shared_property(method: Callable[[Any], T]) -> "cached_property[T]":
+    """A cached property of an object with a `folder`. Its value must pickle, and must never be changed."""
+
+    @wraps(method)
+    def value(self: Any) -> T:
+        return self.folder.shared(f"{type(self).__name__}.{method.__name__}", lambda: method(self))
+
+    return cached_property(value)
 
 
 def _conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
