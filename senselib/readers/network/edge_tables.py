@@ -58,16 +58,18 @@ def read_tables(sense_files: list[DataFile], edge_files: list[DataFile], options
 
 
 def _concepts(path: Location, senses: pa.Table, edges: Iterator[pa.RecordBatch]) -> pa.Table:
-    concepts = concept_ids(senses).to_pylist()
+    concepts = concept_ids(senses).combine_chunks()
+    present: set[str] = set()  # every edge is between senses, so all the concepts that links name are
 
     def links() -> Iterator[Link]:
         for batch in edges:
             relations = pc.utf8_lower(batch["relation"])
             wanted = pc.is_in(relations, pa.array(UPWARD + DOWNWARD))
-            columns = (column.filter(wanted).to_pylist() for column in (batch["source"], batch["target"], relations))
-            yield from ((concepts[a], concepts[b], name) for a, b, name in zip(*columns, strict=True))
+            ends = [concepts.take(batch[end].filter(wanted)).to_pylist() for end in ("source", "target")]
+            present.update(*ends)
+            yield from zip(*ends, relations.filter(wanted).to_pylist(), strict=True)
 
-    return concept_table(path, senses, {}, parents_of(links(), set(concepts)))
+    return concept_table(path, senses, {}, parents_of(links(), present))
 
 
 def _senses(reader: TableReader) -> pa.Table:

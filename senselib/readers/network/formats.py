@@ -2,10 +2,11 @@
 
 import gc
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
+
+import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.readers.files.listing import DataFile, list_files
@@ -47,8 +48,9 @@ def read_network(path: Location, options: ReadOptions) -> Network:
         network = read_wordnet(folder, options) if folder else _read_files(path, files, options)
     # A lexicon comes with its licence and citation, which are no news.
     network.warnings += warnings if len(files) > 1 and not folder else []
-    lemma, size = Counter(map(network.lemma_keys.get, network.senses["lemma"].to_pylist())).most_common(1)[0]
-    if size > MAX_LEMMA_SENSES:
+    keys, sizes = pc.value_counts(network.keys).flatten()
+    if (size := pc.max(sizes).as_py()) > MAX_LEMMA_SENSES:
+        lemma = keys[pc.index(sizes, size).as_py()].as_py()
         raise InputError(
             f"{path}: lemma {quote(lemma)} has {size:,} senses, and the limit is {MAX_LEMMA_SENSES}. "
             "Check that the lemma column holds words."

@@ -69,6 +69,8 @@ def concept_table(path: Location, senses: pa.Table, labels: Mapping[str, str], p
 
     def ancestors(concept: str) -> list[str]:
         nonlocal total
+        if concept not in parents:
+            return []
         total += len(found := _above(concept, parents))
         if total > MAX_ANCESTORS:
             raise InputError(

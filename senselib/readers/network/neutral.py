@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from senselib.readers.network.hierarchy import concept_ids
 from senselib.storage import Location
@@ -28,6 +29,7 @@ SENSES = pa.schema(
 INDUCED_ID = re.compile(r"#t\d+$")  # how the id of a sense from the topic method ends
 # An edge makes `target` a neighbour of `source`. Both are row numbers in the senses.
 EDGES = pa.schema({"source": pa.int32(), "target": pa.int32(), "weight": pa.float32(), "relation": pa.string()})
+_ROWS_AT_ONCE = 65_536
 
 
 @dataclass
@@ -45,22 +47,35 @@ class Network:
         return self.read_concepts()
 
     @cached_property
+    def keys(self) -> pa.ChunkedArray:
+        """The key of each sense's lemma. Arrow holds millions of strings in a tenth of what Python would take."""
+        batches = self.senses.select(["lemma"]).to_batches(_ROWS_AT_ONCE)
+        lemmas = (batch["lemma"].dictionary_encode() for batch in batches)
+        keys = (pa.array(map(key_of, each.dictionary.to_pylist()), pa.string()).take(each.indices) for each in lemmas)
+        return pa.chunked_array(keys, pa.string())
+
+    def is_ambiguous(self) -> bool:
+        """Whether any key has several concepts."""
+        rows = pc.sort_indices(self.keys)
+        keys, concepts = self.keys.take(rows), concept_ids(self.senses).take(rows)
+        differs = pc.and_(pc.equal(keys[1:], keys[:-1]), pc.not_equal(concepts[1:], concepts[:-1]))
+        return pc.any(differs, min_count=0).as_py()
+
+    @cached_property
     def lemma_keys(self) -> dict[str, str]:
-        """The key of each lemma as written."""
-        return {lemma: key_of(lemma) for lemma in self.senses["lemma"].unique().to_pylist()}
+        return dict(zip(self.senses["lemma"].to_pylist(), self.keys.to_pylist(), strict=True))
 
     @cached_property
     def lemma_sizes(self) -> Counter[str]:
         """The number of senses under each lemma's key. Spellings of one concept count once."""
-        lemmas, concepts = self.senses["lemma"].to_pylist(), concept_ids(self.senses).to_pylist()
-        senses = dict.fromkeys(zip(map(self.lemma_keys.__getitem__, lemmas), concepts, strict=True))
+        senses = dict.fromkeys(zip(self.keys.to_pylist(), concept_ids(self.senses).to_pylist(), strict=True))
         return Counter(key for key, _ in senses)
 
 
 def network_warnings(network: Network) -> list[str]:
     """Reasons why a build on this network would be pointless."""
     warnings = []
-    if max(network.lemma_sizes.values()) < 2:
+    if not network.is_ambiguous():
         warnings.append(
             "No lemma of the network has more than one sense, so each sense will only get its word's vector. "
             "List an ambiguous term once for each meaning."
