@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column, missing_column
+from senselib.readers.files.guarding import unguarded
 from senselib.readers.files.listing import DataFile, list_files
 from senselib.readers.files.sheets import Sheet
 from senselib.readers.files.streams import is_parquet, open_parquet
@@ -31,7 +32,6 @@ _REQUIRED = ("start", "end", "concept_id")
 _LAYOUT = "Examples have the columns id (or text), start, end and concept_id."
 # pandas writes 12.0, and R 1e+05. 12.000 could as well be twelve thousand.
 _OFFSET = re.compile(r"([0-9]{1,9}|[0-9][eE]\+0[0-8])(?:[.,]00?)?")
-_DEFUSED = re.compile(r"^'(?='*[-=+@\t\r])")
 
 Example = dict[str, Any]  # a row of EXAMPLES
 
@@ -105,7 +105,7 @@ def _rows(
 
 def _as_meant(cell: str, role: str) -> str:
     """Without padding, or the apostrophe that kept a spreadsheet from running it. Offsets count all of a text."""
-    return cell if role == "text" else _DEFUSED.sub("", cell.strip())
+    return cell if role == "text" else unguarded(cell.strip())
 
 
 def _example(cells: dict[str, Any]) -> Example:
