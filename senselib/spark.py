@@ -14,10 +14,11 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.model.folder import ModelFolder
-from senselib.model.rows import Job, warn_of_topic_column
-from senselib.pipeline.apply_on_spark import output_frame, text_vectors
+from senselib.model.rows import Job
+from senselib.pipeline.apply_on_spark import documents_for, output_frame, text_vectors
 from senselib.pipeline.build import build_model, plan_build
-from senselib.pipeline.corpus.documents import select_documents, text_and_topic
+from senselib.pipeline.catalog.inputs import as_files
+from senselib.pipeline.corpus.documents import text_and_topic
 from senselib.pipeline.runtime.session import locate
 from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
@@ -43,15 +44,17 @@ def build(
     settings: Mapping[str, Any] | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
-    """Build a model at `out` and return its manifest. `settings` has the keys of `--set`."""
+    """Build a model at `out` and return its manifest. `settings` has the keys of `--set`.
+
+    `network` and `examples` may be `table:NAME`.
+    """
     spark = SparkSession.active() if corpus is None else corpus.sparkSession
     resolved = resolve_settings(preset, settings or {})
     if corpus is not None and "id" in corpus.columns:
         id_column = id_column or "id"
     options = ReadOptions(text_column, id_column, topic_column, language=resolved.text.named_language)
-    plan = plan_build(
-        partial(locate, spark), [] if corpus is None else corpus, network, vectors, options, resolved, examples, encoder
-    )
+    documents, senses, labelled = [] if corpus is None else corpus, as_files(spark, network), as_files(spark, examples)
+    plan = plan_build(partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder)
     return build_model(plan, locate(spark, out), lambda: spark, overwrite)
 
 
@@ -98,12 +101,7 @@ def embed(
 
 def _apply(job: Job, corpus: DataFrame, model: _Place, text: str, identity: str, topic: str | None) -> DataFrame:
     folder = ModelFolder(locate(corpus.sparkSession, model))
-    folder.check_topic_column(topic)
-    job.check(folder, identity)
-    if not topic and (built_on := folder.manifest["topic_column"]) in corpus.columns:
-        topic = built_on
-        warn_of_topic_column(job, built_on)
-    return output_frame(job, folder, select_documents(corpus, ReadOptions(text, identity, topic)), identity)
+    return output_frame(job, folder, documents_for(job, folder, corpus, ReadOptions(text, identity, topic)), identity)
 
 
 class SenseEmbedder(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable, DefaultParamsWritable):

@@ -16,6 +16,7 @@ from pyarrow import fs as arrow_fs
 
 from senselib.errors import InputError
 
+CATALOG_PREFIX = "table:"
 S3_SCHEMES = ("s3", "s3a", "s3n")
 _OBJECT_STORES = (*S3_SCHEMES, "gs", "gcs", "abfs", "abfss")  # an object appears whole, and cannot be renamed
 _COPY_BYTES = 4 << 30  # S3 copies at most 5 GB in one request
@@ -36,6 +37,11 @@ class Location:
         if isinstance(place, Location):
             return replace(place, s3_options=s3_options or place.s3_options)
         text = os.fspath(place)
+        if is_in_catalog(place):
+            raise InputError(
+                f"{text}: only `build`, `link`, `tag` and `embed` reach a catalog, for --corpus, --network, --examples "
+                f"and the last three's --out. Give files here; a Delta table's folder will do, and ./{text} is a file."
+            )
         if text.startswith("file:/"):
             text = unquote(re.sub("^file:(//[^/]*)?", "", text))
         elif one_slash := re.match("([A-Za-z][A-Za-z0-9]+):/(?!/)(.*)", text):
@@ -170,6 +176,10 @@ class Location:
             self.fs.delete_dir(self.path)
         elif kind == arrow_fs.FileType.File:
             self.fs.delete_file(self.path)
+
+
+def is_in_catalog(place: object) -> bool:
+    return isinstance(place, str) and place.startswith(CATALOG_PREFIX)
 
 
 def _without_authority(scheme: str, path: str) -> str:

@@ -1,5 +1,7 @@
 """The commands that run a finished model over a corpus."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -7,15 +9,19 @@ from typer import Option
 from senselib.cli import options as o
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
+from senselib.storage import is_in_catalog
 
 if TYPE_CHECKING:
     from senselib.model.rows import Job
+    from senselib.stored.output import Output
+
+_Out = Annotated[str, Option(help="The table's folder or URI, or table:NAME in Spark's catalog.")]
 
 
 @o.shared(reading=o.corpus_reading)
 def link(
     model: o.Model,
-    out: Annotated[str, Option(help="The table's folder or URI.")],
+    out: _Out,
     corpus: o.Corpus = None,
     with_none: Annotated[bool, Option("--with-none", help="Keep matches that mean none of the concepts.")] = False,
     partition: o.Partition = None,
@@ -34,7 +40,7 @@ def link(
 @o.shared(reading=o.corpus_reading)
 def tag(
     model: o.Model,
-    out: Annotated[str, Option(help="The table's folder or URI.")],
+    out: _Out,
     corpus: o.Corpus = None,
     source: o.Source = None,
     partition: o.Partition = None,
@@ -53,7 +59,7 @@ def tag(
 @o.shared(reading=o.corpus_reading)
 def embed(
     model: o.Model,
-    out: Annotated[str, Option(help="The table's folder or URI.")],
+    out: _Out,
     corpus: o.Corpus = None,
     partition: o.Partition = None,
     overwrite: o.Overwrite = False,
@@ -86,10 +92,25 @@ def _apply(
     if not corpus:
         raise InputError(f"Nothing to {job.name}. Give --corpus.")
     locate = o.locator(master, verbose)
+    output = _in_catalog(out, master, verbose) if is_in_catalog(out) else None
+    documents, _ = o.from_catalog(master, verbose, corpus)
     folder = ModelFolder(locate(model))
-    table = OutputTable(locate(out), partition, overwrite, job.name, folder)
-    rows, documents = apply_to_files(job, folder, [locate(place) for place in corpus], reading, table, master, verbose)
-    print(f"Wrote {rows:,} rows for {documents:,} documents to {out}")
+    table = (output or partial(OutputTable, locate(out)))(partition, overwrite, job.name, folder)
+    if isinstance(documents, list):
+        rows, read = apply_to_files(job, folder, list(map(locate, documents)), reading, table, master, verbose)
+    else:
+        from senselib.pipeline.apply_on_spark import apply_to_table
+
+        rows, read = apply_to_table(job, folder, documents, reading, table)
+    print(f"Wrote {rows:,} rows for {read:,} documents to {out}")
+
+
+def _in_catalog(out: str, master: str | None, verbose: bool) -> Callable[..., "Output"]:
+    from senselib.pipeline.catalog.output import CatalogOutput
+    from senselib.pipeline.catalog.table import CatalogTable
+    from senselib.pipeline.runtime.session import start_spark
+
+    return partial(CatalogOutput, CatalogTable.named(start_spark(master, verbose, metastore=True), out))
 
 
 COMMANDS = {

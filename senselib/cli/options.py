@@ -4,14 +4,17 @@ import inspect
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
 from senselib.settings import Settings, read_config, resolve_settings
-from senselib.storage import Location
+from senselib.storage import Location, is_in_catalog
+
+if TYPE_CHECKING:
+    from senselib.pipeline.catalog.table import CatalogTable
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A model's folder or URI.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -20,7 +23,10 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace what senselib wr
 
 Corpus = Annotated[
     list[str] | None,
-    Option(help="Text, JSON lines, CSV, a workbook, Parquet or Delta: a file, folder or glob. Repeatable."),
+    Option(
+        help="Text, JSON lines, CSV, a workbook, Parquet or Delta: a file, folder or glob. Repeatable. "
+        "For build, link, tag and embed, also table:NAME."
+    ),
 ]
 Network = Annotated[str | None, Option(help="A taxonomy (a table, SKOS, OWL or OBO), or a wordnet.")]
 Vectors = Annotated[str | None, Option(help="Word vectors: word2vec, GloVe, fastText or Parquet.")]
@@ -93,6 +99,19 @@ def settings_from(preset: str, config: str | None, assignments: list[str] | None
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set topics.count=20.")
         values[key.strip()] = value.strip()
     return resolve_settings(preset, read_config(Location.of(config)) if config else {}, values)
+
+
+def from_catalog(
+    master: str | None, verbose: bool, corpus: list[str], *others: str | None
+) -> tuple["list[str] | CatalogTable", list[str | Location | None]]:
+    """Inputs with each `table:NAME` opened. Call it before anything else starts Spark."""
+    if not any(map(is_in_catalog, [*corpus, *others])):
+        return corpus, list(others)
+    from senselib.pipeline.catalog.inputs import as_corpus, as_files
+    from senselib.pipeline.runtime.session import start_spark
+
+    spark = start_spark(master, verbose, metastore=True)
+    return as_corpus(spark, corpus), [as_files(spark, place) for place in others]
 
 
 def locator(master: str | None, verbose: bool) -> Callable[[str | os.PathLike[str]], Location]:

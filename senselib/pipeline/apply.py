@@ -18,7 +18,8 @@ from senselib.pipeline.runtime.failures import explained
 from senselib.readers import Corpus, ReadOptions
 from senselib.readers.problems import quote
 from senselib.storage import Location
-from senselib.stored.output_table import Columns, OutputTable
+from senselib.stored.output import Columns, Output
+from senselib.stored.output_table import OutputTable
 
 SMALL_BYTES = 32 << 20  # some five million words; past that, more cores repay the start of a JVM
 # The types that pyarrow and Spark write alike, with Spark's names for them.
@@ -50,7 +51,7 @@ def apply_to_files(
     folder: ModelFolder,
     paths: Sequence[Location],
     options: ReadOptions,
-    table: OutputTable,
+    table: Output,
     master: str | None = None,
     verbose: bool = False,
 ) -> tuple[int, int]:
@@ -62,13 +63,16 @@ def apply_to_files(
         columns = table.check(_sql_types(schema), [folder.location, *paths, *corpus.files])
         for warning in corpus.warnings:
             _log.warning(warning)
-        if _needs_spark(corpus, [folder.location, table.out, *paths], master):
-            from senselib.pipeline.apply_on_spark import write_on_spark
-
-            rows, counts = write_on_spark(job, folder, corpus, table, columns, master, verbose)
-        else:
+        if isinstance(table, OutputTable) and not _needs_spark(corpus, [folder.location, table.out, *paths], master):
             rows, counts = _write_here(job, folder, corpus, table, columns, schema)
-    _report(counts, corpus.id_column)
+        else:
+            from senselib.pipeline.apply_on_spark import write_on_spark
+            from senselib.pipeline.corpus.documents import read_corpus
+            from senselib.pipeline.runtime.session import start_spark
+
+            records = read_corpus(start_spark(master, verbose), corpus)
+            rows, counts = write_on_spark(job, folder, records, corpus.id_column, table, columns)
+    report_counts(counts, corpus.id_column)
     return rows, counts.documents
 
 
@@ -123,7 +127,7 @@ def _count(records: pa.Table) -> Counts:
     return Counts(len(ids), len(records) - len(ids), ids.null_count, len(repeated), pc.min(repeated).as_py())
 
 
-def _report(counts: Counts, id_column: str) -> None:
+def report_counts(counts: Counts, id_column: str) -> None:
     if counts.skipped:
         _log.warning("%d malformed records were skipped.", counts.skipped)
     if counts.null_ids:

@@ -1,6 +1,9 @@
 """Linking, tagging and embedding as DataFrames. Only what Spark 3.5 and Spark Connect both have is used."""
 
+import os
+from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -13,16 +16,20 @@ from senselib.model import embedding
 from senselib.model.arrays import to_lists
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
-from senselib.model.rows import Job, output_rows
-from senselib.pipeline.apply import Counts
-from senselib.pipeline.corpus.documents import read_corpus
+from senselib.model.rows import Job, output_rows, warn_of_topic_column
+from senselib.pipeline.apply import Counts, report_counts
+from senselib.pipeline.catalog.output import CatalogOutput
+from senselib.pipeline.catalog.table import CatalogTable
+from senselib.pipeline.corpus.documents import select_documents
 from senselib.pipeline.runtime import compat
+from senselib.pipeline.runtime.failures import explained
 from senselib.pipeline.runtime.progress import reported
-from senselib.pipeline.runtime.session import check_spark_reaches, start_spark
+from senselib.pipeline.runtime.session import check_spark_reaches
 from senselib.pipeline.runtime.tables import Batches, spark_uri
-from senselib.readers import Corpus
+from senselib.readers import ReadOptions
 from senselib.storage import Location
-from senselib.stored.output_table import Columns, OutputTable
+from senselib.stored.output import Columns, Output
+from senselib.stored.output_table import OutputTable
 from senselib.stored.tables import FILE_BYTES
 from senselib.text.analyzer import as_text
 
@@ -31,8 +38,11 @@ _TAG_BYTES = 50  # a generous guess at a stored row, to bound a file's size
 
 @lru_cache(1)
 def _model_on_worker(location: Location, model_id: str) -> Parts:
-    """Python workers are reused, so each loads the model once."""
-    parts = Parts.open(location)
+    """Python workers are reused, so each opens the model once. Those of an executor share its arrays."""
+    # Spark gives each executor folders of its own, and deletes them when it ends.
+    own = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]
+    scratch = Path(own, f"senselib-{os.getuid()}") if os.name == "posix" and os.access(own, os.W_OK) else None
+    parts = Parts(ModelFolder(location, scratch))
     if parts.folder.manifest["model_id"] != model_id:
         raise SenselibError(f"The model at {location} was replaced while this job ran. Run the job again.")
     return parts
@@ -61,24 +71,43 @@ def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
     return compat.arrow_udf(embed, "array<float>")(text, topic)
 
 
+def documents_for(job: Job, folder: ModelFolder, corpus: DataFrame, options: ReadOptions) -> DataFrame:
+    """The caller's columns under our names, with the topic column that the model was built on if it is there."""
+    compat.check_version(corpus.sparkSession)
+    folder.check_topic_column(options.topic_column)
+    job.check(folder, options.id_column or "id")
+    if not options.topic_column and (built_on := folder.manifest["topic_column"]) in corpus.columns:
+        options = replace(options, topic_column=built_on)
+        warn_of_topic_column(job, built_on)
+    return select_documents(corpus, replace(options, id_column=options.id_column or "id"))
+
+
+def apply_to_table(
+    job: Job, folder: ModelFolder, corpus: CatalogTable, options: ReadOptions, table: Output
+) -> tuple[int, int]:
+    """As `apply_to_files`."""
+    with explained(table.out):
+        records, id_column = documents_for(job, folder, corpus.rows(), options), options.id_column or "id"
+        columns = table.check(dict(output_frame(job, folder, records, id_column).dtypes), [folder.location])
+        rows, counts = write_on_spark(job, folder, records, id_column, table, columns)
+    report_counts(counts, id_column)
+    return rows, counts.documents
+
+
 def write_on_spark(
-    job: Job,
-    folder: ModelFolder,
-    corpus: Corpus,
-    table: OutputTable,
-    columns: Columns,
-    master: str | None,
-    verbose: bool,
+    job: Job, folder: ModelFolder, records: DataFrame, id_column: str, table: Output, columns: Columns
 ) -> tuple[int, Counts]:
-    spark = start_spark(master, verbose)
-    check_spark_reaches(spark, table.out)
-    records = read_corpus(spark, corpus)
-    rows = output_frame(job, folder, records.where("not skipped"), corpus.id_column)
+    rows = output_frame(job, folder, records.where("not skipped"), id_column)
     rows = rows.drop(*(name for name in rows.columns if name not in columns))
-    row_bytes = 4 * folder.dimensions if job.name == "embed" else _TAG_BYTES
-    writer = rows.write.option("maxRecordsPerFile", FILE_BYTES // row_bytes)
-    with reported(spark, job.name):
+    if isinstance(table, OutputTable):
+        check_spark_reaches(records.sparkSession, table.out)
+    with reported(records.sparkSession, job.name):
         counts = _count(records)  # first, so that a malformed record stops the job before the slow part
+        if isinstance(table, CatalogOutput):
+            return table.write(rows), counts
+        assert isinstance(table, OutputTable)
+        row_bytes = 4 * folder.dimensions if job.name == "embed" else _TAG_BYTES
+        writer = rows.write.option("maxRecordsPerFile", FILE_BYTES // row_bytes)
         return table.write(columns, lambda draft: writer.parquet(spark_uri(draft))), counts
 
 

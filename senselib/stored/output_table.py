@@ -12,48 +12,28 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from senselib.errors import InputError
-from senselib.model.folder import ModelFolder
 from senselib.readers.problems import some
 from senselib.storage import Location
 from senselib.stored.exchange import discard_leftovers, exchange
 from senselib.stored.lock import locked
+from senselib.stored.output import PARTITION, Columns, Output, struct_of
 from senselib.stored.tables import parquet_files
 
 _OURS = "_senselib"  # readers of Parquet pass over names that start with an underscore
 _LAYOUT, _RECORD, _SUCCESS = f"{_OURS}/layout.json", "files.json", "_SUCCESS"
-_PARTITION = re.compile(r"([A-Za-z]\w*)=([\w.+-]+)", re.ASCII)
 _SPARK_PART = re.compile(r"part-\d{5,}-([0-9a-f-]{36})-c\d{3,}(\.\w+)?\.parquet")
 _log = logging.getLogger("senselib")
 
-Columns = dict[str, str]  # name and Spark SQL type, the id first
 Record = dict[str, dict[str, Any]]  # for each file that senselib wrote, what is known of the model
 
 
 @dataclass(frozen=True)
-class OutputTable:
-    """Where a job's rows go: `check` before any work, then `write`."""
-
-    out: Location
-    partition: str | None
-    overwrite: bool
-    job: str
-    model: ModelFolder
-
+class OutputTable(Output[Location]):
     def check(self, columns: Columns, inputs: Sequence[Location]) -> Columns:
-        """Refuse what cannot be written, warn of what is odd, and return those of the columns that the table takes."""
         for place in inputs:
             if self.out.contains(place) or place.contains(self.out):
                 raise InputError(f"--out {self.out} overlaps the input {place}. Give --out a folder of its own.")
-        if self.partition and not _PARTITION.fullmatch(self.partition):
-            raise InputError(
-                f"--partition {self.partition}: write NAME=VALUE with letters, digits and . _ + -, "
-                "as in day=2026-01-31."
-            )
-        if self._partition_column and self._partition_column.lower() in map(str.lower, columns):
-            raise InputError(
-                f"--partition {self.partition}: the table already has a column {self._partition_column!r}. "
-                "Choose another name."
-            )
+        self._check_partition(columns)
         taken, warnings = self._admit(columns)
         for warning in warnings:
             _log.warning(warning)
@@ -81,10 +61,6 @@ class OutputTable:
     def _target(self) -> Location:
         return self.out / self.partition if self.partition else self.out
 
-    @property
-    def _partition_column(self) -> str | None:
-        return self.partition.partition("=")[0] if self.partition else None
-
     def _own(self, partition: str | None) -> Location:
         # Spark takes any folder with `=` in its name for a partition, even a hidden one.
         return self.out / _OURS / (partition or "table").replace("=", "-", 1)
@@ -92,7 +68,7 @@ class OutputTable:
     def _commit(self, draft: Location, new: list[str], columns: Columns) -> None:
         target, record, old = self._target, self._own(self.partition) / _RECORD, self._files(self.partition)
         stamp = {"model_id": self.model.manifest["model_id"], "space_id": self.model.space_id}
-        layout = {"job": self.job, "columns": _struct(columns), "partition": self._partition_column}
+        layout = {"job": self.job, "columns": struct_of(columns), "partition": self._partition_column}
         # A file is recorded before it appears, so a rerun after any kill knows all that is ours.
         record.write_bytes(json.dumps(old | dict.fromkeys(new, stamp)).encode())
         (self.out / _LAYOUT).write_bytes(json.dumps(layout).encode())
@@ -144,61 +120,8 @@ class OutputTable:
                 "alike. Join the model's `senses` on sense_id, or start a new table."
             )
         folders = {name.partition("/")[0] for name in names}
-        others = [name for name in sorted(folders) if _PARTITION.fullmatch(name) and name != self.partition]
-        return taken, warnings + self._compare_models(others)
-
-    def _other_partitioning(self, old: str | None) -> InputError:
-        if old:
-            return InputError(
-                f"--out {self.out} is partitioned by {old}. Give --partition {old}=VALUE, or use another --out."
-            )
-        return InputError(
-            f"--out {self.out} holds an unpartitioned table, which cannot take the partition {self.partition}. "
-            "Use another --out, and give --partition from its first job on."
-        )
-
-    def _table_columns(self, layout: dict[str, Any], columns: Columns) -> Columns:
-        if layout["job"] != self.job:
-            raise InputError(
-                f"--out {self.out} holds the rows of `{layout['job']}`, not of `{self.job}`. Use another --out."
-            )
-        (id_column, id_type), (second, _) = list(columns.items())[:2]
-        earlier = {name: kind for name, kind in columns.items() if name != "concept_id" or name == id_column}
-        for candidate in (columns, earlier):
-            if _struct(candidate) == layout["columns"]:
-                return candidate
-        old_column, _, old_type = layout["columns"].removeprefix("struct<").rpartition(f",{second}:")[0].partition(":")
-        raise InputError(
-            f"--out {self.out} has the id column {old_column!r} ({old_type}), and this corpus has {id_column!r} "
-            f"({id_type}). Make them alike, or use another --out."
-        )
-
-    def _compare_models(self, partitions: list[str]) -> list[str]:
-        """Vectors of different spaces are refused. Other differences between partitions get a warning."""
-        by_model: dict[str | None, dict[str, None]] = {}
-        for partition in partitions:
-            for stamp in self._files(partition).values():
-                if self.job == "embed" and not self._may_share_space(stamp):
-                    raise InputError(
-                        f"The vectors in {self.out / partition} are from another space than those of "
-                        f"{self.model.location}, and could not be compared with them. Use the model that wrote "
-                        "them, or another --out."
-                    )
-                by_model.setdefault(stamp.get("model_id"), {})[partition] = None
-        by_model.pop(model_id := self.model.manifest["model_id"], None)
-        return [
-            f"This model is {model_id}, and {some(list(names))} of {self.out} came from "
-            + (f"the model {other}." if other else "a model that was not recorded. Make sure that it was this one.")
-            for other, names in by_model.items()
-        ]
-
-    def _may_share_space(self, stamp: dict[str, Any]) -> bool:
-        if "space_id" in stamp:
-            return stamp["space_id"] == self.model.space_id
-        # Unrecorded vectors came from a model of format 1.
-        manifest = self.model.manifest
-        may_descend = manifest["format_version"] == 1 or "previous" in manifest.get("inputs", ())
-        return may_descend and stamp.get("dimensions") in (None, self.model.dimensions)
+        others = [name for name in sorted(folders) if PARTITION.fullmatch(name) and name != self.partition]
+        return taken, warnings + self._compare_models({name: self._files(name).values() for name in others})
 
     def _files(self, partition: str | None) -> Record:
         """The files of the table or a partition that senselib wrote."""
@@ -220,10 +143,6 @@ class OutputTable:
                 "which it wrote. Move yours away, or use another --out."
             )
         return found
-
-
-def _struct(columns: Columns) -> str:
-    return f"struct<{','.join(f'{name}:{kind}' for name, kind in columns.items())}>"
 
 
 def _read_json(file: Location) -> dict[str, Any]:

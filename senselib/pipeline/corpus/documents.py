@@ -10,6 +10,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from senselib.errors import InputError
+from senselib.pipeline.catalog.table import CatalogTable, identifier
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, map_batches
 from senselib.plan.inputs import CorpusFiles, Texts, corpus_reading
@@ -29,21 +30,16 @@ class Documents(Texts, Protocol):
     def frame(self, spark: SparkSession, ids: bool = True) -> DataFrame:
         """Without `ids` that column may hold anything, which can save a pass over the corpus."""
 
-    def fingerprint_ids(self) -> str:
-        """What a stage that reads ids must add to the corpus's fingerprint."""
-
 
 class FileDocuments(CorpusFiles):
     def frame(self, spark: SparkSession, ids: bool = True) -> DataFrame:
         return read_corpus(spark, self.corpus, ids)
 
-    def fingerprint_ids(self) -> str:
-        names = [piece.name for piece in self.corpus.pieces(numbered=False)]  # ids may be made from them
-        return fingerprint([self.corpus.id_column, names])
-
 
 class FrameDocuments:
-    def __init__(self, frame: DataFrame, options: ReadOptions) -> None:
+    def __init__(self, corpus: DataFrame | CatalogTable, options: ReadOptions) -> None:
+        frame = corpus.rows() if isinstance(corpus, CatalogTable) else corpus
+        self._table = corpus if isinstance(corpus, CatalogTable) else None
         if not options.id_column and "id" in frame.columns:
             options = replace(options, id_column="id")
         self._frame, self._options = select_documents(frame, options), options
@@ -55,13 +51,16 @@ class FrameDocuments:
 
     def describe(self) -> Summary:
         rows, content = self._hash("text", "topic")
-        return {"names": [], "rows": rows, "fingerprint": fingerprint([content, corpus_reading(self._options)])}
+        names = [str(self._table)] if self._table else []
+        return {"names": names, "rows": rows, "fingerprint": fingerprint([content, corpus_reading(self._options)])}
 
     def fingerprint_ids(self) -> str:
         return self._hash("id", "text")[1]
 
     def _hash(self, *columns: str) -> tuple[int, str]:
-        """By content, whatever the order of the rows."""
+        """By a table's snapshot, or else by content, whatever the order of the rows."""
+        if self._table and self._table.snapshot:
+            return self._frame.count(), fingerprint([self._table.snapshot, "id" in columns and self._options.id_column])
         rows, total = self._frame.agg(F.count("*"), F.sum(F.xxhash64(*columns).cast("decimal(38,0)"))).collect()[0]
         return rows, str(total)
 
@@ -106,4 +105,4 @@ def column(frame: DataFrame, name: str) -> Column:
     """A column by its literal name, which may hold dots."""
     if name.lower() not in map(str.lower, frame.columns):
         raise InputError(f"There is no column {name!r}. The columns are: {', '.join(frame.columns)}.")
-    return F.col(f"`{name.replace('`', '``')}`")
+    return F.col(identifier(name))

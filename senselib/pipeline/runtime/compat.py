@@ -1,12 +1,15 @@
 """All that differs between Spark 3.5, 4.0, later releases and Spark Connect. No other module asks which it is."""
 
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyspark
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
@@ -16,13 +19,25 @@ from senselib.errors import SenselibError
 _OLDEST, _FIRST_UNKNOWN = (3, 5), (5, 0)
 
 
-def _version(spark: SparkSession) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", spark.version)[:2]))
+def _version(text: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", text)[:2]))
 
 
 def check_version(spark: SparkSession) -> None:
-    if not _OLDEST <= _version(spark) < _FIRST_UNKNOWN:
+    if not _OLDEST <= _version(spark.version) < _FIRST_UNKNOWN:
         raise SenselibError(f"senselib runs on Spark 3.5 and 4.x, and this is Spark {spark.version}. Use one of those.")
+
+
+def home_problem() -> str | None:
+    """pyspark starts the JVM of SPARK_HOME, and fails obscurely if that is of another release."""
+    home = os.environ.get("SPARK_HOME")
+    jar = next(Path(home).glob("jars/spark-core_*.jar"), None) if home else None
+    if not jar or _version(theirs := jar.stem.split("-", 2)[2]) == _version(pyspark.__version__):
+        return None
+    return (
+        f"SPARK_HOME ({home}) holds Spark {theirs}, and Python has pyspark {pyspark.__version__}. Run the job with "
+        "that Spark's spark-submit, or unset SPARK_HOME for local mode."
+    )
 
 
 def _context(spark: SparkSession) -> Any:
@@ -34,7 +49,7 @@ def _context(spark: SparkSession) -> Any:
 
 def batch_limits(spark: SparkSession) -> dict[str, str]:
     """Rows here hold whole passages and vectors, so Spark's batches of thousands would be hundreds of megabytes."""
-    if _version(spark) < (4, 0):
+    if _version(spark.version) < (4, 0):
         return {"spark.sql.execution.arrow.maxRecordsPerBatch": "1024"}
     return {"spark.sql.execution.arrow.maxRecordsPerBatch": "8192", "spark.sql.execution.arrow.maxBytesPerBatch": "16m"}
 
@@ -75,7 +90,7 @@ def open_connector(spark: SparkSession, uri: str) -> None:
 
 
 def to_arrow(frame: DataFrame) -> pa.Table:
-    if _version(frame.sparkSession) >= (4, 0) and hasattr(type(frame), "toArrow"):
+    if _version(frame.sparkSession.version) >= (4, 0) and hasattr(type(frame), "toArrow"):
         return frame.toArrow()
     return pa.Table.from_pylist([row.asDict() for row in frame.collect()], to_arrow_schema(frame.schema))
 

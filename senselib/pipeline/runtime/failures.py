@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from senselib.errors import InputError, SenselibError
-from senselib.storage import Location
 
 _RAISED_ON_AN_EXECUTOR = re.compile(r"senselib\.errors\.(InputError|SenselibError): (.*?)(?:\n\n|\n\s+at |\Z)", re.S)
 _RESUME = "Finished stages are kept, so run the same command again."
@@ -43,7 +42,7 @@ _CAUSES = {
 
 
 @contextmanager
-def explained(out: Location) -> Iterator[None]:
+def explained(out: object) -> Iterator[None]:
     """Re-raise failures with a known cause as senselib's errors. Others pass through."""
     try:
         yield

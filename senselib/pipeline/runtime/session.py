@@ -25,14 +25,19 @@ _SMALL_CONF = {
 }
 
 
-def start_spark(master: str | None = None, verbose: bool = False, small: bool = False) -> SparkSession:
-    """The running session, or a new one. Whatever spark-submit or SPARK_REMOTE says is left alone."""
-    session = SparkSession.getActiveSession() or _new_session(master, verbose, small)
+def start_spark(
+    master: str | None = None, verbose: bool = False, small: bool = False, metastore: bool = False
+) -> SparkSession:
+    """The running session, or a new one. Whatever spark-submit or SPARK_REMOTE says is left alone.
+
+    With `metastore`, a session of our own has the catalog that `spark-sql` would have.
+    """
+    session = SparkSession.getActiveSession() or _new_session(master, verbose, small, metastore)
     compat.check_version(session)
     return session
 
 
-def _new_session(master: str | None, verbose: bool, small: bool) -> SparkSession:
+def _new_session(master: str | None, verbose: bool, small: bool, metastore: bool) -> SparkSession:
     builder = SparkSession.builder.master(master) if master else SparkSession.builder
     if "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ:
         session = builder.getOrCreate()
@@ -40,7 +45,7 @@ def _new_session(master: str | None, verbose: bool, small: bool) -> SparkSession
             compat.log_errors_only(session)
         return session
 
-    if problem := java_problem():
+    if problem := java_problem() or compat.home_problem():
         raise SenselibError(problem)
     java_options = ["-XX:+UseParallelGC"]
     conf: dict = {
@@ -48,6 +53,8 @@ def _new_session(master: str | None, verbose: bool, small: bool) -> SparkSession
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": "32",
     }
+    if metastore:
+        conf["spark.sql.catalogImplementation"] = "hive"
     if not master or master.startswith("local"):
         conf |= _local_conf()
         if small:

@@ -1,0 +1,1 @@
+"""Tables of the session's catalog, which are given as `table:NAME`."""
