@@ -100,11 +100,20 @@ class Parts:
             found += [own[places[own] == at] for at in np.unique(places[own])[: 2 if key in analyzer.names else 1]]
         return np.concatenate(found)
 
-    def nearest_words(self, vector: np.ndarray, count: int, but: str, among: int = 30_000) -> list[str]:
-        """The nearest of the `among` most frequent words. Rarer ones are mostly noise to a reader."""
-        if not vector.any():
-            return []
-        distances = -(self.space.vectors.holding(np.arange(min(among, len(self.space.words))))[:among] @ vector)
-        nearest = np.argpartition(distances, min(count, len(distances) - 1))[: count + 1]
-        order = nearest[np.argsort(distances[nearest])]
-        return [word for row in order if (word := self.space.words[row]) != but][:count]
+    def nearest_words(self, vector: np.ndarray, count: int, but: str) -> list[str]:
+        return self.nearest_words_of(vector[None], count, [but])[0]
+
+    def nearest_words_of(self, vectors: np.ndarray, count: int, but: list[str], among: int = 30_000) -> list[list[str]]:
+        """For each vector, the nearest of the `among` most frequent words. Rarer ones are mostly noise to a reader."""
+        words = self.space.words
+        matrix = self.space.vectors.holding(np.arange(min(among, len(words))))[:among]
+        nearest = np.empty((len(vectors), min(count + 1, len(matrix))), np.int64)
+        for first in range(0, len(vectors), 256):
+            cosines = vectors[first : first + 256].astype(np.float32) @ matrix.T
+            for place in range(nearest.shape[1]):  # for so few, faster than partitioning
+                nearest[first : first + 256, place] = best = cosines.argmax(axis=1)
+                cosines[np.arange(len(best)), best] = -np.inf
+        return [
+            [words[row] for row in rows if words[row] != own][:count] if has_vector else []
+            for rows, own, has_vector in zip(nearest.tolist(), but, vectors.any(axis=1), strict=True)
+        ]

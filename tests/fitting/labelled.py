@@ -17,6 +17,7 @@ class Labelled:
 
     batches: list
     right: np.ndarray
+    by_term: bool = False  # each term counts alike, rather than each mention
 
     def __post_init__(self):
         self.sizes = np.concatenate([np.diff(batch.offsets) for batch in self.batches])
@@ -24,10 +25,20 @@ class Labelled:
         self.is_none = ~np.logical_or.reduceat(self.right, offsets_of(self.sizes)[:-1])
         self.is_choice = (self.sizes > 1) & ~self.is_none
         self._pairs = np.repeat(self.is_choice, self.sizes)
-        self.choices = Choices(offsets_of(self.sizes[self.is_choice]), self.right[self._pairs])
+        offsets = offsets_of(self.sizes[self.is_choice])
+        self.choices = Choices(offsets, self.right[self._pairs], self._shares(self.terms[self.is_choice]))
+        self.refusals = Choices(
+            2 * np.arange(len(self.sizes) + 1),
+            np.column_stack([~self.is_none, self.is_none]).ravel(),
+            self._shares(self.terms),
+        )
+
+    def _shares(self, terms):
+        shares = 1 / np.bincount(terms)[terms] if self.by_term else np.ones(len(terms))
+        return shares / shares.sum()
 
     def features(self, parts, names, none_names=()):
-        """Those of the `choices` (pairs, k), and those of "none" (mentions, k)."""
+        """Those of the `choices` (pairs, k), and those of the `refusals`, between the candidates and "none"."""
         batches = [NetworkFeatures(parts.network, batch) for batch in self.batches]
 
         def stacked(names, rows):
@@ -35,10 +46,11 @@ class Labelled:
             return np.array(columns, float).reshape(len(names), rows).T
 
         of_none = stacked([f"none_{name}" for name in none_names], len(self.sizes))
-        return stacked(names, len(self.right))[self._pairs], of_none
+        either = np.stack([np.zeros_like(of_none), of_none], axis=1).reshape(2 * len(self.sizes), len(none_names))
+        return stacked(names, len(self.right))[self._pairs], either
 
 
-def labelled(parts, folder, files, complete=False, unused=(), every=1):
+def labelled(parts, folder, files, complete=False, unused=(), every=1, by_term=False):
     """If the labels are `complete`, other matches in their documents are none, but for those of `unused` concepts."""
     gold = pd.concat(pd.read_csv(folder / name, dtype={"id": str, "concept_id": str}) for name in files)
     corpus = pd.read_json(folder / "corpus.jsonl", lines=True, dtype={"id": str})
@@ -53,4 +65,5 @@ def labelled(parts, folder, files, complete=False, unused=(), every=1):
     kept = longest(matches.text, matches.start, matches.end) & (matches.definition < 0)
     kept &= (np.bincount(owners, ~candidates.isin(unused)) > 0) & (complete | labels.notna().to_numpy())
     right = (candidates.to_numpy() == labels.to_numpy()[owners])[kept[owners]]
-    return Labelled([batch for _, batch in parts.terms.batches(matches.take(np.flatnonzero(kept)), texts)], right)
+    batches = [batch for _, batch in parts.terms.batches(matches.take(np.flatnonzero(kept)), texts)]
+    return Labelled(batches, right, by_term)

@@ -30,12 +30,12 @@ class Relearning:
 
     def __call__(self, holding, weights):
         """Replaces what the open model has learnt. Its files stay as they are."""
-        network = self._parts.network
-        self._parts.folder.manifest["scoring"] = weights
+        network, manifest = self._parts.network, self._parts.folder.manifest
+        manifest["scoring"] = weights
         means = {space: self._out / space for space in self._backgrounds}
         tables = learn_bucket(self._parts, self._uses, means, self._backgrounds, network.learnt.field, holding)
         for name, columns in tables.items():
             write_file(part(self._out / name, 0), TABLES[name], [columns])
         stage = Stage(self._out, {"dimensions": network.folder.dimensions})
-        folder = Draft(dict.fromkeys([*tables, "words", "terms"], stage), {}, weights).open().folder
+        folder = Draft(dict.fromkeys([*tables, "words", "terms"], stage), manifest["settings"], weights).open().folder
         network.learnt.senses, network.learnt.clusters = ByTerm(folder, "learnt"), ByTerm(folder, "clusters")

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from senselib.maths.contexts import softmax
+from senselib.maths.vectors import offsets_of
 
 
 def defaults_of(function):
@@ -28,26 +29,38 @@ def row(name, values):
 
 
 class Choices:
-    """Instance i has the candidates offsets[i]:offsets[i + 1], of which some are `right`."""
+    """Instance i has the candidates offsets[i]:offsets[i + 1], of which some are `right`, and counts by its share."""
 
-    def __init__(self, offsets, right):
-        self._offsets, self._right = offsets, right
+    def __init__(self, offsets, right, shares=None):
+        self.offsets, self.right = offsets, right
+        self.shares = np.full(len(offsets) - 1, 1 / (len(offsets) - 1)) if shares is None else shares
+
+    @classmethod
+    def join(cls, sets):
+        """Each counts alike."""
+        offsets = offsets_of(np.concatenate([np.diff(each.offsets) for each in sets]))
+        right, shares = (np.concatenate([getattr(each, name) for each in sets]) for name in ("right", "shares"))
+        return cls(offsets, right, shares / len(sets))
 
     def _loss_and_slope(self, scores):
-        probabilities, sizes = softmax(scores, self._offsets), np.diff(self._offsets)
-        of_right = np.add.reduceat(probabilities * self._right, self._offsets[:-1])
-        slope = probabilities * (1 - self._right / np.repeat(of_right, sizes))
-        return -np.log(of_right).mean(), slope / len(sizes)
+        probabilities, sizes = softmax(scores, self.offsets), np.diff(self.offsets)
+        of_right = np.add.reduceat(probabilities * self.right, self.offsets[:-1])
+        slope = probabilities * (1 - self.right / np.repeat(of_right, sizes))
+        return -np.log(of_right) @ self.shares, slope * np.repeat(self.shares, sizes)
 
     def loss(self, scores):
         return self._loss_and_slope(scores)[0]
 
-    def fit(self, features, fixed=0):
+    def accuracy(self, scores):
+        owners = np.repeat(np.arange(len(self.shares)), np.diff(self.offsets))
+        return 100 * self.right[np.lexsort((-scores, owners))[self.offsets[:-1]]] @ self.shares
+
+    def fit(self, features, fixed=0, penalty=0):
         """Logistic regression: the weights of `features` (pairs, k), added to `fixed` scores, and the mean log loss."""
 
         def objective(weights):
             loss, slope = self._loss_and_slope(fixed + features @ weights)
-            return loss, slope @ features
+            return loss + penalty * weights @ weights / 2, slope @ features + penalty * weights
 
         found = minimize(objective, np.zeros(features.shape[1]), jac=True, method="BFGS")
         return found.x, found.fun
