@@ -114,10 +114,10 @@ def from_catalog(
     return as_corpus(spark, corpus), [as_files(spark, place) for place in others]
 
 
-def locator(master: str | None, verbose: bool) -> Callable[[str | os.PathLike[str]], Location]:
+def locator(master: str | None, verbose: bool) -> Callable[[str | os.PathLike[str] | Location], Location]:
     """Local paths need no Spark, so a mistake in them is reported before it starts."""
 
-    def located(place: str | os.PathLike[str]) -> Location:
+    def located(place: str | os.PathLike[str] | Location) -> Location:
         if not Location.of(place).scheme:
             return Location.of(place)
         from senselib.pipeline.runtime.session import locate, start_spark
