@@ -7,6 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
+def whole(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` would copy even a single chunk, which may be shared."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def to_matrix(column: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
     """A column of equal lists as float32 (rows, width)."""
     matrix = np.empty((len(column), width), np.float32)

@@ -1,14 +1,18 @@
 """What the two sources of senses share: looking up the senses that a word may have."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property, lru_cache
+from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 
 from senselib.maths.vectors import offsets_of, spans
+from senselib.model.arrays import whole
+from senselib.model.folder import shared_property
 from senselib.model.mentions import Mentions
 from senselib.model.space import Targets, WordSpace
+from senselib.text.numbering import numbered
 
 NO_SENSES = np.empty(0, np.int64)
 
@@ -17,9 +21,9 @@ class SenseSource(ABC):
     """Senses in rows, looked up by key."""
 
     def __init__(self, space: WordSpace, table: pa.Table) -> None:
-        self.space = space
-        self.sense_ids: pa.Array = table["sense_id"].combine_chunks()
-        self.lemmas: pa.Array = table["lemma"].combine_chunks()
+        self.space, self.folder = space, space.folder
+        self.sense_ids: pa.Array = whole(table["sense_id"])
+        self.lemmas: pa.Array = whole(table["lemma"])
         self._keys = table["key"]
         self.candidates = lru_cache(200_000)(self._candidates)
 
@@ -32,18 +36,17 @@ class SenseSource(ABC):
     def _candidates(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
         """The senses that a word of a text may have; or those of the caller's `lemma`, whose key this is."""
 
-    @cached_property
+    @shared_property
     def lemma_numbers(self) -> np.ndarray:
         """For each sense, the row of its lemma's first."""
         return first_rows(self.lemmas)
 
-    @cached_property
-    def _by_key(self) -> tuple[dict[str, int], np.ndarray, np.ndarray]:
+    @shared_property
+    def _by_key(self) -> tuple[Mapping[str, int], np.ndarray, np.ndarray]:
         keys = self._keys.combine_chunks().dictionary_encode()
         numbers = keys.indices.to_numpy()
         offsets = offsets_of(np.bincount(numbers, minlength=len(keys.dictionary)))
-        names = keys.dictionary.to_numpy(zero_copy_only=False)
-        return dict(zip(names, range(len(names)), strict=True)), offsets, np.argsort(numbers, kind="stable")
+        return numbered(keys.dictionary), offsets, np.argsort(numbers, kind="stable")
 
     def senses_of(self, key: str) -> np.ndarray:
         numbers, offsets, order = self._by_key

@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.maths.profiles import log_priors
+from senselib.model.arrays import whole
 from senselib.model.candidates import NO_SENSES, SenseSource, first_rows
 from senselib.model.encoding import Encoding
+from senselib.model.folder import shared_property
 from senselib.model.lazy import LazyMatrix
 from senselib.model.learnt import Learnt
 from senselib.model.space import WordSpace
@@ -27,28 +29,37 @@ class NetworkSenses(SenseSource):
 
     def __init__(self, space: WordSpace) -> None:
         self.folder = space.folder
-        self._table = self.folder.read("profiles", _COLUMNS).combine_chunks()
         super().__init__(space, self._table)
-        self.written: pa.Array = self._table["written"].combine_chunks()
-        pos = self._table["pos"].fill_null("").combine_chunks().dictionary_encode()
-        self.pos = np.array(pos.dictionary.to_pylist())[pos.indices.to_numpy()]
-        self.capitalised = self._table["capitalised"].to_numpy()
+        self.written: pa.Array = whole(self._table["written"])
         # A taxonomy that capitalises most of its terms says nothing by it.
         self.case_tells = 2 * self.capitalised.sum() < len(self._table)
         self.is_english = space.language == "en"
         self.learnt = Learnt(self.folder)
 
+    @shared_property
+    def _table(self) -> pa.Table:
+        return self.folder.read("profiles", _COLUMNS).combine_chunks()
+
+    @shared_property
+    def pos(self) -> np.ndarray:
+        pos = self._table["pos"].fill_null("").combine_chunks().dictionary_encode()
+        return np.array(pos.dictionary.to_pylist())[pos.indices.to_numpy()]
+
+    @shared_property
+    def capitalised(self) -> np.ndarray:
+        return self._table["capitalised"].to_numpy()
+
     @cached_property
     def profiles(self) -> LazyMatrix:
         return LazyMatrix(self.folder, "profiles", "profile", self.folder.dimensions)
 
-    @cached_property
+    @shared_property
     def log_priors(self) -> np.ndarray:
         counted = self.folder.manifest["settings"]["network"]["use_counts"]
         counts = self._table["count"].fill_null(0).to_numpy() * counted
         return log_priors(self.lemma_numbers, self._table["prior"].to_numpy(), counts)
 
-    @cached_property
+    @shared_property
     def concept_ids(self) -> pa.Array:
         """A sense without a concept is its own."""
         concepts = self._table["concept_id"].combine_chunks()
@@ -57,12 +68,12 @@ class NetworkSenses(SenseSource):
             concepts = senses["concept_id"].take(pc.index_in(self.sense_ids, senses["sense_id"])).combine_chunks()
         return pc.coalesce(concepts, self.sense_ids)
 
-    @cached_property
+    @shared_property
     def concepts(self) -> np.ndarray:
         """For each sense, the row of its concept's first."""
         return first_rows(self.concept_ids)
 
-    @cached_property
+    @shared_property
     def preferred(self) -> np.ndarray:
         """Whether each sense is spelt as its concept's preferred label is, but for a qualifier."""
         concepts = self.folder.read("concepts", ["concept_id", "label"])
@@ -70,7 +81,7 @@ class NetworkSenses(SenseSource):
         plain = pc.replace_substring_regex(labels, r" \([^()]*\)$", "")
         return pc.or_(pc.equal(labels, self.written), pc.equal(plain, self.written)).fill_null(False).to_numpy()
 
-    @cached_property
+    @shared_property
     def is_phrase(self) -> np.ndarray:
         return pc.match_substring(self._table["key"], "_").to_numpy()
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.model.candidates import SenseSource
-from senselib.model.folder import ModelFolder
+from senselib.model.folder import ModelFolder, shared_property
 from senselib.model.induced_senses import InducedSenses
 from senselib.model.lazy import LazyMatrix
 from senselib.model.network_senses import NetworkSenses
@@ -59,7 +59,7 @@ class Parts:
     def source(self, name: str | None) -> SenseSource:
         return self.network if self.folder.choose_source(name) == NETWORK else self.induced
 
-    @cached_property
+    @shared_property
     def senses(self) -> pa.Table:
         """The `senses` table without its vectors."""
         return self.folder.read(

@@ -14,7 +14,7 @@ from senselib.errors import InputError
 from senselib.maths.contexts import WIDE, context_vectors
 from senselib.maths.profiles import rarity, word_shares
 from senselib.maths.vectors import offsets_of
-from senselib.model.folder import ModelFolder
+from senselib.model.folder import ModelFolder, shared_property
 from senselib.model.lazy import LazyMatrix
 from senselib.text.analyzer import Analyzer, Tokens, as_text
 from senselib.text.matching import WordIndex, token_rows
@@ -77,7 +77,7 @@ class WordSpace:
         self.folder = folder
         self.language: str = folder.manifest["settings"]["text"]["language"]
 
-    @cached_property
+    @shared_property
     def analyzer(self) -> Analyzer:
         text = self.folder.manifest["settings"]["text"]
         return Analyzer.from_keys(self.folder.read("keys"), self.language, text["lemmatise"], text["multiwords"])

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from senselib.maths.vectors import offsets_of
+from senselib.model.folder import shared_property
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
 from senselib.text.analyzer import in_parts
@@ -21,10 +21,16 @@ class Terms:
     def __init__(self, network: NetworkSenses) -> None:
         self.network, self.folder = network, network.folder
         self._spellings = self.folder.read("spellings")
-        self._label_senses = np.append(np.arange(len(network.sense_ids)), self._spellings["sense"].to_numpy())
-        self._label_terms = np.append(network.lemma_numbers, len(network.sense_ids) + np.arange(len(self._spellings)))
 
-    @cached_property
+    @shared_property
+    def _label_senses(self) -> np.ndarray:
+        return np.append(np.arange(len(self.network.sense_ids)), self._spellings["sense"].to_numpy())
+
+    @shared_property
+    def _label_terms(self) -> np.ndarray:
+        return np.append(self.network.lemma_numbers, len(self.network.sense_ids) + np.arange(len(self._spellings)))
+
+    @shared_property
     def _finder(self) -> Finder:
         language, network = self.network.space.language, self.network
         if self.folder.manifest["stages"].get("terms", {}).get("revision") == REVISION:

@@ -18,6 +18,7 @@ from senselib.errors import InputError
 from senselib.maths.vectors import offsets_of, spans
 from senselib.text import english
 from senselib.text.multiwords import Multiwords
+from senselib.text.numbering import numbered
 from senselib.text.tokens import cut, fold
 
 REVISION = 2  # of the words that training gets from the same text and keys
@@ -72,9 +73,9 @@ class Analyzer:
         punctuated: Iterable[str] = (),
     ) -> None:
         self.language = language
-        self._keys = list(lemmas)
-        self.lemmas = frozenset(self._keys)
-        self.names = frozenset(names)
+        self._keys = _distinct(lemmas)
+        self.lemmas = numbered(self._keys)
+        self.names = numbered(_distinct(names))
         self.punctuated = list(punctuated)
         self.lemmatise = lemmatise
         self.multiwords = multiwords
@@ -83,12 +84,12 @@ class Analyzer:
     @classmethod
     def from_keys(cls, keys: pa.Table, language: str, lemmatise: bool, multiwords: bool) -> "Analyzer":
         """From a table that `analyzer_keys` made. Those of format 1 lack the column `punctuated`."""
-        names = keys["key"].filter(keys["name"]).to_pylist()
+        names = keys["key"].filter(keys["name"])
         punctuated = pc.list_flatten(keys["punctuated"]).to_pylist() if "punctuated" in keys.column_names else []
-        return cls(language, keys["key"].to_pylist(), lemmatise, multiwords, names, punctuated)
+        return cls(language, keys["key"], lemmatise, multiwords, names, punctuated)
 
-    def __reduce__(self) -> tuple:
-        return Analyzer, (self.language, self._keys, self.lemmatise, self.multiwords, self.names, self.punctuated)
+    def __getstate__(self) -> dict:
+        return vars(self) | {"_multiwords": self._multiwords}  # made once for all the processes that get it
 
     def base(self, form: str) -> str:
         known = self.language in SUPPORTED_LANGUAGES and len(form) <= _LONGEST_WORD and form.isalpha()
@@ -109,7 +110,7 @@ class Analyzer:
 
     @cached_property
     def _multiwords(self) -> Multiwords:
-        return Multiwords([lemma for lemma in self._keys if "_" in lemma], self.punctuated, self.function_words)
+        return Multiwords(self._keys.filter(pc.match_substring(self._keys, "_")), self.punctuated, self.function_words)
 
     def tokens(self, texts: Sequence[str], find_multiwords: bool = True) -> Tokens:
         found = cut(" ".join(texts))
@@ -165,6 +166,10 @@ class Analyzer:
         """The words of each sentence of one text. `words` is faster on many."""
         found = self.words([as_text(text)])
         return (sentence.tolist() for sentence in np.split(found.words, found.sentences[1:])[:-1])
+
+
+def _distinct(strings: Iterable[str]) -> pa.Array:
+    return (strings if isinstance(strings, pa.ChunkedArray) else pa.array(list(strings), pa.string())).unique()
 
 
 @lru_cache(_CACHED)

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.maths.vectors import offsets_of
+from senselib.text.numbering import numbered
 from senselib.text.tokens import cut, fold
 
 
@@ -24,12 +25,12 @@ class Multiwords:
     `punctuated` are written lemmas such as "Washington, D.C.", which match with their pauses as well as without.
     """
 
-    def __init__(self, keys: list[str], punctuated: list[str], function_words: frozenset[str]) -> None:
+    def __init__(self, keys: pa.Array, punctuated: list[str], function_words: frozenset[str]) -> None:
         paused_keys, pauses = _keys_and_pauses(punctuated)
-        self.lemmas = pa.array(keys + paused_keys, pa.string())
+        self.lemmas = pa.concat_arrays([keys, pa.array(paused_keys, keys.type)])
         phrases = pc.split_pattern(self.lemmas, "_")
         words, offsets = phrases.values.dictionary_encode(), phrases.offsets.to_numpy()
-        self._numbers = {word: number for number, word in enumerate(words.dictionary.to_pylist())}
+        self._numbers = numbered(words.dictionary)
         self._step_count = 2 * len(self._numbers) + 2
         steps = 2 * words.indices.to_numpy().astype(np.int64)
         steps[len(steps) - len(pauses) :] += pauses

@@ -13,7 +13,9 @@ from senselib.model.folder import ModelFolder
 from senselib.model.linking import link
 from senselib.model.parts import Parts
 from senselib.model.sharing import Scratch
+from senselib.model.tagging import tag
 from senselib.storage import Location
+from senselib.text import numbering
 
 
 def test_a_value_is_made_once_and_its_arrays_are_mapped(tmp_path):
@@ -38,11 +40,26 @@ def test_rows_that_one_reader_filled_are_not_read_by_another(stored, tmp_path):
     assert_array_equal(second.whole(), Parts.open(stored).sense_vectors.whole())
 
 
-def test_links_are_the_same_and_a_pickled_model_leaves_the_scratch_behind(stored, tmp_path):
-    shared = [Parts(ModelFolder(Location.of(stored), tmp_path / "s")) for _ in range(2)]
-    models = [Parts.open(stored), *shared, pickle.loads(pickle.dumps(shared[0]))]
-    plain, *others = (pa.table(next(link(parts, ["jazz rock by the bank"]))) for parts in models)
-    assert others == [plain] * 3 and len(plain) == 3
+@pytest.mark.parametrize("job", [link, tag])
+def test_a_second_worker_gives_the_same_rows_without_reading_the_senses(job, stored, tmp_path, monkeypatch):
+    def rows(parts):
+        return pa.table(next(job(parts, ["jazz rocks and ice cream by the bank"])))
+
+    plain = rows(Parts.open(stored))
+    monkeypatch.setattr(numbering, "_MOST_IN_A_DICT", 0)
+    first, second = (Parts(ModelFolder(Location.of(stored), tmp_path / "s")) for _ in range(2))
+    read, tables = second.folder.read, set()
+    monkeypatch.setattr(second.folder, "read", lambda table, *rest: tables.add(table) or read(table, *rest))
+    assert rows(first) == rows(second) == rows(pickle.loads(pickle.dumps(first))) == plain
+    assert (len(plain) >= 3, tables & {"profiles", "senses", "keys", "terms", "concepts"}) == (True, set())
+
+
+def test_strings_are_numbered_alike_however_many(monkeypatch):
+    strings = pa.array(["", "café", "漢", *map(str, range(1000))])
+    few = numbering.numbered(strings)
+    monkeypatch.setattr(numbering, "_MOST_IN_A_DICT", 0)
+    many = numbering.numbered(strings)
+    assert (dict(many), many.get("cafe"), "\ud800" in many, isinstance(many, dict)) == (few, None, False, False)
 
 
 def test_a_copy_is_deleted_once_nobody_uses_it(tmp_path):
