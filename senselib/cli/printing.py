@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from senselib.model.parts import Parts
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_NEIGHBOURS = 6
 _TOPICS_SHOWN = 3
 
 
@@ -43,31 +42,9 @@ def build_summary(manifest: dict[str, Any], out: str) -> str:
 
 
 def describe_word(parts: "Parts", word: str, context: str | None) -> dict[str, Any]:
-    """A word's senses with their neighbours; with a context, ranked by their probability in it."""
-    rows = parts.rows_of_word(word)
-    senses = parts.senses.take(rows).drop_columns("key").to_pylist()
-    names = dict(zip(*parts.folder.read("topics", ["topic", "name"]).to_pydict().values(), strict=True))
-    for row, sense in zip(rows, senses, strict=True):
-        sense["neighbours"] = parts.nearest_words(parts.sense_vectors[row], _NEIGHBOURS, sense["lemma"])
-        sense["topics"] = [names[topic] for topic in sense["topics"] or ()]
-    if context is not None and senses:
-        chances = _chances(parts, word, context)
-        for sense in senses:
-            sense["probability"] = chances.get(sense["sense_id"], 0.0)
-        senses.sort(key=lambda sense: (sense["source"], -sense["probability"]))
-    return {"word": word, "context": context, "senses": senses}
+    from senselib.model import describing
 
-
-def _chances(parts: "Parts", word: str, context: str) -> dict[str, float]:
-    from senselib.model.scoring import score
-
-    chances: dict[str, float] = {}
-    target = parts.space.find(word, context)
-    for source in map(parts.source, parts.folder.sources):
-        mentions = source.mentions(target)
-        probabilities = score(source, mentions).probabilities.tolist()
-        chances |= zip(source.sense_ids.take(mentions.senses).to_pylist(), probabilities, strict=True)
-    return chances
+    return describing.describe_word(parts, word, context)
 
 
 def word_senses(described: dict[str, Any]) -> str:
@@ -77,14 +54,36 @@ def word_senses(described: dict[str, Any]) -> str:
         if sense["source"] != source:
             source = sense["source"]
             lines.append(f"  {source} senses, by {'weight' if context is None else 'probability'}")
-        meaning = textwrap.shorten(sense["gloss"] or "", 80, placeholder=" ...")
+        meaning = short(sense["gloss"] or "")
         meaning = f"like: {meaning}" if meaning and sense["topics"] else meaning
         lines.append(f"    {sense.get('probability', sense['weight']):.2f}  {sense['sense_id']}  {meaning}".rstrip())
         if topics := sense["topics"]:
-            more = f" and {len(topics) - _TOPICS_SHOWN} more" * (len(topics) > _TOPICS_SHOWN)
+            more = f" and {len(topics) - _TOPICS_SHOWN} more" if len(topics) > _TOPICS_SHOWN else ""
             lines.append(f"          topics: {'; '.join(topics[:_TOPICS_SHOWN])}{more}")
         lines.append(f"          near: {', '.join(sense['neighbours']) or '(no vector)'}")
     return "\n".join(map(printable, lines))
+
+
+def concept_lines(concept: dict[str, Any]) -> str:
+    def counted(uses: int | None) -> str:
+        return "" if uses is None else f" ({uses:,})"
+
+    parents = [f"{parent['concept_id']} ({parent['label']})" for parent in concept["parents"] or ()]
+    facts = {
+        "gloss": concept["gloss"],
+        "parents": "not stored in this model" if concept["parents"] is None else ", ".join(parents),
+        "terms": ", ".join(term["term"] + counted(term["uses"]) for term in concept["terms"]),
+        "learnt": ", ".join(concept["learnt_spellings"]),
+        "uses": "not counted" if concept["uses"] is None else f"about {concept['uses']:,} in the build's corpus",
+    }
+    lines = [f"  {name:8} {value}" for name, value in facts.items() if value]
+    return "\n".join(map(printable, [f"concept {concept['concept_id']}  {concept['label']}", *lines]))
+
+
+def short(text: str, width: int = 80) -> str:
+    """Cut at a word or, in a script without spaces, anywhere."""
+    words = " ".join(text.split())
+    return words if len(words) <= width else f"{textwrap.wrap(words, width - 4)[0]} ..."
 
 
 def table(rows: list[dict[str, Any]]) -> str:

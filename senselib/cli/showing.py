@@ -1,30 +1,167 @@
 """The commands that show a model's answers to a person."""
 
-import difflib
-from typing import Annotated
+import logging
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import describe_word, print_json, word_senses
+from senselib.cli.printing import concept_lines, print_json, printable, short, word_senses
+from senselib.cli.reasons import explanation
 from senselib.errors import InputError
+from senselib.readers import ReadOptions
+from senselib.storage import Location
+
+if TYPE_CHECKING:
+    from senselib.model.parts import Parts
+    from senselib.model.reviewing import Doubtful
+    from senselib.readers import Corpus
+    from senselib.stored.sheets import Cell
+
+_SHEET = ["id", "start", "end", "token", "context", "concept_id", "probability", "candidates"]
+_MOST_ROWS = 10_000
+# A spreadsheet's cell holds 32,767 characters.
+_SIDE, _CANDIDATES, _MEANING = 400, 100, 120
 
 
+@o.shared(reading=o.corpus_reading)
 def show(
     model: o.Model,
-    word: Annotated[str, Argument(metavar="WORD", help="In any case or inflection.")],
+    word: Annotated[
+        str | None, Argument(metavar="[WORD]", help="A word or phrase in any case or inflection, or a concept's id.")
+    ] = None,
     context: Annotated[str | None, Option(help="Rank the senses by their probability in this text.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Say why link and tag answer as they do.")] = False,
+    corpus: o.Corpus = None,
+    document: Annotated[str | None, Option("--id", help="Explain a mention in this document of --corpus.")] = None,
+    offset: Annotated[int | None, Option(min=0, help="Where that mention starts. Default: the first WORD.")] = None,
+    source: o.Source = None,
     as_json: o.Json = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
-    """Print a word's senses with their weights and nearest words."""
+    """Print a word's senses or a concept, or explain the answer for one mention."""
     from senselib.model.parts import Parts
 
+    if bool(corpus) != (document is not None):
+        raise InputError("--corpus and --id go together: they name the document that has the mention.")
+    if corpus and context is not None:
+        raise InputError("Give the text as --context, or as --corpus with --id, but not both.")
+    is_explained = explain or bool(corpus) or offset is not None
+    if is_explained and not corpus and context is None:
+        raise InputError("There is no text to explain. Give --context, or --corpus with --id.")
+    if word is None and offset is None:
+        raise InputError("Give a WORD or a concept's id, or the --offset of a mention in a text.")
+
     parts = Parts.open(model)
-    described = describe_word(parts, word, context)
-    if not described["senses"]:
-        near = difflib.get_close_matches(word.lower(), parts.senses["lemma"].unique().to_pylist())
-        raise InputError(f"The model has no senses for {word!r}." + f" It has {', '.join(near)}." * bool(near))
-    print_json(described) if as_json else print(word_senses(described))
+    parts.folder.choose_source(source)
+    shown: dict[str, Any] = {} if word is None else _described(parts, word, context, source)
+    if not is_explained:
+        return print_json(shown) if as_json else print(_description(shown))
+    from senselib.model import explaining
+    from senselib.model.documents import find_document
+
+    text, topic = context or "", None
+    if corpus and document is not None:
+        shown["id"], text, topic = find_document(_opened(parts, corpus, reading), document)
+    if word is not None and offset is None:
+        if not shown["senses"]:
+            raise InputError(f"{word!r} is a concept. To explain a mention, give the word that the text has.")
+        text, offset = (
+            (text, explaining.offset_of(parts, word, text)) if corpus else explaining.holding(parts, word, text)
+        )
+    if offset is None:
+        raise InputError(f"Document {document!r} does not mention {word!r}.")
+    if offset >= len(text):
+        raise InputError(f"--offset {offset} is past the text's {len(text):,} characters. Count code points from 0.")
+    shown |= {"offset": offset} | explaining.explain(parts, text, topic, offset, source)
+    print_json(shown) if as_json else print(explanation(shown))
 
 
-COMMANDS = {show: 'show model rock --context "the band played rock and jazz"'}
+def _described(parts: "Parts", word: str, context: str | None, source: str | None) -> dict[str, Any]:
+    from senselib.model.describing import describe_concept, describe_word, similar_words
+
+    described = describe_word(parts, word, context) | {"concept": describe_concept(parts, word)}
+    described["senses"] = [sense for sense in described["senses"] if source in (None, sense["source"])]
+    if not (described["senses"] or described["concept"]):
+        similar = similar_words(parts, word) if source is None else []
+        remedy = f" It has {printable(', '.join(similar))}." if similar else ""
+        raise InputError(f"The model has no senses for {word!r}, and no concept with that id.{remedy}")
+    return described
+
+
+def _description(described: dict[str, Any]) -> str:
+    paragraphs = [word_senses(described)] if described["senses"] else []
+    return "\n\n".join([*paragraphs, concept_lines(described["concept"])] if described["concept"] else paragraphs)
+
+
+def _opened(parts: "Parts", corpus: list[str], reading: ReadOptions) -> "Corpus":
+    from senselib.model.rows import open_for_model
+
+    opened = open_for_model(parts.folder, list(map(Location.of, corpus)), reading)
+    for warning in opened.warnings:
+        logging.getLogger("senselib").warning(warning)
+    return opened
+
+
+@o.shared(reading=o.corpus_reading)
+def review(
+    model: o.Model,
+    out: Annotated[str, Option(help="The CSV file to write. One that exists is never replaced.")],
+    corpus: o.Corpus = None,
+    count: Annotated[int, Option(min=1, max=_MOST_ROWS, help="How many mentions.")] = 100,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Write the mentions most worth correcting, as a sheet for build --examples."""
+    from senselib.model.parts import Parts
+    from senselib.model.reviewing import sample_corpus, worth_reviewing
+    from senselib.model.schema import NETWORK
+    from senselib.stored.sheets import check_sheet, write_sheet
+
+    if not corpus:
+        raise InputError("Nothing to review. Give --corpus.")
+    parts, sheet = Parts.open(model), Location.of(out)
+    parts.folder.choose_source(NETWORK)
+    if sheet.exists() and not sheet.is_folder():
+        raise InputError(f"{sheet} exists, and may hold your corrections. Give another --out, or delete it yourself.")
+    check_sheet(sheet, False, [parts.folder.location, *map(Location.of, corpus)])
+    sample = sample_corpus(parts, _opened(parts, corpus, reading))
+    mentions = worth_reviewing(parts, sample.texts, sample.topics, count)
+    documents = f"{'' if sample.whole else 'a sample of '}{len(sample.ids):,} documents"
+    if not mentions:
+        return print(f"Wrote nothing: there is no unlabelled mention in {documents}.")
+    write_sheet(sheet, _SHEET, (_row(sample.ids[mention.row], mention) for mention in mentions), False)
+    print(
+        f"Wrote {len(mentions):,} mentions from {documents} to {out}, the most useful first.\n"
+        "Correct concept_id where it is wrong, and empty it where none of the concepts is meant.\n"
+        "A row left as it is confirms the model's guess, so delete the rows that you do not check.\n"
+        f"Then build again, adding: --examples {out} --overwrite"
+    )
+
+
+def _row(document: str, mention: "Doubtful") -> list["Cell"]:
+    from senselib.readers.files.guarding import guarded
+
+    candidates = []
+    for candidate in mention.candidates[:_CANDIDATES]:
+        meaning = short(": ".join(filter(None, [candidate.label, candidate.gloss])), _MEANING)
+        candidates.append(f"{candidate.concept_id} ({candidate.probability:.2f}) {meaning}")
+    if mention.none:
+        candidates.append(f"empty ({mention.none:.2f}) none of these")
+    return [
+        guarded(document),
+        mention.start,
+        mention.end,
+        guarded(mention.token),
+        printable(f"{mention.before[-_SIDE:]}[[{mention.token}]]{mention.after[:_SIDE]}".strip()),
+        mention.concept_id and guarded(mention.concept_id),
+        round(mention.probability, 2),
+        printable(" | ".join(candidates)),
+    ]
+
+
+COMMANDS = {
+    show: 'show model rock --context "the band played rock and jazz" --explain',
+    review: "review model --corpus tickets.jsonl --out corrections/1.csv --count 100",
+}
