@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column, missing_column
+from senselib.readers.files.guarding import unguarded
 from senselib.readers.files.listing import DataFile
 from senselib.readers.files.sheets import Row, Sheet, has_columns
 from senselib.readers.files.streams import is_parquet, open_parquet
@@ -126,7 +127,7 @@ class TableReader:
                     problems.add(f"{file.location}, line {number}: {problem}")
                 if good := [row for row in block if not isinstance(row[1], str)]:
                     places, cells = zip(*good, strict=True)
-                    columns = dict(zip(sheet.columns, map(pa.array, zip(*cells, strict=True)), strict=True))
+                    columns = dict(zip(sheet.columns, map(_as_meant, zip(*cells, strict=True)), strict=True))
                     yield self._table(index, chosen, columns, np.array(places), sheet.separator, problems)
             self.warnings += [warning for warning in sheet.warnings if warning not in self.warnings]
 
@@ -187,3 +188,8 @@ def _without_markdown(rows: Iterator[Row]) -> Iterator[Row]:
             return
         if at or isinstance(cells, str) or not _MARKDOWN_RULE.fullmatch(" ".join(cells)):
             yield number, cells
+
+
+def _as_meant(cells: Sequence[str]) -> pa.Array:
+    """Without the apostrophes that kept a spreadsheet from running or changing cells."""
+    return pa.array(list(map(unguarded, cells)) if "'" in "".join(cells) else cells)
