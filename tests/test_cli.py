@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from senselib.cli import app
+from senselib.cli.printing import table
 from tests import planted
 
 
@@ -19,6 +20,12 @@ def test_show_prints_both_sources_and_ranks_by_context(cli, stored):
     assert out.index("rock.music") < out.index("rock.stone  hard mineral") < out.index("rock#t1")
     shown = json.loads(cli("show", stored, "rock", "--context", "The quarry has granite (Rock!)", "--json")[1])
     assert shown["senses"][0]["sense_id"] == "rock.stone"
+
+
+def test_users_text_cannot_steer_the_terminal_or_break_a_table(cli, stored):
+    status, out, _ = cli("show", stored, "rock", "--context", "rock \x1b[2J")
+    assert (status, "\x1b" in out, r"\x1b[2J" in out) == (0, False, True)
+    assert table([{"topic": "two\nlines"}]).splitlines() == ["topic", r"two\nlines"]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +50,7 @@ def test_bad_input_exits_2_and_writes_nothing(cli, stored, tmp_path, arguments, 
 def test_missing_java_gets_one_line(tmp_path):
     corpus = planted.write_corpus(tmp_path / "c.jsonl", 2)
     command = [sys.executable, "-m", "senselib", "build", "--corpus", corpus, "--out", tmp_path / "m"]
-    environment = {"PATH": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = os.environ | {"PATH": str(tmp_path), "JAVA_HOME": "", "PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "apt-get install" in done.stderr

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,9 @@ from senselib import InputError, SenseModel
 from senselib.model.discovery import _is_content_word
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
+from senselib.model.space import WordSpace
 from senselib.model.tagging import tag
+from senselib.model.topic_space import TopicSpace
 
 MUSIC, GEOLOGY = (
     ["The", "band", "played", "rock", "and", "jazz"],
@@ -61,6 +64,27 @@ def test_lemma_pos_and_inflection_narrow_the_candidates(model):
     assert dict(model.disambiguate(["cliff", "xyz"], 1, lemma="Bank")).keys() == {"bank.money", "bank.slope"}
 
 
+def test_a_call_reads_no_more_of_a_longer_document(model, monkeypatch):
+    sizes, read = [], WordSpace.read
+    monkeypatch.setattr(WordSpace, "read", lambda self, texts: sizes.append(len(texts[0])) or read(self, texts))
+    short, long = (model.disambiguate(MUSIC * 2 * half, len(MUSIC) * half + 3) for half in (100, 10_000))
+    assert (short, sizes[0]) == (long, sizes[1])
+
+
+def test_a_model_pickles_after_any_call(model):
+    before = answers(model), list(model.link("rock and jazz"))
+    copy = pickle.loads(pickle.dumps(model))
+    assert (answers(copy), list(copy.link("rock and jazz"))) == before
+
+
+def test_a_topic_with_a_blank_name_does_not_capture_unlabelled_texts(stored):
+    space = Parts.open(stored).space
+    topics = TopicSpace(space)
+    topics._labels = {"": 0}
+    posteriors = topics.of_texts(space.read(["jazz band", "granite cliff", "oven flour"], [None, "", None]))
+    assert len(set(posteriors.argmax(axis=1))) == 3
+
+
 @pytest.mark.parametrize(("tokens", "index"), [(["ice", "cream"], 0), (["ice", "creams"], -1), (["(ice-cream),"], 0)])
 def test_any_part_of_a_multiword_means_all_of_it(model, tokens, index):
     assert model.disambiguate(tokens, index)[0][0] == "ice cream.food"
@@ -86,8 +110,8 @@ def test_neighbours_are_other_lemmas_and_never_padded(model):
 
 
 def test_embed(model):
-    vectors = model.embed(["jazz guitar", ["band", "song"], "granite cliff", "", None, "qwerty"])
-    assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 1, 1, 0, 0, 0], abs=1e-6)
+    vectors = model.embed(["jazz guitar", ["band", "song"], "granite cliff", "", None, np.nan, "qwerty"])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 1, 1, 0, 0, 0, 0], abs=1e-6)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
     assert model.embed([]).shape == (0, 16)
 
