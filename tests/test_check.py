@@ -1,10 +1,13 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
 from senselib.check import check_inputs, format_check
+from senselib.errors import InputError
+from senselib.plan.refusals import check_not_read_back
 from senselib.readers import ReadOptions
 from senselib.readers.corpus import survey
 from senselib.settings import resolve_settings
@@ -26,7 +29,8 @@ def check(tmp_path):
         given = {name[0]: Location.of(tmp_path / name.split("/")[0]) for name in files}
         resolved = resolve_settings("default", {"text.language": "none"}, settings or {})
         corpus = [given["c"]] if "c" in given else []
-        result = check_inputs(corpus, given.get("n"), given.get("v"), ReadOptions(**options), resolved)
+        inputs = corpus, given.get("n"), given.get("v")
+        result = check_inputs(*inputs, ReadOptions(**options), resolved, examples=given.get("e"))
         return json.loads(json.dumps(result))
 
     return check
@@ -88,6 +92,70 @@ def test_terms_that_never_occur_and_ordinary_words_are_named(check):
     }
     assert result["problems"] == []
     assert "found in the corpus: 3 of 5" in format_check(result)
+
+
+def test_terms_are_sought_in_all_that_is_read_and_a_part_is_called_a_part(check, monkeypatch):
+    monkeypatch.setattr(survey, "SAMPLE_CHARACTERS", 500)
+    files = {"n.csv": "term,parent\nelk,\nyak,\n"} | {f"c/{part}.txt": "one two three\n" * 100 for part in range(10)}
+    files["c/3.txt"] += "an elk\n"
+    result = check(files)
+    assert result["corpus"]["estimated"]
+    assert (result["terms"]["never_found"], result["terms"]["estimated"]) == (["yak"], False)
+    monkeypatch.setattr(survey, "READ_CHARACTERS", 200_000)
+    assert "found in the part of the corpus that was read" in format_check(check(files))
+
+
+def test_files_in_flight_are_named_and_not_counted(check):
+    result = check(NETWORK | dict.fromkeys(["c/a.txt", "c/b.txt._COPYING_"], "a bat\n"))
+    assert (result["corpus"]["documents"], "'b.txt._COPYING_'" in result["warnings"][0]) == (1, True)
+
+
+LABELLED = {
+    "n.csv": "id,term\nB,bat\nE,elk\n",
+    "c.jsonl": '{"id": 1, "text": "a bat"}\n{"id": 2, "text": "an elk"}\n{"id": 2, "text": "a yak"}\n',
+}
+
+
+@pytest.mark.parametrize(
+    "row, words",
+    [
+        ("1,2,5,X", "no concept 'X'"),
+        ("1,2,9,B", "past the 5 characters"),
+        ("7,2,5,B", "no document '7'"),
+        ("2,3,6,E", "several documents have the id '2'"),
+    ],
+)
+def test_examples_are_checked_against_the_taxonomy_and_the_corpus(check, row, words):
+    (problem,) = check(LABELLED | {"e.csv": f"id,start,end,concept_id\n1,0,1,\n{row}\n"})["problems"]
+    assert "e.csv, line 3" in problem and words in problem
+
+
+def test_examples_may_name_documents_that_were_not_read(check, monkeypatch):
+    monkeypatch.setattr(survey, "READ_CHARACTERS", 1)
+    files = {"n.csv": LABELLED["n.csv"], "c/1.txt": "a bat\n", "c/2.txt": "an elk\n"}
+    result = check(files | {"e.csv": "id,start,end,concept_id\n1.txt:1,2,5,B\n2.txt:1,3,6,\n"})
+    assert (result["problems"], result["examples"]) == ([], {"mentions": 2, "concepts": 1, "none": 1})
+    assert result["corpus"]["share_read"] < 1
+
+
+@pytest.mark.parametrize(
+    "corpus, out, refused",
+    [
+        ("docs", "docs/models/a", True),
+        ("docs", "link/model", True),
+        ("docs/*", "docs/model", True),
+        ("{docs,more}/**/*.parquet", "docs/model", True),
+        ("docs/*.txt", "docs/model", False),
+        ("docs/a.txt", "docs/model", False),
+        ("docs", "docs/.model", False),
+        ("docs", "docs-model", False),
+    ],
+)
+def test_a_model_may_lie_beside_its_corpus_but_not_where_it_would_be_read(tmp_path, corpus, out, refused):
+    Location.of(tmp_path / "docs/a.txt").write_bytes(b"a bat")
+    (tmp_path / "link").symlink_to("docs")
+    with pytest.raises(InputError, match="would be read") if refused else nullcontext():
+        check_not_read_back(Location.of(tmp_path / out), [Location.of(tmp_path / corpus)])
 
 
 def test_repeated_and_missing_ids_are_reported(check):

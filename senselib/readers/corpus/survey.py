@@ -3,7 +3,7 @@
 import random
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from senselib.readers.corpus.probe import has_ids
 from senselib.readers.files.streams import is_compressed
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
 from senselib.readers.problems import some
+from senselib.text.analyzer import as_text
 
 # Budgets count characters and not seconds, so that a result does not depend on the machine.
 READ_CHARACTERS = 150_000_000
@@ -23,11 +24,14 @@ SAMPLE_CHARACTERS = 8_000_000
 _ROW_COST, _FILE_COST = 500, 20_000  # as slow to read as this many characters
 _USUAL_COMPRESSION = 3
 
+Reader = Callable[[pa.Array, list[str]], None]  # is shown the ids and texts of each batch that is read
+
 
 @dataclass
 class Survey:
     """Counts are of what was read, which is `share` of the corpus."""
 
+    readers: Sequence[Reader] = ()
     documents: int = 0
     empty: int = 0
     skipped: int = 0
@@ -46,8 +50,10 @@ class Survey:
         ids, texts = batch.select(["id", "text"]).filter(pc.invert(batch["skipped"])).columns
         self._ids.update((ids if final_ids else ids.drop_null()).to_pylist())
         if pa.types.is_list(texts.type):
-            texts = pa.array([" ".join(filter(None, tokens or ())) for tokens in texts.to_pylist()], pa.string())
+            texts = pa.array(list(map(as_text, texts.to_pylist())), pa.string())
         texts = texts.fill_null("")
+        for reader in self.readers:
+            reader(ids, texts.to_pylist())
         chosen = texts[-self.documents % self._stride :: self._stride].to_pylist()
         self.sample += [text[:SAMPLE_CHARACTERS] for text in chosen]
         self._sampled += sum(map(len, chosen))
@@ -75,8 +81,9 @@ class Survey:
         return self.characters + _ROW_COST * (self.documents + self.skipped)
 
 
-def survey_corpus(corpus: Corpus) -> Survey:
-    survey, pieces = Survey(), corpus.pieces(numbered=False)
+def survey_corpus(corpus: Corpus, readers: Sequence[Reader] = (), numbered: bool = False) -> Survey:
+    """`numbered` is as in `Corpus.pieces`."""
+    survey, pieces = Survey(readers), corpus.pieces(numbered)
     random.Random(0).shuffle(pieces)
     read = 0.0
     for opened, piece in enumerate(pieces):

@@ -1,11 +1,12 @@
 """From a path, folder or glob to the data files that it names."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
-from wcmatch import fnmatch
+from wcmatch import fnmatch, glob
 
 from senselib.errors import InputError
 from senselib.readers.files.delta import USE_CATALOG, DeltaFile, live_files
@@ -59,9 +60,7 @@ def list_files(path: Location, warnings: list[str], applies_delta: bool = False)
     """
     try:
         named = path.info().is_file
-        root = path.parent if named else path
-        while not root.exists() and root.parent != root and root.parent.path:
-            root = root.parent
+        root = path.parent if named else _root(path)
         places = [path] if named else list(_expand(root, _relative(path, root)))
         found = {file.location: file for place in places for file in _files_at(place, root)}
         if not found and root != path:
@@ -80,6 +79,25 @@ def list_files(path: Location, warnings: list[str], applies_delta: bool = False)
     if not applies_delta and any(file.delta and not file.delta.is_plain for file in files):
         raise InputError(f"{path}: only a corpus may have Delta's deletion vectors or column mapping. {USE_CATALOG}")
     return files
+
+
+def would_list(path: Location, file: Location) -> bool:
+    """Whether a folder or glob would name this file as data, if it were written."""
+    if urlsplit(path.uri)[:2] != urlsplit(file.uri)[:2] or not (root := _root(path)).contains(file):
+        return False
+    pattern = _relative(path, root) or "*"
+    if not root.scheme:  # either may be reached through a link
+        root, file = (Location(os.path.realpath(place.uri)) for place in (root, file))
+    name = _relative(file, root)
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
+    return glob.globmatch(name, [pattern, f"{pattern}/**"], flags=flags) and not _ASIDE.search(name)
+
+
+def _root(path: Location) -> Location:
+    """The path, or what exists of it before a glob."""
+    while not path.exists() and path.parent != path and path.parent.path:
+        path = path.parent
+    return path
 
 
 def _relative(place: Location, folder: Location) -> str:

@@ -1,0 +1,28 @@
+"""Whether examples fit the documents that they name."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.plan.refusals import check_named_documents
+from senselib.readers.examples import Examples, as_ids
+
+
+class NamedDocuments:
+    """Keeps, of the documents that it is shown, those that the examples name."""
+
+    def __init__(self, examples: Examples) -> None:
+        self._examples, self._named = examples, set(examples.table["id"].drop_null().to_pylist())
+        self._found: list[tuple[str, str]] = []
+
+    def add(self, ids: pa.Array, texts: list[str]) -> None:
+        self._found += [(name, text) for name, text in zip(as_ids(ids), texts, strict=True) if name in self._named]
+
+    def check(self, read_all: bool) -> None:
+        """Unless all of the corpus was read, a document that was not found may still be there."""
+        examples = self._examples
+        if not read_all:
+            found = pa.array([name for name, _ in self._found], pa.string())
+            examples = replace(examples, table=examples.table.filter(pc.is_in(examples.table["id"], found)))
+        check_named_documents(examples, self._found)

@@ -1,0 +1,49 @@
+"""Which of a taxonomy's terms `link` finds nowhere, and which it may find by accident."""
+
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from senselib.check.wording import Result
+from senselib.text.finding import Finder, index_terms, longest
+from senselib.text.finding.inflection import is_word
+from senselib.text.finding.matches import place
+
+_LISTED = 1000  # terms in a list of the JSON
+
+
+class TermCounts:
+    """Counts the matches of each term in the texts that it is shown."""
+
+    def __init__(self, senses: pa.Table, language: str) -> None:
+        labels = senses.group_by(["written", "pos", "exact"], use_threads=False).aggregate([])
+        self._finder = Finder(index_terms(labels["written"], labels["pos"], labels["exact"], language), language)
+        terms = labels["written"].combine_chunks().dictionary_encode()
+        self._terms, self._label_terms, self._language = terms.dictionary, terms.indices.to_numpy(), language
+        self._found = np.zeros(len(self._terms), bool)
+        self._alone = np.zeros(len(self._terms), np.int64)  # matches that no longer term covers
+
+    def add(self, ids: pa.Array, texts: list[str]) -> None:
+        matches = self._finder.find(texts)
+        owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
+        terms = self._label_terms[matches.labels]
+        self._found[terms] = True
+        once = np.unique(place(owners, terms), return_index=True)[1]  # a term may have several labels
+        alone = longest(matches.text, matches.start, matches.end)[owners[once]]
+        self._alone += np.bincount(terms[once][alone], minlength=len(self._terms))
+
+    def facts(self) -> Result:
+        commonest = np.argsort(-self._alone, kind="stable")[: np.count_nonzero(self._alone)]
+        counted = zip(self._terms.take(commonest).to_pylist(), self._alone[commonest].tolist(), strict=True)
+        ordinary = ({"term": term, "matches": count} for term, count in counted if self._is_ordinary(term))
+        return {
+            "terms": len(self._terms),
+            "terms_found": int(self._found.sum()),
+            "never_found": self._terms.take(np.flatnonzero(~self._found)[:_LISTED]).to_pylist(),
+            "ordinary_words": list(islice(ordinary, _LISTED)),
+        }
+
+    def _is_ordinary(self, term: str) -> bool:
+        """An acronym's capitals guard it."""
+        return term.isalpha() and not term.isupper() and is_word(term.lower(), self._language)
