@@ -23,6 +23,7 @@ class Request:
     settings: Settings
     examples: str | None = None
     encoder: str | None = None
+    previous: str | None = None
 
 
 @o.shared(reading=o.corpus_reading)
@@ -34,6 +35,9 @@ def _request(
         str | None, Option(help="Labelled mentions to obey and learn from: CSV, Parquet or a workbook.")
     ] = None,
     encoder: Annotated[str | None, Option(help="A transformer in ONNX: a folder, or a Hugging Face name.")] = None,
+    previous: Annotated[
+        str | None, Option(metavar="MODEL", help="An earlier model, whose space, topics and sense ids are kept.")
+    ] = None,
     *,
     reading: ReadOptions,
     network_column: o.NetworkColumn = None,
@@ -56,7 +60,7 @@ def _request(
         wordnet=Location.of(wordnet) if wordnet else None,
         language=settings.text.named_language,
     )
-    return Request(corpus or [], network, vectors, reading, settings, examples, encoder)
+    return Request(corpus or [], network, vectors, reading, settings, examples, encoder, previous)
 
 
 @o.shared(request=_request)
@@ -77,16 +81,18 @@ def run_build(
     from senselib.pipeline.build import build_model, plan_build
     from senselib.pipeline.runtime.session import start_spark
 
+    corpus, (network, examples) = o.from_catalog(master, verbose, request.corpus, request.network, request.examples)
     locate = o.locator(master, verbose)
     plan = plan_build(
         locate,
-        request.corpus,
-        request.network,
+        corpus,
+        network,
         request.vectors,
         request.reading,
         request.settings,
-        request.examples,
+        examples,
         request.encoder,
+        request.previous,
     )
     return build_model(plan, locate(out), lambda: start_spark(master, verbose, plan.is_small), overwrite)
 

@@ -1,5 +1,7 @@
 """Latent Dirichlet allocation by online variational Bayes (Hoffman et al. 2010)."""
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import digamma
@@ -96,20 +98,46 @@ def sentence_posteriors(topics: np.ndarray, words: np.ndarray, offsets: np.ndarr
     return shares
 
 
-def fit(words: np.ndarray, counts: np.ndarray, offsets: np.ndarray, vocabulary: int, k: int, seed: int) -> np.ndarray:
-    """p(word | topic), shape (V, K), from documents given as the rows of a CSR matrix of counts."""
+def fit(
+    words: np.ndarray,
+    counts: np.ndarray,
+    offsets: np.ndarray,
+    vocabulary: int,
+    k: int,
+    seed: int,
+    known: np.ndarray | None = None,
+) -> np.ndarray:
+    """p(word | topic), shape (V, K), from documents given as the rows of a CSR matrix of counts.
+
+    `known` (V, K) is in proportion to p(word, topic) of an earlier fit, which this one then takes up where it stopped.
+    A column of zeros is a topic that is still to be found.
+    """
     random = np.random.default_rng(seed)
     words, counts, offsets = words.astype(np.int32), counts.astype(np.float32), offsets.astype(np.int64)
     documents = len(offsets) - 1
     size = min(_BATCH_DOCUMENTS, documents)
-    parameters = _seed_topics(words, counts, offsets, vocabulary, k, random)
-    for update in range(max(_LEAST_UPDATES, _PASSES * documents // size)):
+    updates = range(max(_LEAST_UPDATES, _PASSES * documents // size))
+    seeded = partial(_seed_topics, words, counts, offsets, vocabulary, k, random)
+    if known is None or not known.any():
+        parameters = seeded()
+    else:
+        parameters = (known * (counts.sum() / known.sum()) + 1 / k).astype(np.float32)
+        if (free := ~known.any(axis=0)).any():
+            parameters[:, free] = _least_like(seeded(), known)[:, : free.sum()]
+        updates = range(len(updates), 2 * len(updates))
+    for update in updates:
         batch = random.choice(documents, size, replace=False)
         topics = np.exp(digamma(parameters) - digamma(parameters.sum(axis=0)))
         statistics = np.zeros_like(parameters)
         _infer(_by_word(topics), words, counts, offsets[batch], offsets[batch + 1], statistics)
         parameters += (update + 2) ** -0.5 * (1 / k + documents / size * statistics - parameters)
     return parameters / parameters.sum(axis=0)
+
+
+def _least_like(candidates: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    """The columns of `candidates` (V, K), first those that are farthest from all `topics` in Hellinger's distance."""
+    likeness = unit(np.sqrt(candidates.T)) @ unit(np.sqrt(topics.T)).T
+    return candidates[:, np.argsort(likeness.max(axis=1), kind="stable")]
 
 
 def _by_word(topics: np.ndarray) -> np.ndarray:
@@ -136,7 +164,10 @@ def _seed_topics(
 
 
 def from_labels(documents: csr_matrix, labels: np.ndarray, k: int) -> np.ndarray:
-    """p(word | topic), shape (V, K), when each document's topic is known. Smoothed toward the words' overall shares."""
+    """p(word | topic), shape (V, K), when each document's topic is known. Smoothed toward the words' overall shares.
+
+    A topic without documents gets zeros, so that no text is drawn to it.
+    """
     counts = documents.T @ np.eye(k, dtype=np.float32)[labels]
     counts += 0.1 * counts.mean(axis=1, keepdims=True) + 1e-3
-    return counts / counts.sum(axis=0)
+    return counts / counts.sum(axis=0) * (np.bincount(labels, minlength=k) > 0)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
+from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -15,6 +16,7 @@ from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.manifest import Manifest, read_manifest
 from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
+from senselib.pipeline.catalog.table import CatalogTable
 from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.documents import Documents, FileDocuments, FrameDocuments
 from senselib.pipeline.corpus.steps import BuildPlan
@@ -35,18 +37,19 @@ from senselib.version import __version__
 
 _LIBRARIES = ("pyspark", "numpy", "scipy", "pandas", "pyarrow", "numba", "gensim", "scikit-learn", "simplemma")
 
-Place = str | os.PathLike[str]
+Place = str | os.PathLike[str] | Location
 
 
 def plan_build(
     locate: Callable[[Place], Location],
-    corpus: Sequence[Place] | DataFrame,
+    corpus: Sequence[Place] | DataFrame | CatalogTable,
     network: Place | None,
     vectors: Place | None,
     options: ReadOptions,
     settings: Settings,
     examples: Place | None = None,
     encoder: Place | None = None,
+    previous: Place | None = None,
 ) -> BuildPlan:
     """Open the inputs, or raise all their problems together."""
     documents: Callable[[], Documents] | None = None
@@ -60,11 +63,11 @@ def plan_build(
         raise InputError("--network needs word vectors. Add --vectors, or --corpus to train them.")
     if options.wordnet:
         options = replace(options, wordnet=locate(options.wordnet.uri))
-    network_path, vectors_path, examples_path = (
-        locate(place) if place else None for place in (network, vectors, examples)
+    network_path, vectors_path, examples_path, earlier = (
+        locate(place) if place else None for place in (network, vectors, examples, previous)
     )
     source = encoder and (locate(encoder) if "://" in str(encoder) else str(encoder))
-    plan = make_plan(documents, network_path, vectors_path, options, settings, examples_path, source or None)
+    plan = make_plan(documents, network_path, vectors_path, options, settings, examples_path, source or None, earlier)
     if plan.problems:
         raise InputError("\n".join(plan.problems))
     return plan
@@ -90,7 +93,7 @@ def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession
         # An interrupted swap may have left either model, so it is finished before the one that is there is judged.
         interrupted = out.is_folder() and publish.is_waiting(out)
         plan.check_output(out, overwrite or interrupted)
-        model_id = fingerprint([plan.request, plan.weights, REVISIONS, Analysis(None, plan.settings.text).fingerprint])
+        model_id = _model_id(plan, out)
         if not interrupted and _is_built(out, model_id, overwrite):
             return read_manifest(out)
 
@@ -108,6 +111,22 @@ def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession
             publish.swap_in(out)
             work.discard_unused()
         return ModelFolder(out).manifest
+
+
+def _model_id(plan: BuildPlan, out: Location) -> str:
+    """A model that is its own --previous keeps its id if nothing else differs, so that a rerun changes nothing."""
+
+    def of(request: dict[str, Any]) -> str:
+        return fingerprint([request, plan.weights, REVISIONS, Analysis(None, plan.settings.text).fingerprint])
+
+    if plan.previous and plan.follows(out):
+        manifest = plan.previous.manifest
+        request = {key: value for key, value in plan.request.items() if key != "--previous"}
+        if its_own := manifest["inputs"].get("previous"):
+            request["--previous"] = its_own["fingerprint"]
+        if of(request) == manifest["model_id"]:
+            return manifest["model_id"]
+    return of(plan.request)
 
 
 def _is_built(out: Location, model_id: str, overwrite: bool) -> bool:
@@ -133,10 +152,15 @@ def _is_whole(out: Location, model_id: str) -> bool:
 def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds: float) -> Manifest:
     stages = {name: work.stages[name].summary for name in REVISIONS if name in work.stages}
     sources = [source for source, table in ((NETWORK, "profiles"), (TOPICS, "topics")) if table in built.tables]
+    space_id, space_format = built.words.fingerprint, FORMAT_VERSION
+    if plan.previous and built.same_space:
+        earlier = plan.previous.manifest
+        space_id, space_format = plan.previous.space_id, earlier.get("space_format", earlier["format_version"])
     return {
         "format_version": FORMAT_VERSION,
         "model_id": model_id,
-        "space_id": built.words.fingerprint,
+        "space_id": space_id,
+        "space_format": space_format,  # of the first model that had it
         "built": datetime.now(UTC).isoformat(timespec="seconds"),
         "sources": sources,
         "dimensions": plan.settings.word2vec.dimensions,
@@ -144,6 +168,7 @@ def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds:
         "settings": plan.settings.model_dump(),
         "scoring": plan.weights,
         "inputs": plan.inputs,
+        "document_ids": plan.document_ids,
         "libraries": {"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
         "seconds": round(seconds, 1),
         "stages": stages,

@@ -5,6 +5,9 @@ corpus ─┬─ sentences ─ vocabulary ─┬─ word2vec ─ words ◄─ or
         └─ sample ─ uses ──────────────┐                                           │
 network ─ lemmas ─ blocks ─ profiles ─ learn ─ sweeps ─────────────────────────────┴─ network_senses ─ teach
 examples ─ labelled_uses ──────────────┘
+
+With --previous, `lineage` either stands in for the stages from `sentences` to `gmm`, or steers them and renames their
+senses.
 """
 
 from collections.abc import Callable
@@ -15,11 +18,12 @@ from senselib.model.encoding import MODEL_FILE, TOKENIZER_FILE
 from senselib.pipeline.corpus.steps import BuildPlan, load_vectors, read_corpus, word_space
 from senselib.pipeline.corpus.word2vec import ONE_SHARD_TOKENS
 from senselib.pipeline.learning.draft import Draft
-from senselib.pipeline.learning.steps import learn_senses, load_examples, sample_corpus, teach
+from senselib.pipeline.learning.steps import learn_senses, load_encoder, load_examples, sample_corpus, teach
+from senselib.pipeline.lineage import steps as lineage
 from senselib.pipeline.network.steps import Solved, find_lemmas, load_network, profile_senses, solve_senses
 from senselib.pipeline.proposals.steps import proposal_tables
 from senselib.pipeline.senses.steps import induced_tables
-from senselib.pipeline.topics.steps import find_topics, topic_method
+from senselib.pipeline.topics.steps import Induced, find_topics, topic_method
 from senselib.storage import Location
 from senselib.stored.work import Stage, Work
 
@@ -28,11 +32,18 @@ REVISIONS = {
     "network": 1,
     "keys": 1,
     "vectors": 1,
+    "previous_words": 1,
+    "new_labels": 1,
+    "kept_words": 1,
+    "kept_topics": 1,
+    "previous_topics": 1,
     "sentences": 1,
     "vocabulary": 1,
     "lemmas": 1,
+    "known_vectors": 1,
     "word2vec": 1,
     "words": 1,
+    "rotation": 1,
     "lda": 1,
     "assign": 1,
     "topic_word2vec": 1,
@@ -56,8 +67,10 @@ REVISIONS = {
     "teach": 1,
     "phrases": 1,
     "proposals": 1,
-    "join": 1,
+    "join": 2,
     "topic_senses": 1,
+    "sense_ids": 1,
+    "lineage": 1,
 }
 
 A = TypeVar("A")
@@ -68,23 +81,35 @@ class Built(NamedTuple):
     words: Stage
     tables: dict[str, list[Location]]  # the folders of each table of the model
     plain_files: dict[str, Location]
+    same_space: bool  # as that of --previous
 
 
 def run_stages(work: Work, plan: BuildPlan) -> Built:
     """A step gives None if the build lacks its input. Those that can refuse an input come before the slow ones."""
     network = load_network(work, plan)
+    keys = network.keys if network else None
     examples = load_examples(work, plan)
-    given = load_vectors(work, plan)
+    encoder = load_encoder(work, plan)
+    earlier = lineage.previous_words(work, plan)
+    kept = lineage.kept_corpus(work, plan)
+    given = lineage.kept_words(work, plan, earlier, keys) or load_vectors(work, plan)
     lemmas = find_lemmas(work, plan, network, given)
-    corpus = read_corpus(work, plan, network.keys if network else None)
+    corpus = kept or read_corpus(work, plan, keys)
     lemmas = lemmas or find_lemmas(work, plan, network, corpus.vocabulary if corpus else None)
 
     # Most stages of a small corpus are one task, which leaves a core for the other branch.
     both = work.side_by_side if corpus and corpus.vocabulary["tokens"] < ONE_SHARD_TOKENS else _in_turn
+    training, earlier_topics = None if kept else corpus, lineage.previous_topics(work, plan)
     (topics, sample), space = both(
-        lambda: (find_topics(work, plan, corpus), sample_corpus(work, plan, corpus)),
-        partial(word_space, work, plan, corpus, given),
+        lambda: (find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)),
+        partial(word_space, work, plan, training, given, earlier),
     )
+    space, same_space = lineage.in_previous_space(work, plan, space, earlier)
+
+    def induce() -> tuple[Induced | None, dict[str, Stage]]:
+        if kept:
+            return lineage.kept_topics(work, plan)
+        return topic_method(work, plan, topics, space, sample, keys, encoder), {}
 
     def network_method() -> tuple[Solved, Draft] | tuple[None, None]:
         if not (network and lemmas):
@@ -94,18 +119,18 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         solved = solve_senses(work, plan, profiled, learnt.senses)
         return solved, teach(work, plan, learnt, solved.published, examples)
 
-    induced, (solved, draft) = both(partial(topic_method, work, plan, topics, space, sample), network_method)
+    (induced, of_topics), (solved, draft) = both(induce, network_method)
 
-    tables, plain_files = [("words", space.words)], {}
+    tables = [("words", space.words)]
     if network and solved and draft:
         tables = [*draft.tables.items(), ("edges", network.loaded), ("senses", solved.published)]
         tables += proposal_tables(work, plan, draft, sample).items()
-        if draft.encoder:
-            plain_files = {name: draft.encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)}
     if induced:
-        tables += induced_tables(work, space.words, induced, solved).items()
+        of_topics |= induced_tables(work, space.words, induced, solved)
+    tables += lineage.with_lineage(work, plan, solved.published if solved else None, of_topics, same_space).items()
     folders = {name: [stage / name for table, stage in tables if table == name] for name, _ in tables}
-    return Built(space.words, folders, plain_files)
+    plain_files = {name: encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)} if encoder else {}
+    return Built(space.words, folders, plain_files, same_space)
 
 
 def _in_turn(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:

@@ -11,8 +11,16 @@ from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import MANIFEST
 from senselib.model.weights import FORMAT_1, Weights, current_weights
-from senselib.plan.inputs import Texts, describe_encoder, describe_examples, describe_network, describe_vectors
+from senselib.plan.inputs import (
+    Texts,
+    describe_encoder,
+    describe_examples,
+    describe_network,
+    describe_previous,
+    describe_vectors,
+)
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS
+from senselib.plan.previous import Retraining, check_dimensions, inherited, open_previous, retraining
 from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
 from senselib.readers.examples import Examples, contradictions, example_problem, read_examples
 from senselib.readers.network.hierarchy import concept_ids
@@ -45,6 +53,7 @@ class Plan(Generic[C]):
     examples: Examples | None = None
     examples_path: Location | None = None
     encoder: EncoderFiles | None = None
+    previous: ModelFolder | None = None
 
     @cached_property
     def inputs(self) -> dict[str, Summary]:
@@ -62,6 +71,8 @@ class Plan(Generic[C]):
             )
         if self.encoder:
             inputs["encoder"] = describe_encoder(self.encoder)
+        if self.previous:
+            inputs["previous"] = describe_previous(self.previous)
         return inputs
 
     @cached_property
@@ -88,6 +99,36 @@ class Plan(Generic[C]):
         """All that the user chose and that bears on the result."""
         return _request(self.inputs, self.settings.model_dump())
 
+    def changes_from(self, model: ModelFolder) -> list[str]:
+        """The inputs and settings in which this request differs from a model's, but for --previous."""
+        return [key for key in self._differences(model) if key != "--previous"]
+
+    def _differences(self, model: ModelFolder) -> list[str]:
+        stored = _request(model.manifest["inputs"], model.manifest["settings"])
+        # A setting that is newer than the model is no difference, unless it is used.
+        unsaid = dict(flatten(Settings().model_dump()))
+        unsaid |= {key: self.request[key] for key in _SET_UNASKED}
+        ours, theirs = unsaid | self.request, unsaid | stored
+        return [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
+
+    @cached_property
+    def retraining(self) -> Retraining:
+        assert self.previous
+        changes = self.changes_from(self.previous)
+        # Induced senses point to their uses by the documents' ids.
+        if "--corpus" not in changes and self.previous.manifest.get("document_ids") not in (None, self.document_ids):
+            changes.append("the documents' ids")
+        return retraining(changes, self.vectors is not None)
+
+    @property
+    def document_ids(self) -> str | None:
+        """Their fingerprint, if the model will hold any."""
+        return self.ids_fingerprint if self.settings.learning.uses else None
+
+    def follows(self, out: Location) -> bool:
+        """Whether --previous is the model at `out`."""
+        return bool(self.previous and out.contains(self.previous.location) and self.previous.location.contains(out))
+
     @property
     def is_small(self) -> bool:
         """Whether Spark will spend more on starting than on moving data."""
@@ -107,7 +148,10 @@ class Plan(Generic[C]):
     def check_output(self, out: Location, overwrite: bool) -> None:
         """Refuse an `out` that holds the user's files or, unless it may be replaced, another model or a damaged one."""
         given = (self.corpus, self.network, self.vectors, self.examples)
-        publish.check_output(out, [file for opened in given if opened for file in opened.files])
+        inputs = [file for opened in given if opened for file in opened.files]
+        if self.previous and not self.follows(out):
+            inputs.append(self.previous.location)
+        publish.check_output(out, inputs)
         if overwrite or not (out / MANIFEST).exists():
             return
         try:
@@ -116,12 +160,7 @@ class Plan(Generic[C]):
         except InputError as error:
             remedy = "" if "--overwrite" in str(error) else " To build over it, add --overwrite."
             raise InputError(f"{error}{remedy}") from error
-        stored = _request(folder.manifest["inputs"], folder.manifest["settings"])
-        # A setting that is newer than the model is no difference, unless it is used.
-        unsaid = dict(flatten(Settings().model_dump()))
-        unsaid |= {key: self.request[key] for key in _SET_UNASKED}
-        ours, theirs = unsaid | self.request, unsaid | stored
-        if changed := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
+        if changed := self.changes_from(folder) if self.follows(out) else self._differences(folder):
             raise InputError(
                 f"{out} holds a model built from other inputs or settings: it differs in {', '.join(changed)}. "
                 "Add --overwrite to replace it."
@@ -136,6 +175,7 @@ def make_plan(
     settings: Settings,
     examples: Location | None = None,
     encoder: str | Location | None = None,
+    previous: Location | None = None,
 ) -> Plan[C]:
     """Open the inputs, `corpus` by calling it. The problems of all are collected, not raised."""
     problems: list[str] = []
@@ -146,6 +186,9 @@ def make_plan(
         except InputError as error:
             problems.extend(str(error).splitlines())
 
+    earlier = attempt(open_previous, previous) if previous else None
+    if earlier:
+        settings = inherited(settings, earlier)
     if options.topic_column and not corpus:
         problems.append("--topic-column names a column of the corpus. Add --corpus.")
     if corpus and not network and not settings.topics.count:
@@ -157,14 +200,20 @@ def make_plan(
         attempt(lambda: senses.concepts)  # a hierarchy may be past its limit
     if senses and settings.network.relation_weights:
         attempt(_check_relations, senses, settings)
-    if (examples or encoder) and not network:
-        problems.append("--examples and --encoder are for the senses of a taxonomy. Add --network.")
+    if examples and not network:
+        problems.append("--examples are for the senses of a taxonomy. Add --network.")
+    if encoder and not (network or settings.learning.uses):
+        problems.append(
+            "With no --network, --encoder reads the uses of words, and learning.uses is 0. Change one of the two."
+        )
     if settings.examples.complete and not examples:
         problems.append("Setting examples.complete describes the examples. Add --examples.")
     labelled = attempt(_open_examples, examples, options, senses, bool(corpus)) if examples else None
     files = attempt(fetch, encoder) if encoder else None
     settings = _settled(settings, senses, words)
-    return Plan(texts, senses, words, network, vectors, options, settings, problems, labelled, examples, files)
+    if earlier and (words or not vectors):
+        attempt(check_dimensions, settings, earlier)
+    return Plan(texts, senses, words, network, vectors, options, settings, problems, labelled, examples, files, earlier)
 
 
 def _open_examples(path: Location, options: ReadOptions, network: Network | None, has_corpus: bool) -> Examples:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from senselib.encoder import EncoderFiles
+from senselib.model.folder import ModelFolder
 from senselib.readers import Network, ReadOptions, Vectors, open_corpus
 from senselib.readers.examples import Examples
 from senselib.storage import Location
@@ -48,6 +49,10 @@ def describe_examples(path: Location, examples: Examples, options: ReadOptions, 
 def describe_encoder(encoder: EncoderFiles) -> Summary:
     name = without_secrets(Location.of(encoder.name)) if "://" in encoder.name else encoder.name
     return {"names": [name], "width": encoder.width, "fingerprint": encoder.fingerprint}
+
+
+def describe_previous(previous: ModelFolder) -> Summary:
+    return {"names": [without_secrets(previous.location)], "fingerprint": previous.manifest["model_id"]}
 
 
 def describe_network(path: Location, network: Network, options: ReadOptions) -> Summary:

@@ -24,6 +24,8 @@ log = logging.getLogger("senselib")
 _DONE, _PROGRESS, _RECORD = "_done.json", "_progress.json", "_record.json"
 _STAGE_FOLDER = re.compile(r"(\w+)-[0-9a-f]{16}")
 _REPORT_SECONDS = 20
+_REVISION = "its revision"
+_PLAIN_WORDS = {"keys": "the network's labels"}
 
 Summary = dict[str, Any]  # what a stage counted, as the manifest keeps it
 A = TypeVar("A")
@@ -67,6 +69,7 @@ class Work:
     stages: dict[str, Stage] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)  # beside those of the stages
     _failed: bool = False
+    _causes: dict[str, list[str]] = field(default_factory=dict)  # why a stage ran again, by its fingerprint
 
     def run(self, name: str, function: Callable[..., Summary], /, **arguments: Any) -> Stage:
         """Call function(spark, out, **arguments), unless a call with equal arguments has finished."""
@@ -80,12 +83,14 @@ class Work:
         if self._failed:
             raise CancelledError
         described = dict(flatten({key: _described(value) for key, value in arguments.items()}))
-        described["its revision"] = self.revisions[name]
+        described[_REVISION] = self.revisions[name]
         out = self.location / f"{name}-{fingerprint(described)}"
         summary = _finished(out)
         if summary is None:
             self.check_lock()
-            self._say_why(name, described)
+            self._causes[fingerprint(described)] = causes = self._why(name, described)
+            if causes:
+                log.info("%s: not reused, since %s changed", name, ", ".join(causes))
             if read_progress(out) is None:
                 _discard(out)
             values = {key: value.value if isinstance(value, Input) else value for key, value in arguments.items()}
@@ -103,16 +108,24 @@ class Work:
         self.stages[name] = Stage(out, summary)
         return self.stages[name]
 
-    def _say_why(self, name: str, described: dict[str, Any]) -> None:
-        """Compare with the nearest earlier run of this stage."""
+    def keep(self, name: str, model_id: str, summary: Summary) -> None:
+        """Record a stage that an earlier model ran. Its results come from that model's tables, so it has no files."""
+        self.stages[name] = Stage(self.location / f"{name}-{model_id}", summary | {"seconds": 0.0, "previous": True})
+
+    def _why(self, name: str, described: dict[str, Any]) -> list[str]:
+        """What differs from the nearest earlier run of this stage. For a stage that it reads, what changed for that."""
         records = (_read_json(folder / _RECORD) for folder in self._folders() if folder.name.startswith(f"{name}-"))
         changes = [
             [key for key in described | record["arguments"] if described.get(key) != record["arguments"].get(key)]
             for record in filter(None, records)
         ]
-        if changes:
-            keys = min(changes, key=len)
-            log.info("%s: not reused, since %s changed", name, ", ".join(keys) or "its files")
+        if not changes:
+            return []
+        causes = []
+        for key in min(changes, key=len):
+            own = f"the code of {name}" if key == _REVISION else _PLAIN_WORDS.get(key, key)
+            causes += self._causes.get(str(described.get(key))) or [own]
+        return list(dict.fromkeys(causes)) or ["its files"]
 
     def side_by_side(self, first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
         """Run two branches of stages at once. After one has failed, the other starts no further stage."""

@@ -41,8 +41,8 @@ def build(tmp_path, caplog, monkeypatch):
     [
         ({"text": "A"}, [], "second: already done"),
         ({"noise": 2}, ["second"], "second: not reused, since settings.noise changed"),
-        ({"text": "b"}, ["first", "second"], "second: not reused, since first changed"),
-        ({"revision": 2}, ["first", "second"], "first: not reused, since its revision changed"),
+        ({"text": "b"}, ["first", "second"], "second: not reused, since source changed"),
+        ({"revision": 2}, ["first", "second"], "second: not reused, since the code of first changed"),
     ],
 )
 def test_only_what_depends_on_a_change_runs_again_and_says_why(build, caplog, change, ran, said):

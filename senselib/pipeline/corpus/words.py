@@ -1,9 +1,11 @@
 """The `words` table: the model's one vector space, from word2vec or from the user's vectors."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from senselib.maths.vectors import unit
 from senselib.model.schema import TABLES
@@ -11,16 +13,18 @@ from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.word2vec import trained_weights
 from senselib.readers import Vectors
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, read_floats, read_here, write_here
+from senselib.stored.tables import QUERIED_ROWS, read_floats, read_here, write_floats, write_here
 from senselib.stored.work import Stage, Summary
 
 _ROWS_AT_ONCE = 16_384
 _MEAN_OF_WORDS = 20_000
 
+WordRows = tuple[Any, Any, np.ndarray]  # words, their counts or None, and their vectors
+
 
 def import_vectors(out: Location, vectors: Vectors, normalise: bool) -> Summary:
     parts = ((words, None, unit(matrix) if normalise else matrix) for words, matrix in vectors.batches())
-    return _write_words(out, parts, vectors.dimensions) | {"warnings": list(vectors.warnings)}
+    return write_words(out, parts, vectors.dimensions) | {"warnings": list(vectors.warnings)}
 
 
 def words_of_corpus(out: Location, vocabulary: Stage, word2vec: Stage, centre: bool) -> Summary:
@@ -29,7 +33,14 @@ def words_of_corpus(out: Location, vocabulary: Stage, word2vec: Stage, centre: b
     origin = origin_of(vectors, centre)
     pieces = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(words), _ROWS_AT_ONCE))
     parts = ((words[piece], counts[piece], unit(unit(vectors[piece]) - origin)) for piece in pieces)
-    return _write_words(out, parts, word2vec["dimensions"])
+    return write_words(out, parts, word2vec["dimensions"])
+
+
+def known_vectors(out: Location, vocabulary: Stage, previous: Stage) -> Summary:
+    """Raw unit vectors (V, d) of the vocabulary from the previous model's words, with zeros for new ones."""
+    rows = pc.index_in(read_vocabulary(vocabulary), read_words(previous)).fill_null(-1).to_numpy()
+    write_floats(out / "vectors", unit(read_vectors(previous, rows)))
+    return {"words": int((rows >= 0).sum())}
 
 
 def origin_of(vectors: np.ndarray, centre: bool) -> np.ndarray:
@@ -37,9 +48,7 @@ def origin_of(vectors: np.ndarray, centre: bool) -> np.ndarray:
     return unit(vectors[:_MEAN_OF_WORDS]).mean(axis=0) if centre else np.zeros_like(vectors[0])
 
 
-def _write_words(
-    out: Location, parts: Iterable[tuple[list[str], np.ndarray | None, np.ndarray]], width: int
-) -> Summary:
+def write_words(out: Location, parts: Iterable[WordRows], width: int) -> Summary:
     written = 0
     # A raw copy lets a task fetch some rows without decoding the table.
     with (out / "vectors").create() as raw:
@@ -58,6 +67,13 @@ def _write_words(
 def read_words(listed: Stage) -> pa.Array:
     """The words of a `words` or a `vocabulary` stage, in the order of their ids."""
     return read_here(listed / listed["table"], TABLES["words"], ["word"])["word"].combine_chunks()
+
+
+def stream_words(words: Stage) -> Iterator[WordRows]:
+    table = read_here(words / "words", TABLES["words"], ["word", "count"])
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows = table.slice(start, _ROWS_AT_ONCE)
+        yield rows["word"], rows["count"], read_vectors(words, np.arange(start, start + len(rows)))
 
 
 def read_vectors(words: Stage, rows: np.ndarray) -> np.ndarray:

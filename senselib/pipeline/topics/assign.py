@@ -65,6 +65,6 @@ def assign_sentences(
     warnings = [
         f"Topic {names[topic]} is dropped: it has {size} tokens, and topics.min_tokens is {min_tokens}."
         for topic, size in enumerate(sizes)
-        if topic not in kept
+        if topic not in kept and (size or not model["labels"])  # else it is a label of an earlier model only
     ]
     return {"kept": kept, "sizes": sizes.tolist(), "warnings": warnings}

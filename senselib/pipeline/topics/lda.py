@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from scipy import sparse
@@ -10,8 +11,8 @@ from senselib.errors import InputError
 from senselib.maths import lda
 from senselib.maths.vectors import offsets_of
 from senselib.model.arrays import to_matrix
-from senselib.model.schema import VECTOR
-from senselib.pipeline.corpus.vocabulary import drawn, joined, read_passages
+from senselib.model.schema import TABLES, VECTOR
+from senselib.pipeline.corpus.vocabulary import drawn, joined, read_passages, read_vocabulary
 from senselib.pipeline.runtime.tables import Batches, run_on_all
 from senselib.plan.refusals import TooLittleText, unusable_labels
 from senselib.readers.corpus.survey import label_warnings
@@ -25,15 +26,24 @@ _TOPIC_MODEL = pa.schema({"word_id": pa.int32(), "weights": VECTOR})
 
 
 def fit_topics(
-    spark: SparkSession, out: Location, vocabulary: Stage, count: int | None, sample_tokens: int, seed: int
+    spark: SparkSession,
+    out: Location,
+    vocabulary: Stage,
+    count: int | None,
+    sample_tokens: int,
+    seed: int,
+    previous: Stage | None = None,
 ) -> Summary:
-    """p(word | topic) from a sample of bounded size: by LDA with `count` topics, or else by the passages' labels."""
-    passages, labels = read_passages(spark, vocabulary), []
+    """p(word | topic) from a sample of bounded size: by LDA with `count` topics, or else by the passages' labels.
+
+    The `previous` model's topics keep their numbers. So does a label that no passage has any more.
+    """
+    passages, labels, sizes = read_passages(spark, vocabulary), [], {}
     share: Column = F.lit(sample_tokens / vocabulary["tokens"])
     if count is None:
         sizes = _label_sizes(passages)
-        labels = sorted(sizes)
-        shares = [F.lit(item) for label in labels for item in (label, sample_tokens / len(labels) / sizes[label])]
+        labels = list(dict.fromkeys([*(previous["labels"] if previous else ()), *sorted(sizes)]))
+        shares = [F.lit(item) for label in sizes for item in (label, sample_tokens / len(sizes) / sizes[label])]
         share = F.try_element_at(F.create_map(*shares), F.col("label"))
 
     def fit(batches: Batches) -> bool:
@@ -47,9 +57,10 @@ def fit_topics(
         words = _telling_words(documents)
         documents = documents[:, words]
         if count:
-            weights = lda.fit(documents.indices, documents.data, documents.indptr, len(words), count, seed)
+            known = _known_topics(previous, read_vocabulary(vocabulary).take(words), count) if previous else None
+            weights = lda.fit(documents.indices, documents.data, documents.indptr, len(words), count, seed, known)
         else:
-            weights = lda.from_labels(documents, np.searchsorted(labels, names), len(labels))
+            weights = lda.from_labels(documents, pc.index_in(names, pa.array(labels)).to_numpy(), len(labels))
         write_here(out / "model", _TOPIC_MODEL, [{"word_id": words, "weights": weights}])
         return True
 
@@ -58,8 +69,18 @@ def fit_topics(
             f"A sample of at most {sample_tokens} tokens has fewer documents than there are topics. Give more text, "
             "lower topics.count, or raise topics.sample_tokens."
         )
-    warnings = label_warnings(labels)
+    warnings = label_warnings(sorted(sizes))
     return {"topics": count or len(labels), "labels": labels, "words": vocabulary["words"], "warnings": warnings}
+
+
+def _known_topics(previous: Stage, words: pa.Array, count: int) -> np.ndarray:
+    """The uses (words, count) that the previous model expects, with zeros for the words and topics that it lacks."""
+    table, topics = read_here(previous / "topic_model", TABLES["topic_model"]), np.array(previous["kept"])
+    uses = to_matrix(table["weights"], len(topics)) * np.array(previous["tokens"], np.float32)
+    rows = pc.index_in(words, table["word"].combine_chunks()).fill_null(-1).to_numpy()
+    known = np.zeros((len(words), count), np.float32)
+    known[np.ix_(rows >= 0, topics[topics < count])] = uses[np.ix_(rows[rows >= 0], topics < count)]
+    return known
 
 
 def _label_sizes(passages: DataFrame) -> dict[str, int]:

@@ -1,0 +1,1 @@
+"""A build that follows a previous model: its space, its topics and the ids of its senses."""

@@ -1,0 +1,78 @@
+"""The previous model's topics: as a start for LDA, or whole, with their senses."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from senselib.model.arrays import pack
+from senselib.model.folder import ModelFolder
+from senselib.model.schema import TABLES, TOPICS
+from senselib.model.tables import induced
+from senselib.pipeline.corpus.vocabulary import VOCABULARY
+from senselib.pipeline.lineage.reading import stream, stream_induced
+from senselib.pipeline.topics.gmm import INDUCED
+from senselib.storage import Location
+from senselib.stored.tables import QUERIED_ROWS, Columns, part, to_table, write_here
+from senselib.stored.work import Summary
+
+_BUCKET_BYTES = 64 << 20
+# Those of the topic method that nothing of the network bears on.
+COPIED_TABLES = ("topics", "topic_model", "alignments", *induced.TABLES)
+
+
+def import_topics(out: Location, previous: ModelFolder) -> Summary:
+    write_here(out / "topic_model", TABLES["topic_model"], [previous.read("topic_model")])
+    topics = previous.read("topics", ["topic", "tokens"]).to_pydict()
+    return {"kept": topics["topic"], "tokens": topics["tokens"], "labels": previous.manifest["stages"]["lda"]["labels"]}
+
+
+def import_induced(out: Location, previous: ModelFolder) -> Summary:
+    """One stage that stands for all of the topic method, laid out as its own are when they meet the network."""
+    copied = list(filter(previous.has, COPIED_TABLES))
+    for table in copied:
+        write_here(out / table, TABLES[table], stream(previous, table, TABLES[table].names), QUERIED_ROWS)
+    words = previous.read("senses", ["lemma"], pc.field("source") == TOPICS)["lemma"].unique()
+    write_here(out / "vocabulary", VOCABULARY, [{"word": words, "count": None}])
+
+    buckets = min(len(words), 1 + sum(previous.manifest["files"]["topic_vectors"].values()) // _BUCKET_BYTES)
+    topic_vectors = stream(previous, "topic_vectors", TABLES["topic_vectors"].names)
+    _deal(out / "topic_vectors", TABLES["topic_vectors"], topic_vectors, words, buckets)
+    _deal(out / "induced", INDUCED, _induced_senses(previous), words, buckets)
+    return {
+        "copied": copied,
+        "kept": previous.read("topics", ["topic"])["topic"].to_pylist(),
+        "dimensions": previous.dimensions,
+        "buckets": buckets,
+        "filled_buckets": list(range(buckets)),
+    }
+
+
+def _induced_senses(previous: ModelFolder) -> Iterator[Columns]:
+    learnt = previous.read("induced_centroids", ["sense_id", "centroid"])
+    centroids = dict(zip(learnt["sense_id"].to_pylist(), pack(previous.vectors(learnt, "centroid")), strict=True))
+    same = ["sense_id", "count", "weight", "topics"]
+    for rows in stream_induced(previous, [*same, "lemma", "vector"]):
+        yield {name: rows[name] for name in same} | {
+            "word": rows["lemma"],
+            "vector": previous.vectors(rows),
+            "centroid": list(map(centroids.get, rows["sense_id"].to_pylist())),
+        }
+
+
+def _deal(table: Location, schema: pa.Schema, parts: Iterable[Columns], words: pa.Array, buckets: int) -> None:
+    """In one pass, the rows of word i go to the file of bucket i modulo their number."""
+    bucket_of = {word: number % buckets for number, word in enumerate(words.to_pylist())}
+    with ExitStack() as files:
+        sinks = [files.enter_context(part(table, bucket).create()) for bucket in range(buckets)]
+        writers = [
+            files.enter_context(pq.ParquetWriter(sink, schema, use_dictionary=False, write_page_checksum=True))
+            for sink in sinks
+        ]
+        for rows in (to_table(columns, schema) for columns in parts):
+            bucket = np.array(list(map(bucket_of.get, rows["word"].to_pylist())))
+            for number in np.unique(bucket).tolist():
+                writers[number].write_table(rows.filter(bucket == number))

@@ -1,0 +1,145 @@
+"""Generations of one model: the stored one of format 1, then with an edited taxonomy, then with other text."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from senselib import SenseModel
+from senselib.cli import main
+from senselib.maths.vectors import cosine
+from tests import planted
+
+NEW_LABEL = ("jazz guitar.1", "jazz guitar", "n", "jazz-guitar", "a guitar for jazz", 0, ["guitar.1"])
+
+
+def build(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["build", *map(str, arguments), *planted.set_flags()])
+    assert stop.value.code == 0
+
+
+def manifest(model):
+    return json.loads((model / "manifest.json").read_text())
+
+
+def vectors(model, table="words", key="word"):
+    return pd.read_parquet(model / table).set_index(key)["vector"]
+
+
+def induced(model):
+    return pd.read_parquet(model / "senses").query("source == 'topics'").set_index("sense_id").sort_index()
+
+
+@pytest.fixture(scope="module")
+def edited(spark, stored, tmp_path_factory):
+    """Built over a copy of the stored model, which has no `_work`."""
+    folder = tmp_path_factory.mktemp("edited")
+    model = shutil.copytree(stored, folder / "model")
+    lexicon = planted.write_lexicon(folder / "lexicon", [*planted.SENSES[:2], *planted.SENSES[3:], NEW_LABEL])
+    inputs = "--corpus", planted.write_corpus(folder / "corpus.jsonl"), "--network", lexicon
+    command = *inputs, "--previous", model, "--out", model, "--overwrite"
+    build(*command)
+    return model, command
+
+
+@pytest.fixture(scope="module")
+def retrained(edited, tmp_path_factory):
+    """More text, in which "rock" has left geology, and "loan" has come to cooking. No network."""
+    folder = tmp_path_factory.mktemp("retrained")
+    swaps = {"geology": ("rock", "boulder"), "cooking": ("sugar", "loan")}
+    texts = [row["text"].replace(*swaps.get(row["domain"], ("", ""))) for row in planted.documents(300, seed=1)]
+    (folder / "corpus.txt").write_text("\n".join(texts))
+    build("--corpus", folder / "corpus.txt", "--previous", edited[0], "--out", folder / "model", "--set", "seed=5")
+    return folder / "model"
+
+
+def test_an_edited_taxonomy_retrains_nothing(stored, edited):
+    model, _ = edited
+    before, after = vectors(stored), vectors(model)
+    np.testing.assert_array_equal(np.stack(after[before.index]), np.stack(before))
+    np.testing.assert_array_equal(np.stack(induced(model)["vector"]), np.stack(induced(stored)["vector"]))
+    assert induced(model).index.equals(induced(stored).index)
+    assert pd.read_parquet(model / "topics").equals(pd.read_parquet(stored / "topics"))
+    ran = {folder.name.partition("-")[0] for folder in (model / "_work/stages").iterdir()}
+    assert not ran & {"sentences", "word2vec", "lda", "topic_word2vec", "gmm"}
+    assert (manifest(model)["space_id"], manifest(model)["space_format"]) == (manifest(stored)["model_id"], 1)
+
+
+def test_a_new_label_gets_a_vector_from_its_uses(stored, edited):
+    words = vectors(edited[0])
+    assert set(words.index) - set(vectors(stored).index) == {"jazz_guitar"}
+    nearness = pd.Series(np.stack(words) @ words["jazz_guitar"], words.index).drop("jazz_guitar")
+    assert nearness.idxmax() in planted.DOMAINS["music"]
+
+
+def test_kept_induced_senses_are_labelled_by_the_new_taxonomy(edited):
+    assert set(induced(edited[0]).query("lemma == 'rock'")["concept_id"]) == {"rock-music", "stone"}
+    assert "rock.sway" not in set(pd.read_parquet(edited[0] / "topic_mixes")["sense_id"])
+    assert SenseModel.load(edited[0]).disambiguate(["jazz", "guitar", "drum", "rock"], 3, source="topics")
+
+
+def test_lineage_has_the_edits_of_the_network(edited):
+    changed = pd.read_parquet(edited[0] / "lineage").query("change != 'kept'")
+    assert changed[["previous_id", "sense_id", "change"]].to_numpy().tolist() == [
+        [None, "jazz guitar.1", "added"],
+        ["rock.sway", None, "retired"],
+    ]
+
+
+def test_running_it_again_on_its_own_output_changes_nothing(edited, cli):
+    model, command = edited
+    before = (model / "manifest.json").read_text()
+    status, _, said = cli("build", *command, *planted.set_flags())
+    assert (status, "already holds this model" in said) == (0, True)
+    assert (model / "manifest.json").read_text() == before
+
+
+def test_other_text_keeps_the_space_and_the_numbers_of_the_topics(edited, retrained):
+    before, after = vectors(edited[0]), vectors(retrained)
+    shared = before.index.intersection(after.index)
+    assert np.quantile(cosine(np.stack(before[shared]), np.stack(after[shared])), 0.05) > 0.9
+    assert manifest(retrained)["space_id"] == manifest(edited[0])["space_id"]
+    old, new = (pd.read_parquet(model / "topics")["top_words"] for model in (edited[0], retrained))
+    assert all(len(set(a) & set(b)) > 5 for a, b in zip(old, new, strict=True))
+
+
+def test_ids_follow_meanings_and_a_spent_one_is_recorded(edited, retrained):
+    old, new = induced(edited[0]), induced(retrained)
+    music, stone = (old.query("lemma == 'rock' and concept_id == @name").index[0] for name in ("rock-music", "stone"))
+    assert new.query("lemma == 'rock'").index.tolist() == [music]
+    assert stone in set(pd.read_parquet(retrained / "retired_ids")["sense_id"])
+    assert set(pd.read_parquet(retrained / "topic_vectors")["sense_id"]) <= set(new.index)
+
+    lineage = pd.read_parquet(retrained / "lineage")
+    for column, model in (("previous_id", edited[0]), ("sense_id", retrained)):
+        assert set(lineage[column].dropna()) == set(pd.read_parquet(model / "senses")["sense_id"])
+    assert set(lineage.query("change == 'kept'")["sense_id"]) == set(old.index) & set(new.index)
+    assert lineage.query("lemma == 'loan' and source == 'topics'")["change"].isin(["split", "added"]).any()
+
+
+def test_diff_lists_the_edits_and_the_links_that_they_change(stored, edited, cli):
+    corpus = edited[0].parent / "few.txt"
+    corpus.write_text("The band played jazz guitar.\nA loan from the bank.\n")
+    result = json.loads(cli("diff", stored, edited[0], "--corpus", corpus, "--json")[1])
+    assert (result["follows"], result["same_space"], result["inputs"]) == (True, True, ["network"])
+    assert [(row["concept_id"], row["change"]) for row in result["concepts"]] == [
+        ("jazz-guitar", "added"),
+        ("sway", "removed"),
+    ]
+    assert (result["words"]["added"], result["words"]["most_moved"], result["topics"]) == (1, [], [])
+    assert {(row["token"], row["old"], row["new"], row["near_an_edit"]) for row in result["links"]["changes"]} == {
+        ("jazz", "jazz", None, True),
+        ("guitar", "guitar", None, True),
+        ("jazz guitar", None, "jazz-guitar", True),
+    }
+
+
+def test_diff_in_words(stored, edited, retrained, cli):
+    assert "retired" in cli("diff", edited[0], retrained)[1]
+    assert "not built with --previous OLD" in cli("diff", stored, retrained)[1]
+    status, _, said = cli("diff", stored, retrained, "--corpus", Path(retrained.parent, "corpus.txt"))
+    assert (status, "Build it with --network" in said) == (2, True)
