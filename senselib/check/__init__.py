@@ -38,10 +38,11 @@ def check_inputs(
     overwrite: bool = False,
     examples: Location | None = None,
     encoder: str | None = None,
+    previous: Location | None = None,
 ) -> Result:
     """A JSON-ready report. A section is None if its input is absent or unreadable; bad input never raises."""
     files = partial(CorpusFiles, corpus, options) if corpus else None
-    plan = make_plan(files, network, vectors, options, settings, examples, encoder)
+    plan = make_plan(files, network, vectors, options, settings, examples, encoder, previous)
     result: Result = {"problems": list(plan.problems), "warnings": []} | dict.fromkeys(_SECTIONS)
     if not (corpus or network or vectors):
         result["problems"].append("Nothing to check. Give --corpus, --network or --vectors.")

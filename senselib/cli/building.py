@@ -111,10 +111,20 @@ def check(
     from senselib.check import check_inputs, format_check
 
     corpus = [Location.of(place) for place in request.corpus]
-    network, vectors, model = (
-        Location.of(place) if place else None for place in (request.network, request.vectors, out)
+    places = request.network, request.vectors, request.examples, request.previous, out
+    network, vectors, examples, previous, model = (Location.of(place) if place else None for place in places)
+    result = check_inputs(
+        corpus,
+        network,
+        vectors,
+        request.reading,
+        request.settings,
+        model,
+        overwrite,
+        examples,
+        request.encoder,
+        previous,
     )
-    result = check_inputs(corpus, network, vectors, request.reading, request.settings, model, overwrite)
     print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else format_check(result))
     raise Exit(2 if result["problems"] else 0)
 

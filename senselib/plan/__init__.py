@@ -21,6 +21,7 @@ from senselib.plan.inputs import (
 )
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS
 from senselib.plan.previous import Retraining, check_dimensions, inherited, open_previous, retraining
+from senselib.plan.refusals import check_not_read_back
 from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
 from senselib.readers.examples import Examples, contradictions, example_problem, read_examples
 from senselib.readers.network.hierarchy import concept_ids
@@ -152,6 +153,8 @@ class Plan(Generic[C]):
         if self.previous and not self.follows(out):
             inputs.append(self.previous.location)
         publish.check_output(out, inputs)
+        listed = (self.inputs[role]["names"] for role in ("corpus", "examples") if role in self.inputs)
+        check_not_read_back(out, [Location.of(name, out.s3_options) for names in listed for name in names])
         if overwrite or not (out / MANIFEST).exists():
             return
         try:
