@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,9 @@ from senselib.model.manifest import file_sizes, plain_file_path, read_manifest
 from senselib.model.schema import MANIFEST, NETWORK, TABLES, TOPICS
 from senselib.storage import Location
 
+if TYPE_CHECKING:
+    from senselib.model.sharing import Scratch
+
 _END_BYTES = 1 << 20  # checked on opening: all of a small file, and the footer of a large one
 
 T = TypeVar("T")
@@ -26,16 +29,17 @@ T = TypeVar("T")
 class ModelFolder:
     """A finished model. Opening it checks the manifest, the sizes and each file's end; a read checks what it reads."""
 
+    scratch: "Scratch | None" = None
+
     def __init__(self, location: Location, scratch: Path | None = None) -> None:
         """Processes that give the same `scratch` folder share one copy of the model's arrays."""
         self.location = location
         self.manifest = read_manifest(location)
-        self.scratch = None
         if scratch:
-            from senselib.model.sharing import Scratch  # needs POSIX
+            from senselib.model import sharing  # needs POSIX
 
             # Two builds can have one id and yet differ by rounding.
-            self.scratch = Scratch(scratch, f"{self.manifest['model_id']}-{crc(repr(self.manifest).encode())}")
+            self.scratch = sharing.Scratch(scratch, f"{self.manifest['model_id']}-{crc(repr(self.manifest).encode())}")
         self._sizes = file_sizes(self.manifest)
         self._check_listing()
         if self.has_checksums:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from senselib.errors import SenselibError
 
@@ -45,6 +46,7 @@ class Scratch:
             if not file.exists():
                 _dump(make(), draft := self._folder / f"{name}.draft")
                 draft.rename(file)
+                pa.default_memory_pool().release_unused()
         return _load(file)
 
     def zeros(self, name: str, shape: tuple[int, ...], kind: type) -> "FileArray":
