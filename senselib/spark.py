@@ -37,6 +37,7 @@ def build(
     vectors: _Place | None = None,
     examples: _Place | None = None,
     encoder: _Place | None = None,
+    previous: _Place | None = None,
     text_column: str = "text",
     id_column: str | None = None,
     topic_column: str | None = None,
@@ -46,7 +47,7 @@ def build(
 ) -> dict[str, Any]:
     """Build a model at `out` and return its manifest. `settings` has the keys of `--set`.
 
-    `network` and `examples` may be `table:NAME`.
+    `network` and `examples` may be `table:NAME`. `previous` is a model whose space, topics and sense ids are kept.
     """
     spark = SparkSession.active() if corpus is None else corpus.sparkSession
     resolved = resolve_settings(preset, settings or {})
@@ -54,7 +55,9 @@ def build(
         id_column = id_column or "id"
     options = ReadOptions(text_column, id_column, topic_column, language=resolved.text.named_language)
     documents, senses, labelled = [] if corpus is None else corpus, as_files(spark, network), as_files(spark, examples)
-    plan = plan_build(partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder)
+    plan = plan_build(
+        partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder, previous
+    )
     return build_model(plan, locate(spark, out), lambda: spark, overwrite)
 
 
