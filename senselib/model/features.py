@@ -11,12 +11,9 @@ from senselib.maths.contexts import centred, mean_of_others, paired_products, us
 from senselib.maths.learning import NONE
 from senselib.maths.refusing import shortness, signs_of_none
 from senselib.model.candidates import SenseSource
-from senselib.model.induced_senses import InducedSenses
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
 from senselib.text import english
-
-_SMOOTHING = 0.02  # keeps an induced sense in play when the context has none of its topics
 
 
 class Features:
@@ -41,24 +38,6 @@ class Features:
     @cached_property
     def wide(self) -> np.ndarray:
         return paired_products(self.contexts[1], self.owners, *self.profiles)
-
-
-class InducedFeatures(Features):
-    def __init__(self, source: InducedSenses, mentions: Mentions) -> None:
-        super().__init__(source, mentions)
-        self.source = source
-
-    @cached_property
-    def profiles(self) -> tuple[np.ndarray, np.ndarray]:
-        rows = self.source.rows[self.senses]
-        return self.source.vectors.holding(rows), rows
-
-    @property
-    def prior(self) -> np.ndarray:
-        """A component's share is the summed posterior of its topics."""
-        posteriors = self.source.topics.around(self.targets)[self.owners]
-        shares = (posteriors * self.source.has_topic[self.senses]).sum(axis=1)
-        return np.log(shares + _SMOOTHING * self.source.weights[self.senses])
 
 
 class NetworkFeatures(Features):

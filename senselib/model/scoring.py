@@ -9,7 +9,8 @@ from scipy.special import expit
 from senselib.errors import InputError
 from senselib.maths.contexts import softmax
 from senselib.model.candidates import SenseSource
-from senselib.model.features import Features, InducedFeatures, NetworkFeatures
+from senselib.model.features import Features, NetworkFeatures
+from senselib.model.induced_features import InducedFeatures
 from senselib.model.induced_senses import InducedSenses
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
@@ -77,7 +78,8 @@ def score(source: SenseSource, mentions: Mentions, refusing: bool = True) -> Evi
     manifest = source.space.folder.manifest
     weights = weights_of(manifest)
     if isinstance(source, InducedSenses):
-        return Evidence(InducedFeatures(source, mentions), weights[TOPICS], {})
+        learnt = source.is_learnt and "induced" in weights
+        return Evidence(InducedFeatures(source, mentions), weights["induced" if learnt else TOPICS], {})
     assert isinstance(source, NetworkSenses)
     features = NetworkFeatures(source, mentions)
     static = Evidence(features, weights[NETWORK], weights["none"] if refusing else {})

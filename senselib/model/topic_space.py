@@ -1,7 +1,5 @@
 """The topics of a model: their posterior for a text, and each word's vector in each of them."""
 
-from functools import cached_property
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,6 +8,7 @@ from scipy import sparse
 from senselib.maths import lda
 from senselib.maths.contexts import WIDE
 from senselib.model.arrays import to_matrix
+from senselib.model.folder import shared_property
 from senselib.model.space import Reading, Targets, WordSpace
 from senselib.text.matching import WordIndex, token_rows
 
@@ -24,7 +23,7 @@ class TopicSpace:
         self.names: list[str] = table["name"].to_pylist()
         self._labels = {name: at for at, name in enumerate(self.names)} if self.folder.manifest["topic_column"] else {}
 
-    @cached_property
+    @shared_property
     def _model(self) -> tuple[WordIndex, np.ndarray]:
         table = self.folder.read("topic_model")
         return WordIndex(table["word"].to_pylist()), to_matrix(table["weights"], len(self.topics))
@@ -40,6 +39,15 @@ class TopicSpace:
         first, last = np.maximum(text_start, start - WIDE), np.minimum(text_end, end + WIDE)
         return self._posteriors(targets.reading, first, last, targets.text)
 
+    def of_stretches(self, targets: Targets) -> np.ndarray:
+        """Much as `around`, and quicker for many targets: the text is cut into stretches, and each is read once."""
+        start, _, text_start, text_end = targets.places.T
+        firsts = start - (start - text_start) % WIDE
+        firsts, some, stretch = np.unique(firsts, return_index=True, return_inverse=True)
+        lasts = np.minimum(text_end[some], firsts + WIDE)
+        firsts = np.maximum(text_start[some], lasts - WIDE)  # a text's last stretch may be a word or two
+        return self._posteriors(targets.reading, firsts, lasts, targets.text[some])[stretch]
+
     def _posteriors(self, reading: Reading, starts: np.ndarray, ends: np.ndarray, text: np.ndarray) -> np.ndarray:
         """A text whose label names a topic has that topic. One with no telling word has all topics alike."""
         index, weights = self._model
@@ -51,7 +59,7 @@ class TopicSpace:
         posteriors[~posteriors.any(axis=1)] = 1 / len(self.topics)
         return posteriors
 
-    @cached_property
+    @shared_property
     def _vectors(self) -> tuple[np.ndarray, np.ndarray, pa.Array]:
         """The topic vectors; the row among them (V, K) of each word in each topic, or -1; and their senses."""
         table = self.folder.read("topic_vectors", ["word", "topic", "sense_id", "vector"])

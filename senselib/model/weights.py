@@ -43,13 +43,15 @@ _WORDNET = FORMAT_1["network"] | {"share": 0.3, "uses": 1.0, "document": 1.0}
 _ENCODED_TAXONOMY = {"uses": 10.0, "encoded_word": 2.0, "encoded_passage": 5.0, "encoded_uses": 12.0}
 _ENCODED_WORDNET = {"encoded_word": 3.0, "encoded_passage": 3.0, "encoded_uses": 1.0}
 _ENCODED_NONE = {"encoded_fit": -2.0}
+# Uses count as they did when the senses were induced. The rest serves the words that had too few to learn from.
+_INDUCED = FORMAT_1["topics"] | {"uses": 20.0, "encoded_uses": 20.0}
 
 
 def current_weights(wordnet: bool, encoded: bool) -> Weights:
     """For a model that is built now."""
     network = _SPELLING | (_WORDNET if wordnet else _TAXONOMY) | _TOPIC | _EXAMPLES
     none = _NONE | _TOPIC | _EXAMPLES
-    weights = FORMAT_1 | {"network": network, "none": none}
+    weights = FORMAT_1 | {"network": network, "none": none, "induced": _INDUCED}
     if encoded:
         more = _ENCODED_WORDNET if wordnet else _ENCODED_TAXONOMY
         weights["encoded"] = {"network": network | more, "none": none | _ENCODED_NONE}

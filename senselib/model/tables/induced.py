@@ -5,7 +5,7 @@ import pyarrow as pa
 _VECTOR = pa.list_(pa.float32())
 
 TABLES: dict[str, pa.Schema] = {
-    # A row for each sense of a word that its uses split.
+    # A row for each sense of a word whose uses were sampled.
     "induced_centroids": pa.schema(
         {
             "sense_id": pa.string(),
