@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from html import escape
 
 _LINKED = "background: #ffe9a8; color: #1c2430"
-_REFUSED = "background: none; color: inherit; text-decoration: line-through"
+_REFUSED = "background: none; color: inherit; border: 1px dashed"
+_MARK = "display: inline-block; padding: 0 0.3em; border-radius: 0.3em; line-height: 1.4"
+_NOTE = "margin-left: 0.4em; font-size: 0.75em; opacity: 0.8"
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,15 @@ class Links(list[Link]):
     def _repr_html_(self) -> str:
         pieces, done = [], 0
         for link in sorted(self, key=lambda link: link.start):
-            style = _REFUSED if link.concept_id is None else _LINKED
-            note = f"{escape(link.concept_id or 'none')} {link.probability:.2f}"
-            pieces.append(escape(self._text[done : link.start]))
-            pieces.append(f'<mark style="{style}">{escape(link.token)}</mark><sub> {note}</sub>')
+            pieces += [escape(self._text[done : link.start]), _mark(link)]
             done = link.end
         body = "".join(pieces) + escape(self._text[done:])
         # The classes keep a notebook from reading dollar signs as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{body}</div>'
+        style = "white-space: pre-wrap; line-height: 1.9"
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
+
+
+def _mark(link: Link) -> str:
+    style = _REFUSED if link.concept_id is None else _LINKED
+    note = f'<small style="{_NOTE}">{escape(link.concept_id or "refused")} {link.probability:.2f}</small>'
+    return f'<mark style="{style}; {_MARK}">{escape(link.token)}{note}</mark>'

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 
-from senselib.maths.learning import NONE
+from senselib.maths.learning import NONE, UNLABELLED
 from senselib.model.parts import Parts
 from senselib.model.pins import digest
 from senselib.model.schema import TABLES
@@ -18,8 +18,8 @@ from senselib.pipeline.learning.sample import TEXTS, as_texts, read_texts
 from senselib.pipeline.learning.uses import USES, draws_of, in_groups, use_rows
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, map_batches, write_rows
-from senselib.readers.examples import Examples, check_examples
-from senselib.readers.problems import Problems, quote
+from senselib.plan.refusals import check_named_documents
+from senselib.readers.examples import Examples
 from senselib.storage import Location
 from senselib.stored.tables import part, read_here, write_file, write_here
 from senselib.stored.work import Stage, Summary
@@ -45,24 +45,13 @@ def fetch_texts(spark: SparkSession, out: Location, examples: Examples, corpus: 
     found = TEXTS.empty_table()
     if named and corpus:
         found = compat.to_arrow(map_batches(corpus.frame(spark), select, TEXTS)).cast(TEXTS)
-    documents = _by_id(found, examples)
-    check_examples(examples, documents, None)
+    check_named_documents(examples, zip(found["id"].to_pylist(), found["text"].to_pylist(), strict=True))
     own = pc.unique(examples.table["text"].drop_null())
     texts = pa.concat_tables([found, pa.table([pa.nulls(len(own)), own, pa.nulls(len(own))], schema=TEXTS)])
     texts = texts.sort_by([("id", "ascending"), ("text", "ascending")])
     for number, rows in enumerate(np.array_split(np.arange(len(texts)), min(_TEXT_FILES, len(texts)))):
         write_file(part(out / "texts", number), TEXTS, [texts.take(rows)])
     return {"texts": len(texts), "warnings": examples.warnings}
-
-
-def _by_id(found: pa.Table, examples: Examples) -> dict[str, str]:
-    documents: dict[str, str] = {}
-    with Problems() as problems:
-        for name, text in zip(found["id"].to_pylist(), found["text"].to_pylist(), strict=True):
-            if documents.setdefault(name, text) != text:
-                place = examples.table["place"][pc.index(examples.table["id"], name).as_py()]
-                problems.add(f"{place}: several documents have the id {quote(name)}. Name a unique --id-column.")
-    return documents
 
 
 def place_examples(out: Location, examples: Examples, texts: Stage, draft: Draft, complete: bool) -> Summary:
@@ -140,15 +129,15 @@ def _left_out(matches: Matches, listed: dict[tuple, Row]) -> dict[tuple, Row]:
 
 
 def labelled_matches(parts: Parts, texts: list[str]) -> tuple[Matches, np.ndarray, np.ndarray]:
-    """The matches whose answer is known, each one's concept or NONE, and its row in `examples`."""
+    """All matches; each one's concept, NONE or UNLABELLED; and for the labelled, their rows in `examples`."""
     matches, pinned = parts.terms.find(texts), parts.pins.of(texts)
     pin = pinned.at(matches.text, matches.start, matches.end)
-    matches, pin = matches.take(np.flatnonzero(pin >= 0)), pin[pin >= 0]
-    concepts = np.where(pinned.sense[pin] == NONE, NONE, parts.network.concepts[pinned.sense[pin]])
+    labels = np.where(pinned.sense == NONE, NONE, parts.network.concepts[pinned.sense])
+    concepts = np.append(labels, UNLABELLED)[pin]
     owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
     is_answer = parts.network.concepts[parts.terms.senses_of(matches.labels)] == concepts[owners]
-    usable = np.flatnonzero((concepts == NONE) | (np.bincount(owners, is_answer, len(matches)) > 0))
-    return matches.take(usable), concepts[usable], pinned.row[pin[usable]]
+    usable = (concepts == NONE) | (np.bincount(owners, is_answer, len(matches)) > 0)
+    return matches, np.where(usable, concepts, UNLABELLED), np.append(pinned.row, -1)[pin]
 
 
 def gather_examples(spark: SparkSession, out: Location, texts: Stage, draft: Draft, seed: int) -> Summary:
@@ -158,6 +147,8 @@ def gather_examples(spark: SparkSession, out: Location, texts: Stage, draft: Dra
         parts = draft.open()
         for group in in_groups(batches):
             matches, concepts, _ = labelled_matches(parts, group["text"])
+            labelled = np.flatnonzero(concepts != UNLABELLED)
+            matches, concepts = matches.take(labelled), concepts[labelled]
             counts["uses"] += len(matches)
             facts = {"draw": draws_of(group, matches, seed), "weight": np.zeros(len(matches)), "label": concepts}
             to_encode = (np.diff(matches.offsets) > 1) & (concepts != NONE) & (draft.encoder is not None)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
 
 from senselib.maths.contexts import use_vectors
-from senselib.maths.learning import NONE
+from senselib.maths.learning import NONE, UNLABELLED
 from senselib.maths.teaching import BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE, corrections
 from senselib.model.arrays import pack, unpack
 from senselib.model.schema import TABLES
@@ -22,6 +23,7 @@ from senselib.pipeline.runtime.tables import Batches, map_batches, result_row
 from senselib.storage import Location
 from senselib.stored.tables import QUERIED_ROWS, part, write_file
 from senselib.stored.work import Stage, Summary
+from senselib.text.finding.matches import place
 
 _SHOWN_EXAMPLES = 50  # of one term, kept for `show --explain`
 
@@ -48,6 +50,10 @@ def teach_terms(
         parts = draft.open()
         for group in in_groups(batches):
             matches, concepts, rows = labelled_matches(parts, group["text"])
+            # A term's other mentions in the document count toward the score that is to be corrected.
+            terms = place(matches.text, parts.terms.of(matches))
+            kept = np.flatnonzero(np.isin(terms, terms[concepts != UNLABELLED]))
+            matches, concepts, rows = matches.take(kept), concepts[kept], rows[kept]
             for own, mentions in parts.terms.batches(matches, group["text"], group["topic"]):
                 evidence = score(parts.network, mentions)
                 candidates = parts.network.concepts[mentions.senses].astype(np.int32)
@@ -78,7 +84,7 @@ def teach_terms(
         write_file(part(out / "taught_by", number), TABLES["taught_by"], [rows], QUERIED_ROWS)
         return result_row(number, len(taught))
 
-    rows = map_batches(read_texts(spark, texts), scored, _SCORED)
+    rows = map_batches(read_texts(spark, texts), scored, _SCORED).where(F.col("label") != UNLABELLED)
     return {"terms": sum(for_each_bucket(rows, 2 * (placed["examples"] + placed["implied_none"]), teach))}
 
 
