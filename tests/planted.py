@@ -2,6 +2,7 @@
 
 import csv
 import json
+from functools import cache
 
 import numpy as np
 
@@ -31,6 +32,15 @@ SENSES = [  # sense_id, lemma, pos, concept_id, gloss, count, neighbours
 
 
 def documents(count=240, seed=0):
+    return map(json.loads, _lines(count, seed))
+
+
+@cache
+def _lines(count, seed):
+    return [json.dumps(document) + "\n" for document in _draw(count, seed)]
+
+
+def _draw(count, seed):
     """Each sentence draws on one theme of its domain, and on neutral words that keep the same company everywhere."""
     random = np.random.default_rng(seed)
     for number in range(count):
@@ -45,7 +55,7 @@ def documents(count=240, seed=0):
 
 
 def write_corpus(file, count=240):
-    file.write_text("".join(json.dumps(document) + "\n" for document in documents(count)))
+    file.write_text("".join(_lines(count, 0)))
     return file
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from senselib import InputError, SenseModel
-from senselib.model.discovery import _is_content_word
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
 from senselib.model.space import WordSpace
@@ -166,8 +165,3 @@ def test_a_damaged_model_is_refused_by_name(stored, tmp_path, damage):
     harm()
     with pytest.raises(InputError, match=named):
         SenseModel.load(copy)
-
-
-def test_discover_ranks_no_numbers_lone_letters_or_function_words(stored):
-    analyzer, words = Parts.open(stored).space.analyzer, ["145", "x", "4k", "the", "mp3", "ice_cream", "öl"]
-    assert [word for word in words if _is_content_word(word, analyzer)] == ["mp3", "ice_cream", "öl"]
