@@ -94,6 +94,13 @@ def test_terms_that_never_occur_and_ordinary_words_are_named(check):
     assert "found in the corpus: 3 of 5" in format_check(result)
 
 
+def test_words_with_everyday_meanings_come_before_commoner_technical_ones(check):
+    taxonomy = "term,parent\nembryo,\nsegment,\nsegments,\narm,\nPython,\nforebrain segment,\n"
+    corpus = "embryo, " * 5 + "a segment, " * 3 + "an arm, " * 2 + "in Python, " + "the forebrain segment, " * 9
+    found = check({"n.csv": taxonomy, "c.txt": corpus}, {"text.language": "en"})["terms"]["ordinary_words"]
+    assert [tuple(word.values()) for word in found] == [("segment", 3), ("arm", 2), ("Python", 1), ("embryo", 5)]
+
+
 def test_terms_are_sought_in_all_that_is_read_and_a_part_is_called_a_part(check, monkeypatch):
     monkeypatch.setattr(survey, "SAMPLE_CHARACTERS", 500)
     files = {"n.csv": "term,parent\nelk,\nyak,\n"} | {f"c/{part}.txt": "one two three\n" * 100 for part in range(10)}
@@ -136,6 +143,24 @@ def test_examples_may_name_documents_that_were_not_read(check, monkeypatch):
     result = check(files | {"e.csv": "id,start,end,concept_id\n1.txt:1,2,5,B\n2.txt:1,3,6,\n"})
     assert (result["problems"], result["examples"]) == ([], {"mentions": 2, "concepts": 1, "none": 1})
     assert result["corpus"]["share_read"] < 1
+
+
+@pytest.mark.parametrize("command", ["build", "check"])
+@pytest.mark.parametrize(
+    "more, words",
+    [
+        ("--out docs/model", "would be read"),
+        ("--out model --encoder ./missing", "no such folder"),
+        ("--out model --examples e.csv", "no concept 'X'"),
+    ],
+)
+def test_check_refuses_what_build_does(cli, tmp_path, monkeypatch, command, more, words):
+    monkeypatch.chdir(tmp_path)
+    files = {"docs/a.txt": "a bat\n", "n.csv": LABELLED["n.csv"], "e.csv": "text,start,end,concept_id\nbat,0,3,X\n"}
+    for name, content in files.items():
+        Location.of(name).write_bytes(content.encode())
+    status, *said = cli(command, "--corpus", "docs", "--network", "n.csv", *more.split())
+    assert (status, words in "".join(said), Location.of(tmp_path).files().keys()) == (2, True, files.keys())
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,5 @@
 """Which of a taxonomy's terms `link` finds nowhere, and which it may find by accident."""
 
-from itertools import islice
-
 import numpy as np
 import pyarrow as pa
 
@@ -11,6 +9,7 @@ from senselib.text.finding.inflection import is_word
 from senselib.text.finding.matches import place
 
 _LISTED = 1000  # terms in a list of the JSON
+_SHORT_WORD = 4  # letters
 
 
 class TermCounts:
@@ -35,15 +34,23 @@ class TermCounts:
 
     def facts(self) -> Result:
         commonest = np.argsort(-self._alone, kind="stable")[: np.count_nonzero(self._alone)]
-        counted = zip(self._terms.take(commonest).to_pylist(), self._alone[commonest].tolist(), strict=True)
-        ordinary = ({"term": term, "matches": count} for term, count in counted if self._is_ordinary(term))
+        counted = dict(zip(self._terms.take(commonest).to_pylist(), self._alone[commonest].tolist(), strict=True))
+        plurals = {term for term in counted if term.endswith("s") and counted.get(term[:-1]) == counted[term]}
+        ordinary = [term for term in counted if term not in plurals and self._is_ordinary(term)]
+        capitals_tell = 2 * sum(term[0].isupper() for term in counted) < len(counted)
+        ordinary.sort(key=lambda term: not (self._is_everyday(term.lower()) or (capitals_tell and term[0].isupper())))
         return {
             "terms": len(self._terms),
             "terms_found": int(self._found.sum()),
             "never_found": self._terms.take(np.flatnonzero(~self._found)[:_LISTED]).to_pylist(),
-            "ordinary_words": list(islice(ordinary, _LISTED)),
+            "ordinary_words": [{"term": term, "matches": counted[term]} for term in ordinary[:_LISTED]],
         }
 
     def _is_ordinary(self, term: str) -> bool:
         """An acronym's capitals guard it."""
         return term.isalpha() and not term.isupper() and is_word(term.lower(), self._language)
+
+    def _is_everyday(self, word: str) -> bool:
+        """Short words, and those that are English verbs too, have other meanings more often than "retina" does."""
+        is_verb = self._language == "en" and is_word(word.removesuffix("e") + "ing", "en")
+        return len(word) <= _SHORT_WORD or is_verb
