@@ -17,9 +17,9 @@ UNLABELLED, NONE = -2, -1
 class Holding:
     """How firmly learning keeps to the network."""
 
-    sharpness: float = 20.0  # of a cosine against a log share
-    rounds: int = 4
-    anchor: float = 2.0  # the anchor's weight in a centroid, beside 1 for endless uses
+    sharpness: float = 10.0  # of a cosine against a log share
+    rounds: int = 3  # more would let a rare sense grow into a common one's uses
+    anchor: float = 1.0  # the anchor's weight in a centroid, beside 1 for endless uses
     uses: float = 10.0  # this many uses count for half of endless ones
     example: float = 4.0  # a labelled use counts as this many
     relatives: float = 2.0  # this many uses of relatives count for half
@@ -27,7 +27,7 @@ class Holding:
 
 
 TAXONOMY = Holding()
-WORDNET = Holding(sharpness=8.0)  # its senses are fine, and a context tells them apart less well
+WORDNET = Holding(sharpness=8.0, rounds=4, anchor=2.0)  # its senses are fine, and a context tells them apart less well
 _TOPIC_PRIOR = 10  # uses
 
 

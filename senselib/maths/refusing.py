@@ -16,6 +16,7 @@ _MOST_CLUSTERS, _USES_A_CLUSTER, _ROUNDS, _SHARPNESS = 4, 15, 8, 20.0
 _TRUSTED_USES = 8  # a cluster of this many counts for half
 _LONG_WORD, _SHORT_WORD = 10, 4  # letters
 _MANY_PHRASES = 100
+_OWN_FIELD = 0.15  # CRAFT has 0.13 for CL and 0.21 for UBERON; CoarseWSD has 0
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,11 @@ def signs_of_none(
     owners = np.repeat(np.arange(len(own_fit)), np.diff(offsets))
     weights = softmax(_SHARPNESS * cosines, offsets) * trust
     seen, cluster_fit, tight = (np.bincount(owners, weights * values, len(own_fit)) for values in (1, fit, coherence))
-    of_the_use = {"own_fit": seen * own_fit, "short_word": seen * short, "field": seen * field}
-    return {"seen": seen, "cluster_fit": cluster_fit, "coherence": tight} | of_the_use
+    signs = {"seen": seen, "cluster_fit": cluster_fit, "coherence": tight}
+    signs |= {"own_fit": seen * own_fit, "short_word": seen * short}
+    # In the network's own field a context says little, and only a base rate is left.
+    at_home = min(field / _OWN_FIELD, 1)
+    return {name: (1 - at_home) * values for name, values in signs.items()} | {"field": at_home * seen}
 
 
 def shortness(tokens: np.ndarray, letters: np.ndarray) -> np.ndarray:

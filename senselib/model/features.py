@@ -15,6 +15,8 @@ from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
 from senselib.text import english
 
+_SHARE_ERROR = 0.9  # from 0.7 to 1 did equally well in `python -m tests.fitting scoring`
+
 
 class Features:
     def __init__(self, source: SenseSource, mentions: Mentions) -> None:
@@ -103,6 +105,12 @@ class NetworkFeatures(Features):
     def share(self) -> np.ndarray:
         """How far the corpus overrules the prior."""
         return self.learnt.senses.values("tilt", self._learnt_rows)
+
+    @property
+    def rare(self) -> np.ndarray:
+        """How far the sense's log share falls short of the commonest's, beyond what a learnt share may be out by."""
+        shares = self.prior + self.share
+        return np.minimum(shares - self._highest(shares)[self.owners] + _SHARE_ERROR, 0)
 
     @cached_property
     def uses(self) -> np.ndarray:

@@ -26,19 +26,14 @@ FORMAT_1: Weights = {
 _EXAMPLES = {"examples": 1.0}  # corrections are fitted in log odds, on top of all the rest
 # Not fitted, for want of labelled text with a topic column. A tilt is a log ratio of shares, damped as `share` is.
 _TOPIC = {"topic": 0.7}
-_NONE = {
-    "bias": -2.2,
-    "seen": 0.4,
-    "cluster_fit": -7.5,
-    "coherence": 4.1,
-    "own_fit": -2.1,
-    "short_word": 1.6,
-    "field": -15.0,
-    "recased": 1.8,
-}
-
-# From `python -m tests.fitting scoring`. A wordnet's senses are fine and its glosses alike, so context tells less.
-_TAXONOMY = {"prior": 0.5, "share": 0.7, "uses": 15.0, "document": 5.0, "preferred": 1.0}
+# These are from `python -m tests.fitting scoring`.
+_NONE = {"bias": -3.0, "seen": 1.7, "cluster_fit": -9.7, "coherence": 5.0, "own_fit": -4.4, "short_word": 1.9}
+_NONE |= {"field": 1.7, "recased": 0.7}
+_TAXONOMY = {"rare": 2.2, "uses": 5.2, "wide": 6.1}
+# Not fitted: only a dozen of UBERON's terms would decide them. A preferred label must not outweigh a plain context, and
+# a document's other mentions together count as the mention itself does.
+_TAXONOMY |= {"preferred": 1.5, "document": 5.2}
+# A wordnet's senses are fine and its glosses alike, so context tells less.
 _WORDNET = FORMAT_1["network"] | {"share": 0.3, "uses": 1.0, "document": 1.0}
 _ENCODED_TAXONOMY = {"uses": 10.0, "encoded_word": 2.0, "encoded_passage": 5.0, "encoded_uses": 12.0}
 _ENCODED_WORDNET = {"encoded_word": 3.0, "encoded_passage": 3.0, "encoded_uses": 1.0}

@@ -50,11 +50,14 @@ class Labelled:
         return stacked(names, len(self.right))[self._pairs], either
 
 
-def labelled(parts, folder, files, complete=False, unused=(), every=1, by_term=False):
+def read_labels(folder, *files):
+    return pd.concat(pd.read_csv(folder / name, dtype={"id": str, "concept_id": str}) for name in files)
+
+
+def labelled(parts, folder, gold, complete=False, unused=(), by_term=False):
     """If the labels are `complete`, other matches in their documents are none, but for those of `unused` concepts."""
-    gold = pd.concat(pd.read_csv(folder / name, dtype={"id": str, "concept_id": str}) for name in files)
     corpus = pd.read_json(folder / "corpus.jsonl", lines=True, dtype={"id": str})
-    corpus = corpus[corpus["id"].isin(gold["id"])][::every]
+    corpus = corpus[corpus["id"].isin(gold["id"])]
     texts, network = corpus["text"].tolist(), parts.network
     matches = parts.terms.find(texts)
     spans = pd.DataFrame({"id": corpus["id"].to_numpy()[matches.text], "start": matches.start, "end": matches.end})

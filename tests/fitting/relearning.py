@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from senselib.model.learnt import ByTerm
 from senselib.model.schema import TABLES
 from senselib.pipeline.learning.bucket import learn_bucket
@@ -17,8 +15,8 @@ from senselib.stored.work import Stage
 
 
 class Relearning:
-    def __init__(self, parts, scratch, terms=None):
-        """Only the `terms` named are learnt again, though the uses of all serve as their relatives."""
+    def __init__(self, parts, scratch, terms=None, documents=None):
+        """Only `terms` are learnt again, and only from `documents`, though all uses serve as relatives."""
         self._parts, self._out, manifest = parts, Location.of(scratch), parts.folder.manifest
         (stage,) = Path(parts.folder.location.uri, "_work/stages").glob("uses-*")
         uses = distinct_uses(read_here(Location.of(stage / "uses"), USES).to_pandas())
@@ -26,7 +24,9 @@ class Relearning:
         self._backgrounds = {space: parts.network.learnt.background(space) for space in spaces}
         for space, mean in self._backgrounds.items():
             write_means(part(self._out / space, 0), uses, parts.network, space, len(mean))
-        self._uses = uses if terms is None else uses[np.isin(uses["term"], terms)].reset_index(drop=True)
+        for column, wanted in (("term", terms), ("document", documents)):
+            uses = uses if wanted is None else uses[uses[column].isin(wanted)]
+        self._uses = uses.reset_index(drop=True)
 
     def __call__(self, holding, weights):
         """Replaces what the open model has learnt. Its files stay as they are."""

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scipy.special import expit, softmax
 
 from senselib.maths.contexts import centred, use_vectors
-from senselib.maths.learning import NONE, Holding, anchors_of, learn_senses, topic_tilts
+from senselib.maths.learning import NONE, Holding, Senses, anchors_of, learn_senses, topic_tilts
 from senselib.maths.refusing import Clusters, cluster, signs_of_none
 from senselib.model.parts import Parts
 from senselib.model.schema import TABLES
@@ -19,6 +19,7 @@ from senselib.pipeline.learning.uses import as_floats, unpacked_runs, whole_numb
 from senselib.storage import Location
 
 _TYPICAL_USES = 3
+_FEW_USES = 8  # too few to refuse a term by, and most terms of a large network have no more
 _LEAST_TILT = 0.05  # a smaller one is not worth a row
 
 
@@ -56,7 +57,7 @@ def learn_bucket(
 def _terms(
     parts: Parts, uses: pd.DataFrame, means: dict[str, Location], backgrounds: dict[str, np.ndarray], holding: Holding
 ) -> Iterator[_Term]:
-    network, weights = parts.network, parts.folder.manifest["scoring"]["network"]
+    network = parts.network
     columns = {name: uses[name].to_numpy() for name in uses.columns}
     (candidates, offsets), (cues, _) = (
         unpacked_runs(columns["senses"], np.int32),
@@ -67,7 +68,6 @@ def _terms(
     keys = (columns["term"][owners].astype(np.int64) << 32) + network.concepts[candidates]
     keys, first, pair = np.unique(keys, return_index=True, return_inverse=True)
     terms, concepts, senses = keys >> 32, keys & 0xFFFFFFFF, candidates[first]
-    log_priors = weights["prior"] * network.log_priors[senses] + weights.get("preferred", 0) * network.preferred[senses]
     glossed = _has_gloss(parts)[senses]
 
     vectors = {space: whole_numbers(columns[space], len(mean)) for space, mean in backgrounds.items()}
@@ -94,7 +94,7 @@ def _terms(
             concepts=concepts[own],
             senses=senses[own],
             cues=matrix,
-            prior=softmax(log_priors[own]),
+            prior=softmax(network.log_priors[senses[own]]),
             spaces=[
                 (centred(as_floats(vectors[s][start:end]), mean), anchors[s][own]) for s, mean in backgrounds.items()
             ],
@@ -109,6 +109,10 @@ def _has_gloss(parts: Parts) -> np.ndarray:
 
 def _learn(term: _Term, none_weights: dict[str, float], field: float, holding: Holding) -> Iterator[tuple[str, dict]]:
     vectors, anchors = term.spaces[0]
+    if len(term.concepts) == 1 and len(vectors) < _FEW_USES:
+        meant = (term.uses["label"] != NONE)[:, None]
+        yield "learnt", _rows(term, Senses([anchors for _, anchors in term.spaces], term.prior, meant))
+        return
     clusters = cluster(vectors, anchors)
     # Without a gloss there is nothing that a use could fail to fit.
     trust = clusters.trust * (term.glossed and anchors.any())
@@ -118,19 +122,7 @@ def _learn(term: _Term, none_weights: dict[str, float], field: float, holding: H
     learnt = learn_senses(term.spaces, term.cues, labels, 1 - none, term.prior, holding)
     none = 1 - learnt.responsibilities.sum(axis=1)
 
-    encoded = learnt.centroids[1] * term.spaces[1][0].any() if len(term.spaces) > 1 else None
-    yield (
-        "learnt",
-        {
-            "term": np.full(len(term.concepts), term.number),
-            "concept": term.concepts,
-            "sense": term.senses,
-            "uses": term.uses["weight"] @ learnt.responsibilities,
-            "tilt": np.log(learnt.shares / term.prior),
-            "centroid": learnt.centroids[0],
-            "encoded": encoded,
-        },
-    )
+    yield "learnt", _rows(term, learnt)
     yield "clusters", _describe(term, clusters, none) | {"trust": trust}
     if (labelled := pd.notna(term.uses["topic"])).any():
         topics, topic = np.unique(term.uses["topic"][labelled], return_inverse=True)
@@ -141,12 +133,24 @@ def _learn(term: _Term, none_weights: dict[str, float], field: float, holding: H
         yield "topic_tilts", rows | {"tilt": tilts[row, column]}
 
 
+def _rows(term: _Term, learnt: Senses) -> dict:
+    return {
+        "term": np.full(len(term.concepts), term.number),
+        "concept": term.concepts,
+        "sense": term.senses,
+        "uses": term.uses["weight"] @ learnt.responsibilities,
+        "tilt": np.log(learnt.shares / term.prior),
+        "centroid": learnt.centroids[0],
+        "encoded": learnt.centroids[1] * term.spaces[1][0].any() if len(term.spaces) > 1 else None,
+    }
+
+
 def _chances_of_none(
     term: _Term, clusters: Clusters, trust: np.ndarray, weights: dict[str, float], field: float
 ) -> np.ndarray:
     vectors, anchors = term.spaces[0]
     count, cosines = len(vectors), vectors @ clusters.centroids.T
-    trusted, fit, coherence = (np.tile(values, count) for values in (trust, clusters.fit, clusters.coherence))
+    trusted, fit, coherence = np.tile([trust, clusters.fit, clusters.coherence], count)
     own_fit = (vectors @ anchors.T).max(axis=1)
     signs = signs_of_none(
         np.arange(count + 1) * len(trust), cosines.ravel(), trusted, fit, coherence, own_fit, term.uses["short"], field

@@ -27,7 +27,7 @@ from senselib.text.finding import Matches, longest
 
 _ALL_USES = 1_000_000  # each is some 700 bytes to shuffle
 _SCALE = 2**14  # vectors travel as int16, whose sums are the same in any order
-CUES = ("recased", "inflected", "name_in_lower_case", "common_word_capitalised", "verb_cue")
+CUES = ("recased", "inflected", "name_in_lower_case", "common_word_capitalised", "verb_cue", "preferred")
 
 USES = pa.schema(
     {
