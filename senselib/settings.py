@@ -125,7 +125,7 @@ class LearningSettings(_Section):
     uses: int = Field(
         600, ge=0, le=2000, description="The most uses of a term to learn from; 0 learns nothing from use."
     )
-    tokens: int = Field(20_000_000, ge=1000, description="Uses are drawn from a seeded sample of this size.")
+    tokens: int = Field(10_000_000, ge=1000, description="Uses are drawn from a seeded sample of this size.")
 
 
 class ExampleSettings(_Section):
