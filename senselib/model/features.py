@@ -101,15 +101,19 @@ class NetworkFeatures(Features):
     def _learnt_rows(self) -> np.ndarray:
         return self.learnt.senses.rows(*self._pairs)
 
-    @property
-    def share(self) -> np.ndarray:
-        """How far the corpus overrules the prior."""
+    @cached_property
+    def _tilts(self) -> np.ndarray:
         return self.learnt.senses.values("tilt", self._learnt_rows)
 
     @property
+    def share(self) -> np.ndarray:
+        """How far the corpus overrules the prior, beyond what a learnt share may be out by."""
+        return self._tilts - np.clip(self._tilts, -_SHARE_ERROR, _SHARE_ERROR)
+
+    @property
     def rare(self) -> np.ndarray:
-        """How far the sense's log share falls short of the commonest's, beyond what a learnt share may be out by."""
-        shares = self.prior + self.share
+        """How far the sense's log share falls short of the commonest's, beyond the same margin."""
+        shares = self.prior + self._tilts
         return np.minimum(shares - self._highest(shares)[self.owners] + _SHARE_ERROR, 0)
 
     @cached_property

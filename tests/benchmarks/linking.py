@@ -7,6 +7,7 @@ from senselib.readers import ReadOptions
 from senselib.storage import Location
 from tests.benchmarks import inputs
 
+_COARSE = inputs.DATA / "coarsewsd"
 _SHOWN = ("score", "baseline", "difference", "interval", "items")
 
 
@@ -55,17 +56,23 @@ def craft(encoder=None):
         yield row(ontology, "examples", *inputs.rebuilt(name, *flags, *examples))
 
 
-def _without_first_senses(folder):
-    """A glossary that lacks each word's first sense, and test labels in which its uses are "none"."""
-    glossary, test = (pd.read_csv(folder / name, dtype=str) for name in ("glossary.csv", "test.csv"))
-    first = glossary[glossary.duplicated("term", keep=False) & ~glossary.duplicated("term")]["id"]
-    out = inputs.fresh("without-first-senses")
+def without_senses(which):
+    """A folder with CoarseWSD's glossary less each word's "first" or "last" sense, whose test uses are then "none"."""
+    glossary, test = (pd.read_csv(_COARSE / name, dtype=str) for name in ("glossary.csv", "test.csv"))
+    gone = glossary[glossary.duplicated("term", keep=False) & ~glossary.duplicated("term", keep=which)]["id"]
+    out = inputs.fresh(f"without-{which}-senses")
     out.mkdir()
-    glossary[~glossary["id"].isin(first)].to_csv(out / "glossary.csv", index=False)
-    test.assign(concept_id=test["concept_id"].mask(test["concept_id"].isin(first))).to_csv(
-        out / "test.csv", index=False
-    )
+    glossary[~glossary["id"].isin(gone)].to_csv(out / "glossary.csv", index=False)
+    test["concept_id"] = test["concept_id"].mask(test["concept_id"].isin(gone))
+    test.to_csv(out / "test.csv", index=False)
     return out
+
+
+def coarsewsd_model(vectors="own", encoder=None):
+    name, flags = _name(f"coarsewsd-{vectors}", encoder), arguments(_COARSE, _COARSE / "glossary.csv", encoder)
+    if vectors == "wikipedia":
+        flags += ["--vectors", inputs.model("full").folder.location / "words"]
+    return name, flags, inputs.kept(name, *flags)[0]
 
 
 def coarsewsd(encoder=None):
@@ -73,8 +80,7 @@ def coarsewsd(encoder=None):
 
     The span is not given. The score is the mean over words of the accuracy at the labelled test spans.
     """
-    folder = inputs.DATA / "coarsewsd"
-    lacking = _without_first_senses(folder)
+    folder, lacking = _COARSE, without_senses("first")
 
     def row(given, vectors, parts, test):
         scores, calibration = _evaluate(parts, folder, test / "test.csv")
@@ -85,20 +91,22 @@ def coarsewsd(encoder=None):
         return found | {"calibration_error": calibration["labelled spans"]}
 
     for vectors in ["own"] if encoder else ["own", "wikipedia"]:
-        given = [] if vectors == "own" else ["--vectors", inputs.model("full").folder.location / "words"]
-        whole, cut = ([*arguments(folder, source / "glossary.csv", encoder), *given] for source in (folder, lacking))
-        name = _name(f"coarsewsd-{vectors}", encoder)
-        yield row("glossary", vectors, inputs.kept(name, *whole)[0], folder)
-        yield row("examples", vectors, inputs.rebuilt(name, *whole, "--examples", folder / "train.csv")[0], folder)
-        yield row("glossary without first senses", vectors, inputs.rebuilt(name, *cut)[0], lacking)
+        name, flags, parts = coarsewsd_model(vectors, encoder)
+        yield row("glossary", vectors, parts, folder)
+        yield row("examples", vectors, inputs.rebuilt(name, *flags, "--examples", folder / "train.csv")[0], folder)
+        parts, _ = inputs.rebuilt(name, *flags, "--network", lacking / "glossary.csv")
+        yield row("glossary without first senses", vectors, parts, lacking)
+
+
+def acronyms_model(name, encoder=None):
+    folder, language = inputs.DATA / f"acronyms-{name}", {"science": "en", "french": "fr"}[name]
+    flags = *arguments(folder, folder / "glossary.csv", encoder), "--set", f"text.language={language}"
+    return folder, inputs.kept(_name(folder.name, encoder), *flags)[0]
 
 
 def acronyms(encoder=None):
     """Each acronym's long forms, with no definitions, and the text of all sentences. No labels, and not the span."""
-    for name, language in (("science", "en"), ("french", "fr")):
-        folder = inputs.DATA / f"acronyms-{name}"
-        flags = *arguments(folder, folder / "glossary.csv", encoder), "--set", f"text.language={language}"
-        scores, calibration = _evaluate(
-            inputs.kept(_name(folder.name, encoder), *flags)[0], folder, folder / "test.csv"
-        )
+    for name in ("science", "french"):
+        folder, parts = acronyms_model(name, encoder)
+        scores, calibration = _evaluate(parts, folder, folder / "test.csv")
         yield {"set": name} | scores["accuracy"] | {"calibration_error": calibration["labelled spans"]}

@@ -23,15 +23,19 @@ def _changed(*settings):
     return inputs.rebuilt("full", *inputs.arguments("full"), *flags)[0]
 
 
+def encoder_model(encoder):
+    """WordNet and the full model's word vectors, with no corpus to learn from."""
+    flags = "--network", inputs.WORDNET, "--vectors", inputs.model("full").folder.location / "words"
+    return inputs.kept(f"wordnet-{encoder.rpartition('/')[2]}", *flags, "--encoder", encoder)[0]
+
+
 def senses(encoder=None):
     """64M tokens of Wikipedia, and WordNet with its counts, which are SemCor's.
 
-    `wsd` is given each lemma, part of speech and span, except in the table `raw_text`.
+    `wsd` is given each lemma, part of speech and span, except in the table `raw_text`. With an encoder, the build has
+    that corpus's word vectors and not its text.
     """
-    parts = inputs.model("full")
-    if encoder:
-        return _rows(inputs.rebuilt("full", *inputs.arguments("full"), "--encoder", encoder)[0], ["wsd", "wic"])
-    return _rows(parts, _SENSES)
+    return _rows(encoder_model(encoder), ["wsd", "wic"]) if encoder else _rows(inputs.model("full"), _SENSES)
 
 
 def classification():

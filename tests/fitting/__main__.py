@@ -8,7 +8,19 @@ import sys
 from importlib import import_module
 
 # Modules here, each with a `fit` that yields rows.
-FITS = ["scoring", "learning", "profiles", "similarity", "mix", "drift", "joining", "induction", "reviewing"]
+FITS = [
+    "scoring",
+    "learning",
+    "profiles",
+    "similarity",
+    "mix",
+    "drift",
+    "joining",
+    "induction",
+    "reviewing",
+    "proposing",
+    "suggesting",
+]
 
 if not sys.argv[1:] or set(sys.argv[1:]) - set(FITS):
     sys.exit(f"Name one or more of: {', '.join(FITS)}.")

@@ -1,6 +1,6 @@
 """The tuning sets of linking: a model, and the right answer at its matches. No test label is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from senselib.maths.vectors import offsets_of
 from senselib.model.features import NetworkFeatures
 from senselib.text.finding import longest
+from tests.benchmarks import inputs, linking
 from tests.fitting.search import Choices
 
 
@@ -18,6 +19,7 @@ class Labelled:
     batches: list
     right: np.ndarray
     by_term: bool = False  # each term counts alike, rather than each mention
+    shifts: dict = field(default_factory=dict)  # to be added to features
 
     def __post_init__(self):
         self.sizes = np.concatenate([np.diff(batch.offsets) for batch in self.batches])
@@ -43,6 +45,7 @@ class Labelled:
 
         def stacked(names, rows):
             columns = [np.concatenate([getattr(batch, name) for batch in batches]) for name in names]
+            columns = [column + self.shifts.get(name, 0) for name, column in zip(names, columns, strict=True)]
             return np.array(columns, float).reshape(len(names), rows).T
 
         of_none = stacked([f"none_{name}" for name in none_names], len(self.sizes))
@@ -70,3 +73,26 @@ def labelled(parts, folder, gold, complete=False, unused=(), by_term=False):
     right = (candidates.to_numpy() == labels.to_numpy()[owners])[kept[owners]]
     batches = [batch for _, batch in parts.terms.batches(matches.take(np.flatnonzero(kept)), texts)]
     return Labelled(batches, right, by_term)
+
+
+def coarsewsd(parts, gold=None):
+    folder = inputs.DATA / "coarsewsd"
+    return labelled(parts, folder, read_labels(folder, "train.csv") if gold is None else gold, by_term=True)
+
+
+def lopsided(which):
+    """CoarseWSD's training labels, with each word's first or last sense and a twentieth of the uses of its others."""
+    gold = read_labels(inputs.DATA / "coarsewsd", "train.csv")
+    kept = gold["concept_id"].groupby(gold["concept_id"].str.split("-").str[0]).transform(which)
+    return gold[(gold["concept_id"] == kept) | (np.random.default_rng(0).random(len(gold)) < 0.05)]
+
+
+def craft(ontology):
+    folder, parts = inputs.DATA / "craft", linking.craft_model(ontology)[2]
+    gold = read_labels(folder, f"{ontology}.train.csv", f"{ontology}.dev.csv")
+    return parts, labelled(parts, folder, gold, True, (folder / f"{ontology}.unused-classes.txt").read_text().split())
+
+
+def acronyms():
+    folder, parts = linking.acronyms_model("science")
+    return parts, labelled(parts, folder, read_labels(folder, "train.csv"))

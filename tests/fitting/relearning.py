@@ -1,5 +1,6 @@
 """A kept model's learning done again in this process, with other constants."""
 
+from itertools import count
 from pathlib import Path
 
 from senselib.model.learnt import ByTerm
@@ -12,30 +13,34 @@ from senselib.pipeline.learning.uses import USES
 from senselib.storage import Location
 from senselib.stored.tables import part, read_here, write_file
 from senselib.stored.work import Stage
+from tests.benchmarks import inputs
+
+_NUMBERS = count()
 
 
 class Relearning:
-    def __init__(self, parts, scratch, terms=None, documents=None):
-        """Only `terms` are learnt again, and only from `documents`, though all uses serve as relatives."""
-        self._parts, self._out, manifest = parts, Location.of(scratch), parts.folder.manifest
+    def __init__(self, parts, documents=None):
+        """Senses are learnt from the `documents` named alone, though all uses serve as relatives."""
+        self._parts, self._out, manifest = (
+            parts,
+            Location.of(inputs.fresh(f"relearnt-{next(_NUMBERS)}")),
+            parts.folder.manifest,
+        )
         (stage,) = Path(parts.folder.location.uri, "_work/stages").glob("uses-*")
         uses = distinct_uses(read_here(Location.of(stage / "uses"), USES).to_pandas())
         spaces = ["static", "encoded"] if "encoded" in manifest["scoring"] else ["static"]
         self._backgrounds = {space: parts.network.learnt.background(space) for space in spaces}
         for space, mean in self._backgrounds.items():
             write_means(part(self._out / space, 0), uses, parts.network, space, len(mean))
-        for column, wanted in (("term", terms), ("document", documents)):
-            uses = uses if wanted is None else uses[uses[column].isin(wanted)]
-        self._uses = uses.reset_index(drop=True)
+        self._uses = uses if documents is None else uses[uses["document"].isin(documents)].reset_index(drop=True)
 
-    def __call__(self, holding, weights):
+    def __call__(self, holding):
         """Replaces what the open model has learnt. Its files stay as they are."""
         network, manifest = self._parts.network, self._parts.folder.manifest
-        manifest["scoring"] = weights
         means = {space: self._out / space for space in self._backgrounds}
         tables = learn_bucket(self._parts, self._uses, means, self._backgrounds, network.learnt.field, holding)
         for name, columns in tables.items():
             write_file(part(self._out / name, 0), TABLES[name], [columns])
         stage = Stage(self._out, {"dimensions": network.folder.dimensions})
-        folder = Draft(dict.fromkeys([*tables, "words", "terms"], stage), manifest["settings"], weights).open().folder
+        folder = Draft(dict.fromkeys([*tables, "words", "terms"], stage), manifest["settings"], {}).open().folder
         network.learnt.senses, network.learnt.clusters = ByTerm(folder, "learnt"), ByTerm(folder, "clusters")

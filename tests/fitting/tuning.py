@@ -1,7 +1,7 @@
 """The tuning sets, as a model reads them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from senselib.maths.vectors import offsets_of
 from senselib.model.space import Targets
 from senselib.storage import Location
 from tests.benchmarks import inputs
+from tests.fitting.labelled import Labelled
 from tests.fitting.search import Choices
 
 _EVERY = 6  # of SemCor's documents, which leaves some 30,000 ambiguous instances
@@ -42,17 +43,29 @@ class SemCor:
     choices: Choices
 
 
-def semcor(parts):
+def _semcor_pairs(parts, most=None, given_pos=True):
+    """Mentions; and for each pair whether it is right, its count, and that count less its document's own tags."""
     documents = sorted(datasets.semcor(Location.of(inputs.DATA / "semcor")), key=lambda document: document[0])
-    instances = [instance for _, tagged in documents[::_EVERY] for instance in tagged]
-    mentions, kept = given_mentions(parts, instances)
+    tagged = [instance for _, instances in documents[::_EVERY] for instance in instances]
+    instances = tagged[:: len(tagged) // most] if most else tagged
+    mentions, kept = given_mentions(parts, instances if given_pos else [replace(one, pos=None) for one in instances])
     table = parts.folder.read("profiles", ["sense_id", "count"]).take(mentions.senses)
     pairs = list(zip((instances[at] for at in kept[mentions.owners]), table["sense_id"].to_pylist(), strict=True))
-    tags = Counter((id(instance.tokens), key) for instance in instances for key in instance.gold)
+    tags = Counter((id(instance.tokens), key) for instance in tagged for key in instance.gold)
     own = [tags[id(instance.tokens), sense_id] for instance, sense_id in pairs]
-    counts = np.maximum(0, table["count"].fill_null(0).to_numpy() - own)
-    right, sizes = np.array([sense_id in instance.gold for instance, sense_id in pairs]), np.diff(mentions.offsets)
+    counts = table["count"].fill_null(0).to_numpy()
+    right = np.array([sense_id in instance.gold for instance, sense_id in pairs])
+    return mentions, right, counts, np.maximum(0, counts - own)
 
+
+def labelled_semcor(parts, most=None, given_pos=True):
+    mentions, right, counts, others = _semcor_pairs(parts, most, given_pos)
+    return Labelled([mentions], right, shifts={"prior": np.log1p(others) - np.log1p(counts)})
+
+
+def semcor(parts):
+    mentions, right, _, counts = _semcor_pairs(parts)
+    sizes = np.diff(mentions.offsets)
     usable = (sizes > 1) & (np.bincount(mentions.owners, right) > 0)
     offsets, chosen = offsets_of(sizes[usable]), usable[mentions.owners]
     owners = np.repeat(np.arange(usable.sum()), sizes[usable])

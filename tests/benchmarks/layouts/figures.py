@@ -126,17 +126,6 @@ def ablations(records):
         yield settings, *(str(row[name]) for name in ("wsd", "mix", "similarity", "network", "topics", "topics_max"))
 
 
-def discover(records):
-    yield "The words that lost a sense", "Sense hidden", "Nothing hidden", "Chance"
-    rows = [records.row("discover", network=name) for name in ("hidden", "nothing hidden")]
-    for title, template, chance in (
-        ("In the top tenth", "{share_in_top_tenth:.0%}", "10%"),
-        ("AUC against the other nouns", "{auc_among_eligible:.2f}", "0.5"),
-        ("AUC against all words", "{auc:.2f}", "0.5"),
-    ):
-        yield title, *(cell(row, template) for row in rows), chance
-
-
 def _pair(rows, template):
     return " / ".join(cell(row, template) for row in rows) if all(rows) else ""
 

@@ -1,0 +1,79 @@
+"""The weights of model/weights.py, by logistic regression. The models must have been built by this release."""
+
+import numpy as np
+
+from senselib.maths.learning import TAXONOMY
+from senselib.model.weights import FORMAT_1, current_weights
+from tests.benchmarks import inputs, linking, scores
+from tests.fitting import labelled, learning, search, tuning
+from tests.fitting.search import Choices
+
+_PENALTY = 1e-5
+_CHOICE, _NONE = 0, 1
+_NOT_IN_SEMCOR = ("recased", "inflected", "topic", "examples")
+_ENCODED = ["encoded_word", "encoded_passage", "encoded_uses"]
+
+
+def _regression(group, sets, weights, names, side=_CHOICE):
+    """Fit the weights named beside the others as they are. A set that is listed twice counts twice."""
+    every = [*names, *(name for name in weights if name not in names)]
+    asked = (every, ()) if side == _CHOICE else ((), every)
+    features = {id(labels): labels.features(parts, *asked)[side] for parts, labels in sets}
+    features = np.vstack([features[id(labels)] for _, labels in sets])
+    choices = Choices.join([(labels.choices, labels.refusals)[side] for _, labels in sets])
+    current = np.array([weights[name] for name in every])
+    fixed = features[:, len(names) :] @ current[len(names) :]
+    fitted, _ = choices.fit(features[:, : len(names)], fixed, _PENALTY)
+    for title, values in (("in the code", current[: len(names)]), ("fitted", fitted)):
+        total = fixed + features[:, : len(names)] @ values
+        measures = {"loss": choices.loss(total), "accuracy": choices.accuracy(total)}
+        yield {"group": group} | search.row(title, dict(zip(names, values, strict=True)) | measures)
+
+
+def _lacking(which, encoder=None):
+    name, flags, _ = linking.coarsewsd_model(encoder=encoder)
+    glossary = linking.without_senses(which) / "glossary.csv"
+    parts, _ = inputs.kept(f"{name}-without-{which}", *flags, "--network", glossary)
+    return parts, labelled.coarsewsd(parts)
+
+
+def taxonomy():
+    weights, sets = current_weights(wordnet=False, encoded=False), []
+    for parts, labels, relearn in learning.conditions():
+        relearn(TAXONOMY)
+        sets.append((parts, labels))
+    whole, *lopsided = sets
+    yield from _regression("taxonomy", [whole] * 3 + lopsided, weights["network"], learning.FEATURES)
+    others = [_lacking("first"), _lacking("last"), labelled.craft("UBERON"), labelled.craft("CL"), labelled.acronyms()]
+    names = [name for name in weights["none"] if name not in ("topic", "examples")]
+    yield from _regression("none", [whole] * 2 + others, weights["none"], names, _NONE)
+
+
+def wordnet():
+    """On SemCor. Counts leave out the tags of the document itself, which they were taken from."""
+    parts = inputs.model("full")
+    semcor = [(parts, tuning.labelled_semcor(parts))]
+    for group, weights in (("format 1", FORMAT_1), ("wordnet", current_weights(wordnet=True, encoded=False))):
+        names = [name for name in weights["network"] if name not in (*_NOT_IN_SEMCOR, "verb_cue", "share")]
+        yield from _regression(group, semcor, weights["network"], names)
+    any_part = [(parts, tuning.labelled_semcor(parts, given_pos=False))]
+    yield from _regression("verb cue", any_part, FORMAT_1["network"], ["verb_cue"])
+
+
+def encoded():
+    parts = linking.coarsewsd_model(encoder=inputs.ENCODER)[2]
+    gold = labelled.read_labels(inputs.DATA / "coarsewsd", "train.csv").sample(frac=1, random_state=0)
+    few = gold.groupby(gold["concept_id"].str.split("-").str[0]).head(250)
+    weights = current_weights(wordnet=False, encoded=True)["encoded"]["network"]
+    sets = [(parts, labelled.coarsewsd(parts, few))]
+    yield from _regression("encoded taxonomy", sets, weights, ["uses", "wide", *_ENCODED])
+
+    parts = scores.encoder_model(inputs.ENCODER)
+    weights = current_weights(wordnet=True, encoded=True)["encoded"]["network"]
+    sets = [(parts, tuning.labelled_semcor(parts, most=1500))]
+    yield from _regression("encoded wordnet", sets, weights, ["near", "wide", *_ENCODED[:2]])
+
+
+def fit():
+    for group in (taxonomy, wordnet, encoded):
+        yield from group()
