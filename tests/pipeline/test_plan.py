@@ -48,6 +48,21 @@ def test_build_and_check_refuse_alike(build, command, more, words):
     assert re.search(words, "".join(said))
 
 
+@pytest.mark.parametrize("command", ["build", "check"])
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        (["--previous", "nowhere"], "--previous: .*nowhere is not a model"),
+        (["--previous", "model", "--set", "word2vec.dimensions=8"], "has 16 dimensions and this build 8"),
+        (["--previous", "model", "--set", "seed=1"], r"it differs in seed\. Add --overwrite"),
+    ],
+)
+def test_a_previous_model_that_cannot_serve_is_refused(build, command, more, words):
+    status, *said = build(*more, command=command)
+    assert status == 2
+    assert re.search(words, "".join(said))
+
+
 def test_a_damaged_model_is_not_taken_for_finished(build):
     file = next(Path("model/words").iterdir())
     file.write_bytes(bytes(file.stat().st_size))

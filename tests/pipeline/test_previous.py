@@ -1,7 +1,10 @@
 """Generations of one model: the stored one of format 1, then with an edited taxonomy, then with other text."""
 
 import json
+import re
+import shlex
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +14,19 @@ import pytest
 from senselib import SenseModel
 from senselib.cli import main
 from senselib.maths.vectors import cosine
+from senselib.model.folder import ModelFolder
+from senselib.pipeline.lineage.table import write_lineage
+from senselib.storage import Location
 from tests import planted
 
 NEW_LABEL = ("jazz guitar.1", "jazz guitar", "n", "jazz-guitar", "a guitar for jazz", 0, ["guitar.1"])
+SENSES = [*planted.SENSES[:2], *planted.SENSES[3:], NEW_LABEL]  # without rock.sway
+PAGE = Path(__file__).parents[2] / "docs/weekly.md"
 
 
-def build(*arguments):
+def run(*arguments):
     with pytest.raises(SystemExit) as stop:
-        main(["build", *map(str, arguments), *planted.set_flags()])
+        main(list(map(str, arguments)))
     assert stop.value.code == 0
 
 
@@ -39,22 +47,33 @@ def edited(spark, stored, tmp_path_factory):
     """Built over a copy of the stored model, which has no `_work`."""
     folder = tmp_path_factory.mktemp("edited")
     model = shutil.copytree(stored, folder / "model")
-    lexicon = planted.write_lexicon(folder / "lexicon", [*planted.SENSES[:2], *planted.SENSES[3:], NEW_LABEL])
+    lexicon = planted.write_lexicon(folder / "lexicon", SENSES)
     inputs = "--corpus", planted.write_corpus(folder / "corpus.jsonl"), "--network", lexicon
-    command = *inputs, "--previous", model, "--out", model, "--overwrite"
-    build(*command)
+    command = "build", *inputs, *planted.set_flags(), "--previous", model, "--out", model, "--overwrite"
+    run(*command)
     return model, command
 
 
 @pytest.fixture(scope="module")
 def retrained(edited, tmp_path_factory):
-    """More text, in which "rock" has left geology, and "loan" has come to cooking. No network."""
-    folder = tmp_path_factory.mktemp("retrained")
+    """docs/weekly.md, run as written, on text in which "rock" has left geology and "loan" has come to cooking."""
     swaps = {"geology": ("rock", "boulder"), "cooking": ("sugar", "loan")}
-    texts = [row["text"].replace(*swaps.get(row["domain"], ("", ""))) for row in planted.documents(300, seed=1)]
-    (folder / "corpus.txt").write_text("\n".join(texts))
-    build("--corpus", folder / "corpus.txt", "--previous", edited[0], "--out", folder / "model", "--set", "seed=5")
-    return folder / "model"
+    rows = [row | {"text": row["text"].replace(*swaps.get(row["domain"], ("", "")))} for row in planted.documents(280)]
+    blocks = re.findall(r"^```(\w+)\n(.*?)^```", PAGE.read_text(), re.MULTILINE | re.DOTALL)
+    with chdir(folder := tmp_path_factory.mktemp("weekly")):
+        Path("model-1").symlink_to(edited[0])
+        Path("corpus").mkdir()
+        for week, some in ((1, rows[:260]), (2, rows[260:])):
+            pd.DataFrame(some).to_json(f"corpus/week-{week}.jsonl", orient="records", lines=True)
+        terms = pd.DataFrame([(s[3], s[1], s[4]) for s in SENSES], columns=["id", "term", "definition"])
+        terms.drop_duplicates("id", keep="last").to_csv("taxonomy.csv", index=False)
+        Path("settings.toml").write_text("seed = 5\nword2vec.sample = 0\nword2vec.epochs = 3\n")
+        for language, text in blocks:
+            if language == "python":
+                exec(text, {})
+            for line in text.splitlines() if language == "sh" else ():
+                run(*shlex.split(line)[1:])
+    return folder / "model-2"
 
 
 def test_an_edited_taxonomy_retrains_nothing(stored, edited):
@@ -93,7 +112,7 @@ def test_lineage_has_the_edits_of_the_network(edited):
 def test_running_it_again_on_its_own_output_changes_nothing(edited, cli):
     model, command = edited
     before = (model / "manifest.json").read_text()
-    status, _, said = cli("build", *command, *planted.set_flags())
+    status, _, said = cli(*command)
     assert (status, "already holds this model" in said) == (0, True)
     assert (model / "manifest.json").read_text() == before
 
@@ -138,8 +157,16 @@ def test_diff_lists_the_edits_and_the_links_that_they_change(stored, edited, cli
     }
 
 
-def test_diff_in_words(stored, edited, retrained, cli):
-    assert "retired" in cli("diff", edited[0], retrained)[1]
+def test_diff_matches_induced_senses_only_by_a_lineage(stored, edited, retrained, cli):
+    assert re.search(r"Induced senses: \d+ kept, [1-9]\d* split", cli("diff", edited[0], retrained)[1])
     assert "not built with --previous OLD" in cli("diff", stored, retrained)[1]
-    status, _, said = cli("diff", stored, retrained, "--corpus", Path(retrained.parent, "corpus.txt"))
-    assert (status, "Build it with --network" in said) == (2, True)
+
+
+def test_the_weekly_page_ends_with_links_of_the_new_model(retrained):
+    assert set(pd.read_parquet(retrained.parent / "mentions")["model_id"]) == {manifest(retrained)["model_id"]}
+
+
+def test_spent_ids_are_handed_on_through_a_model_without_topics(retrained, tmp_path):
+    write_lineage(Location.of(tmp_path), ModelFolder(Location.of(retrained)), None, None, matched=False)
+    before, after = (set(pd.read_parquet(model / "retired_ids")["sense_id"]) for model in (retrained, tmp_path))
+    assert after == before | set(induced(retrained).index)
