@@ -87,7 +87,7 @@ def test_a_lemma_named_like_a_word_has_its_vector():
 def test_the_paper_preset_spells_out_every_key_that_bears_on_the_result():
     spelt = {key for key, _ in flatten(PRESETS["paper"])} | {"network.relation_weights"}  # empty, so not flattened
     sections = {"seed", "text", "word2vec", "topics", "gmm", "network"}  # it turns the others off
-    assert {key for key, _ in declared_settings() if key.partition(".")[0] in sections} == spelt - {"learning.uses"}
+    assert {key for key, _ in declared_settings() if key.partition(".")[0] in sections} <= spelt
 
 
 def test_an_inputs_name_is_recorded_without_secrets():

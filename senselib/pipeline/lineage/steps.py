@@ -56,8 +56,12 @@ def kept_words(work: Work, plan: BuildPlan, words: Stage | None, keys: Stage | N
     """The previous words if nothing calls for others, with the labels that have been added since."""
     if not (plan.previous and words) or plan.retraining.words:
         return None
-    _keep(work, plan.previous, _WORD_STAGES)
-    text = plan.settings.text
+    text, topics = plan.settings.text, plan.settings.topics
+    if plan.corpus and plan.retraining.topics and topics.count and topics.warm_start:
+        log.info("words: reused from --previous; word2vec runs only for the topics to start from")
+        _keep(work, plan.previous, ("vectors",))
+    else:
+        _keep(work, plan.previous, _WORD_STAGES)
     if plan.vectors or not (keys and (text.lemmatise or text.multiwords)):
         return words
     labels = read_here(keys / "keys", TABLES["keys"], ["key"])["key"]
