@@ -61,7 +61,7 @@ class Word2VecSettings(_Section):
     shards: int = Field(0, ge=0, description="Tasks that train the global model; 0 chooses from the corpus size.")
     adapt: bool = Field(
         True,
-        description="With a network and under 5M tokens, train longer on wider windows; off if you set how.",
+        description="Under 5M tokens, train longer on wider windows; off if you set how.",
     )
 
     def for_corpus(self, tokens: int) -> "Word2VecSettings":
@@ -107,6 +107,12 @@ class GmmSettings(_Section):
     by_use: bool = Field(True, description="Weigh a sense's topics by the word's uses in them, rather than equally.")
 
 
+class InductionSettings(_Section):
+    store_text: bool = Field(
+        False, description="Store the sentences of induced senses' examples, not only their places."
+    )
+
+
 class NetworkSettings(_Section):
     mix: Literal["soft", "exact"] = Field(
         "soft", description="`exact` is the paper's optimum, nearly always one sense."
@@ -123,7 +129,7 @@ class NetworkSettings(_Section):
 
 class LearningSettings(_Section):
     uses: int = Field(
-        600, ge=0, le=2000, description="The most uses of a term to learn from; 0 learns nothing from use."
+        600, ge=0, le=2000, description="The most uses of a term or word to learn from; 0 learns nothing from use."
     )
     tokens: int = Field(10_000_000, ge=1000, description="Uses are drawn from a seeded sample of this size.")
 
@@ -145,6 +151,7 @@ class Settings(_Section):
     word2vec: Word2VecSettings = Word2VecSettings()
     topics: TopicSettings = TopicSettings()
     gmm: GmmSettings = GmmSettings()
+    induction: InductionSettings = InductionSettings()
     network: NetworkSettings = NetworkSettings()
     learning: LearningSettings = LearningSettings()
     examples: ExampleSettings = ExampleSettings()

@@ -15,10 +15,10 @@ from senselib.storage import Location
 @o.shared(reading=o.corpus_reading)
 def evaluate(
     task: Annotated[
-        Literal["links", "scws", "wsd", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
+        Literal["links", "scws", "wsd", "wsi", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
         Argument(
             metavar="TASK",
-            help="links, for your own labelled mentions; or scws, wsd, wic, wordsim, mix, newsgroups or paraphrase.",
+            help="links, for your own mentions; or scws, wsd, wsi, wic, wordsim, mix, newsgroups or paraphrase.",
         ),
     ],
     model: o.Model,

@@ -1,6 +1,6 @@
 """Scoring a finished model on benchmarks, each result beside a baseline from the same model."""
 
-from senselib.evaluation import classification, disambiguation, similarity
+from senselib.evaluation import classification, disambiguation, induction, similarity
 from senselib.evaluation.linking import links
 from senselib.evaluation.scoring import Results
 from senselib.model.parts import Parts
@@ -17,6 +17,7 @@ def evaluate(task: str, parts: Parts, data: Location, keys: Location | None = No
         "scws": similarity.scws,
         "wic": similarity.wic,
         "wordsim": similarity.wordsim,
+        "wsi": induction.wsi,
         "mix": disambiguation.mix,
         "newsgroups": classification.newsgroups,
         "paraphrase": classification.paraphrase,

@@ -1,5 +1,6 @@
 """The benchmarks, read in the formats that they were published in."""
 
+import json
 import math
 import re
 import tarfile
@@ -25,6 +26,7 @@ _WORD_PAIRS = {  # file, and the column of its score
     "MEN": (r"MEN_dataset_natural_form_full", 2),
 }
 
+_MOST_GRADED = 2000  # of one lemma; every pair of them is compared
 _UTF8 = ReadOptions()
 _XML = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
 
@@ -225,3 +227,35 @@ def semcor(data: Location) -> Iterator[tuple[str, list[Instance]]]:
 def semcor_counts(data: Location) -> Counter[str]:
     """How often each sense key is tagged."""
     return Counter(key for _, instances in semcor(data) for instance in instances for key in instance.gold)
+
+
+@dataclass(frozen=True)
+class Graded:
+    text: str
+    start: int
+    end: int
+    senses: dict[str, float]  # how well each applies
+
+
+def graded_senses(data: Location) -> dict[tuple[str, str], list[Graded]]:
+    """By lemma and part of speech. SemEval-2013's contexts joined with its key, as JSON lines."""
+
+    def parse(line: str) -> tuple[tuple[str, str], Graded]:
+        try:
+            row = json.loads(line)
+            senses = {sense: _rating(weight) for sense, weight in row["senses"].items()}
+            instance = Graded(row["text"] + "", int(row["start"]), int(row["end"]), senses)
+        except (TypeError, AttributeError, OverflowError) as error:
+            raise ValueError(line) from error
+        if min(senses.values()) <= 0 or not 0 <= instance.start < instance.end <= len(instance.text):
+            raise ValueError(line)
+        return (str(row["lemma"]), str(row.get("pos"))), instance
+
+    lemmas: dict[tuple[str, str], list[Graded]] = {}
+    layout = "JSON with a lemma, a text, a start and an end within it, and senses with weights above 0"
+    for file in _find(data, r".*\.jsonl(\.\w+)?", "instances.jsonl"):
+        for lemma, instance in _parse(file, parse, layout):
+            lemmas.setdefault(lemma, []).append(instance)
+    if len(largest := max(lemmas.values(), key=len)) > _MOST_GRADED:
+        raise InputError(f"--data {data} has {len(largest)} instances of one lemma. Give {_MOST_GRADED} at most.")
+    return lemmas

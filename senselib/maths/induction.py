@@ -23,9 +23,9 @@ _TEMPERATURE = 0.05  # a neighbour whose cosine is 0.1 higher counts seven times
 class Splitting:
     sharpness: float = 20.0  # of a cosine against a log share
     pull: float = 0.7  # of a context on the choice of substitutes, beside 1 for the word
-    contexts: float = 0.5  # the share of their contexts in the likeness of two senses; the rest is their substitutes
-    alike: float = 0.5  # senses that are more alike than this are one
-    gap: float = 1.0  # as are those this much more alike than the word's two least alike: they are shades of one
+    margin: float = 0.05  # two senses' substitutes are this much less alike than each fits its own contexts
+    alike: float = 0.55  # and the mean of the cosines of their contexts and of their substitutes is below this
+    gap: float = 0.3  # and within this of the word's two most distinct senses, or else they are shades of one
 
 
 class Word(NamedTuple):
@@ -71,9 +71,10 @@ def substitutes(word: Word, centroids: np.ndarray, pull: float) -> np.ndarray:
 
 
 def sense_vectors(
-    word: Word, centroids: np.ndarray, pull: float = 0.7, substitute_weight: float = 1.0, context_weight: float = 0.3
+    word: Word, centroids: np.ndarray, pull: float = 0.7, substitute_weight: float = 0.5, context_weight: float = 0.2
 ) -> np.ndarray:
-    """(k, d) unit: the word's vector, drawn toward each sense's substitutes and its contexts."""
+    """(k, d) unit: the word's vector, drawn toward each sense's substitutes and, if there are several, its contexts."""
+    context_weight *= len(centroids) > 1
     return unit(word.vector + substitute_weight * substitutes(word, centroids, pull) + context_weight * centroids)
 
 
@@ -111,22 +112,27 @@ def _reassigned(uses: np.ndarray, members: np.ndarray, sharpness: float) -> np.n
     return _renumbered(shares.argmax(axis=1))
 
 
+def _sameness(word: Word, centroids: np.ndarray, large: np.ndarray, splitting: Splitting) -> np.ndarray:
+    """(k, k): above 0 for the pairs of clusters that are one sense. `large` (k,) are those that could be senses."""
+    others, fits = substitutes(word, centroids, splitting.pull), (centroids @ word.neighbours.T).max(axis=1, initial=0)
+    of_substitutes = others @ others.T
+    likeness = (centroids @ centroids.T + of_substitutes) / 2
+    alike = min(splitting.alike, likeness[large][:, large].min(initial=1) + splitting.gap)
+    return np.maximum(likeness - alike, of_substitutes - np.minimum.outer(fits, fits) + splitting.margin)
+
+
 def _merged(word: Word, members: np.ndarray, most: int, splitting: Splitting) -> np.ndarray:
-    """Joins the two clusters that are most alike, until none are alike and no more than `most` are left, none tiny."""
+    """Joins the two clusters that are most alike, until all differ, none is tiny, and at `most` so many are left."""
     sums, sizes = _one_hot(members).T @ word.uses, np.bincount(members)
     least = max(LEAST_USES, _LEAST_SHARE * len(members))
     while len(sizes) > 1:
-        centroids = unit(sums)
-        others = substitutes(word, centroids, splitting.pull)
-        likeness = splitting.contexts * centroids @ centroids.T + (1 - splitting.contexts) * others @ others.T
-        large = np.flatnonzero(sizes >= least)
-        alike = min(splitting.alike, likeness[np.ix_(large, large)].min(initial=1) + splitting.gap)
-        np.fill_diagonal(likeness, -np.inf)
-        a, b = divmod(int(likeness.argmax()), len(sizes))
-        if likeness[a, b] < alike:
+        sameness = _sameness(word, unit(sums), sizes >= least, splitting)
+        np.fill_diagonal(sameness, -np.inf)
+        a, b = divmod(int(sameness.argmax()), len(sizes))
+        if sameness[a, b] < 0:
             if sizes.min() < least:
                 a = int(sizes.argmin())
-                b = int(likeness[a].argmax())
+                b = int(sameness[a].argmax())
             elif len(sizes) <= most:
                 break
         sums[b], sizes[b] = sums[b] + sums[a], sizes[b] + sizes[a]

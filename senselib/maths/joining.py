@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.special import softmax
 
+from senselib.maths.learning import UNLABELLED, Holding, learn_senses, share_of
 from senselib.maths.vectors import unit
 
 # Round figures, not fitted: no data set labels induced senses. The `discover` benchmark measures their novelty.
 _TOPIC_IN_PROBE = 0.5  # the topic counts half as much as the word
 _LEAST_COSINE = 0.5  # below this an induced sense gets no label
 _EXPLAINED = 0.6  # above this cosine with some profile, it is not novel at all
+_ESTIMATE_USES = 3  # an estimated mix counts as this many uses
 
 
 def topic_mixes(
@@ -26,6 +28,23 @@ def topic_mixes(
     """
     evidence = (topic_sharpness * directions + drift_sharpness * drifts) @ profiles.T
     return softmax(np.log(mix) + evidence, axis=1)
+
+
+def counted_mixes(
+    profiles: np.ndarray,
+    mix: np.ndarray,
+    uses: np.ndarray,
+    in_topic: np.ndarray,
+    estimates: np.ndarray,
+    holding: Holding,
+) -> np.ndarray:
+    """The mix in each topic (k, m), from the senses of the `uses` (n, d) that are `in_topic` (k, n).
+
+    The `estimates` (k, m) decide only where a topic has hardly any uses.
+    """
+    no_cues, unlabelled = np.zeros((len(uses), len(mix))), np.full(len(uses), UNLABELLED)
+    senses = learn_senses([(uses, profiles)], no_cues, unlabelled, np.ones(len(uses)), mix / mix.sum(), holding)
+    return share_of(in_topic @ senses.responsibilities, estimates, _ESTIMATE_USES)
 
 
 def match(

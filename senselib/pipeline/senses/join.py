@@ -1,6 +1,6 @@
 """Joining the two methods: each lemma's mix per topic, and a network label for each induced sense."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.maths.joining import match, topic_mixes
+from senselib.maths.joining import counted_mixes, match, topic_mixes
+from senselib.maths.learning import Holding
 from senselib.maths.vectors import unit
 from senselib.model.arrays import to_matrix, unpack
 from senselib.model.schema import TABLES
@@ -20,6 +21,7 @@ from senselib.pipeline.network.lemmas import LEMMAS, read_lemmas
 from senselib.pipeline.network.sweeps import SOLVED
 from senselib.pipeline.runtime.tables import RESULTS, Frames, collect_results, grouped, map_numbers, result_row
 from senselib.pipeline.topics.align import read_by_topic
+from senselib.pipeline.topics.induce import centred_uses, read_background
 from senselib.storage import Location
 from senselib.stored.tables import part, read_file, write_file, write_here
 from senselib.stored.work import Stage, Summary
@@ -50,6 +52,9 @@ class _Uses(NamedTuple):
     directions: np.ndarray  # (k, d), of the topics
 
 
+_Counter = Callable[[str, _Senses, _Uses, np.ndarray], np.ndarray]  # a word's mixes, from its uses and the estimates
+
+
 def join_methods(
     spark: SparkSession,
     out: Location,
@@ -59,8 +64,9 @@ def join_methods(
     swept: Stage,
     aligned: Stage,
     smoothed: Stage,
+    holding: Holding | None,
 ) -> Summary:
-    """Each network sense goes to the bucket that holds its word's topic vectors."""
+    """Each network sense goes to the bucket that holds its word's topic vectors and, if there is a `holding`, uses."""
 
     def deal(block: int) -> Frames:
         senses = read_lemmas(lemmas, block, _NAMES)
@@ -74,7 +80,9 @@ def join_methods(
     def join(senses: pd.DataFrame) -> pd.DataFrame:
         bucket = int(senses["bucket"].iloc[0])
         uses = read_file(part(smoothed / "topic_vectors", bucket))
-        mixes, labels = _join(senses.sort_values("sense_id"), uses, words, aligned)
+        learnt = _learnt_senses(smoothed, bucket)
+        count = _counter(smoothed, bucket, holding) if holding else None
+        mixes, labels = _join(senses.sort_values("sense_id"), uses, learnt, count, words, aligned)
         write_file(part(out / "topic_mixes", bucket), TABLES["topic_mixes"], [mixes])
         write_file(part(out / "labels", bucket), LABELS, [labels])
         return result_row(bucket, [len(labels), int(labels["concept_id"].count())])
@@ -90,7 +98,37 @@ def join_methods(
     }
 
 
-def _join(senses: pd.DataFrame, uses: pa.Table, words: Stage, aligned: Stage) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _learnt_senses(smoothed: Stage, bucket: int) -> dict[str, _Uses]:
+    """By word, the senses that were induced from uses. Each stands as one topic, whose direction is its centroid."""
+    table = read_file(part(smoothed / "induced", bucket), ["word", "sense_id", "vector", "centroid"]).drop_null()
+    vectors, centroids = (unpack(table[name], smoothed["dimensions"]) for name in ("vector", "centroid"))
+    ones = np.ones(len(table), np.int64)
+    senses = _Uses(table["sense_id"].to_numpy(), -ones, ones, vectors, centroids)
+    return {word: _Uses(*(column[rows] for column in senses)) for word, rows in _rows_by_word(table).items()}
+
+
+def _counter(smoothed: Stage, bucket: int, holding: Holding) -> _Counter:
+    table = read_file(part(smoothed / "uses", bucket))
+    rows_of, topics, vectors = _rows_by_word(table), table["topic"].to_numpy(), table["static"].to_numpy()
+    background = read_background(smoothed)["static"]
+
+    def count(word: str, senses: _Senses, used: _Uses, guesses: np.ndarray) -> np.ndarray:
+        if word not in rows_of or len(senses.ids) < 2:
+            return guesses
+        in_topic = used.topics[:, None] == topics[rows_of[word]]
+        contexts = centred_uses(vectors[rows_of[word]], background)
+        return counted_mixes(senses.profiles, senses.priors, contexts, in_topic, guesses, holding)
+
+    return count
+
+
+def _rows_by_word(table: pa.Table) -> dict[str, np.ndarray]:
+    return table.select(["word"]).to_pandas().groupby("word").indices
+
+
+def _join(
+    senses: pd.DataFrame, uses: pa.Table, learnt: dict[str, _Uses], count: _Counter | None, words: Stage, aligned: Stage
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     width, topics = words["dimensions"], uses["topic"].to_numpy()
     concepts = senses["concept_id"].where(senses["concept_id"].notna(), senses["sense_id"])  # else a sense is its own
     all_senses = _Senses(
@@ -108,16 +146,23 @@ def _join(senses: pd.DataFrame, uses: pa.Table, words: Stage, aligned: Stage) ->
         vectors=to_matrix(uses["vector"], width),
         directions=read_by_topic(aligned, "direction", width)[topics],
     )
-    senses_of, uses_of = senses.groupby("key").indices, uses.select(["word"]).to_pandas().groupby("word").indices
+    senses_of, uses_of = senses.groupby("key").indices, _rows_by_word(uses)
     mix_rows: list[tuple] = []
     label_rows: list[tuple] = []
-    for word in sorted(senses_of.keys() & uses_of.keys()):
+    for word in sorted(senses_of.keys() & (uses_of.keys() | learnt.keys())):
         own = _Senses(*(column[senses_of[word]] for column in all_senses))
-        used = _Uses(*(column[uses_of[word]] for column in all_uses))
-        mixes = topic_mixes(own.profiles, own.priors, used.directions, used.vectors - own.words[0])
+        used = _Uses(*(column[uses_of.get(word, slice(0))] for column in all_uses))
+        mixes = _estimated(own, used)
+        mixes = count(word, own, used, mixes) if count else mixes
         mix_rows += _mix_rows(own, used, mixes)
+        if word in learnt:
+            used, mixes = learnt[word], _estimated(own, learnt[word])
         label_rows += _label_rows(own, used, mixes)
     return pd.DataFrame(mix_rows, columns=TABLES["topic_mixes"].names), pd.DataFrame(label_rows, columns=LABELS.names)
+
+
+def _estimated(senses: _Senses, uses: _Uses) -> np.ndarray:
+    return topic_mixes(senses.profiles, senses.priors, uses.directions, uses.vectors - senses.words[0])
 
 
 def _mix_rows(senses: _Senses, uses: _Uses, mixes: np.ndarray) -> Iterator[tuple]:

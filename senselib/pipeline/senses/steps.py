@@ -1,5 +1,6 @@
 """The stages that publish the induced senses, labelled by the network if there is one."""
 
+from senselib.model.tables.induced import TABLES as LEARNT_TABLES
 from senselib.pipeline.network.steps import Solved
 from senselib.pipeline.senses.join import join_methods
 from senselib.pipeline.senses.tables import publish_induced
@@ -10,6 +11,8 @@ from senselib.stored.work import Stage, Work
 def induced_tables(work: Work, words: Stage, induced: Induced, solved: Solved | None) -> dict[str, Stage]:
     tables = {"topics": induced.described, "topic_model": induced.described}
     tables |= {"alignments": induced.aligned, "topic_vectors": induced.smoothed}
+    if induced.smoothed.summary.get("learnt"):
+        tables |= dict.fromkeys(LEARNT_TABLES, induced.smoothed)
     joined = None
     if solved:
         joined = tables["topic_mixes"] = work.run(
@@ -21,5 +24,6 @@ def induced_tables(work: Work, words: Stage, induced: Induced, solved: Solved | 
             swept=solved.swept,
             aligned=induced.aligned,
             smoothed=induced.smoothed,
+            holding=induced.holding,
         )
     return tables | {"senses": work.run("topic_senses", publish_induced, smoothed=induced.smoothed, joined=joined)}

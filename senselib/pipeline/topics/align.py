@@ -1,5 +1,6 @@
 """Rotating each topic's vectors into the model's space: anchors, then orthogonal Procrustes."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -29,7 +30,7 @@ _WORDS_AT_ONCE = 512
 _WORDS_A_TASK = 4096
 
 ALIGNED = UNALIGNED.append(pa.field("noise", pa.float32()))
-_ROWS = pa.schema({"row": pa.int64()})  # of each of the corpus's words in `words`, or -1
+_ROWS = pa.schema({"row": pa.int64()})
 _NEIGHBOURS = pa.schema({"word_id": pa.int32(), "rows": pa.binary()})  # uint16
 
 
@@ -57,7 +58,7 @@ def align_topics(
         topic, ids = int(group["topic"][0]), group["word_id"].to_numpy()
         own = TopicWords(
             vectors=unpack(group["vector"], words["dimensions"]),
-            global_vectors=unit(read_vectors(words, read_here(out / "rows", _ROWS)["row"].to_numpy()[ids])),
+            global_vectors=unit(read_vectors(words, read_rows(out)[ids])),
             starts=read_vectors(warm_start, ids) if warm_start else None,
             counts=group["count"].to_numpy(),
             shares=read_counts(vocabulary)[ids] / vocabulary["tokens"],
@@ -111,8 +112,19 @@ def _rows_in(words: Stage, names: pa.Array) -> np.ndarray:
     return rows
 
 
-def _read_pool(words: Stage) -> np.ndarray:
+def read_pool(words: Stage) -> np.ndarray:
     return unit(read_vectors(words, np.arange(min(POOL_WORDS, words["words"]))))
+
+
+def read_rows(aligned: Location) -> np.ndarray:
+    """Of each of the corpus's words in `words`, or -1."""
+    return read_here(aligned / "rows", _ROWS)["row"].to_numpy()
+
+
+def neighbours_in(pool: np.ndarray, vectors: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """For each of the words `rows`, with unit `vectors`, its neighbours' rows."""
+    for some in (slice(at, at + _WORDS_AT_ONCE) for at in range(0, len(rows), _WORDS_AT_ONCE)):
+        yield from neighbours_of(vectors[some], rows[some], pool).astype(np.uint16)
 
 
 def _write_neighbours(out: Location, topic_vectors: DataFrame, words: Stage) -> None:
@@ -123,10 +135,8 @@ def _write_neighbours(out: Location, topic_vectors: DataFrame, words: Stage) -> 
 
     def find(task: int) -> None:
         ids = np.array_split(wanted, tasks)[task]
-        pool, rows = _read_pool(words), read_here(out / "rows", _ROWS)["row"].to_numpy()[ids]
-        vectors, found = unit(read_vectors(words, rows)), []
-        for some in (slice(at, at + _WORDS_AT_ONCE) for at in range(0, len(ids), _WORDS_AT_ONCE)):
-            found += [row.tobytes() for row in neighbours_of(vectors[some], rows[some], pool).astype(np.uint16)]
+        rows = read_rows(out)[ids]
+        found = [row.tobytes() for row in neighbours_in(read_pool(words), unit(read_vectors(words, rows)), rows)]
         write_file(part(out / "neighbours", task), _NEIGHBOURS, [{"word_id": ids, "rows": found}])
 
     run_tasks(topic_vectors.sparkSession, tasks, find)
@@ -138,5 +148,5 @@ def _drifts_among(out: Location, words: Stage, ids: np.ndarray, moved: np.ndarra
     _, here, there = np.intersect1d(ids, table["word_id"].to_numpy(), return_indices=True)
     if len(here):
         neighbours = np.frombuffer(bytearray().join(table["rows"].take(there).to_pylist()), np.uint16)
-        drifts[here] = drift_among(moved[here], homes[here], neighbours.reshape(len(here), -1), _read_pool(words))
+        drifts[here] = drift_among(moved[here], homes[here], neighbours.reshape(len(here), -1), read_pool(words))
     return drifts

@@ -1,7 +1,5 @@
 """A Gaussian mixture over each word's topic vectors. Its components are the word's induced senses."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -32,6 +30,7 @@ INDUCED = pa.schema(
         "vector": pa.binary(),
         "weight": pa.float64(),
         "topics": pa.list_(pa.int32()),
+        "centroid": pa.binary(),  # of its uses, if they were sampled
     }
 )
 
@@ -52,18 +51,26 @@ def smooth_words(
         uses = uses.sort_values(["word", "topic"], ignore_index=True)
         bucket, points = int(uses["bucket"][0]), unpack(uses["vector"], dimensions)
         senses, vectors, sense = _induce(uses, points, read_by_topic(aligned, "shift", dimensions), settings)
-        write_file(part(out / "induced", bucket), INDUCED, [{**senses, "vector": vectors}])
+        write_file(part(out / "induced", bucket), INDUCED, [{**senses, "vector": vectors, "centroid": None}])
         topic_vectors = {**uses, "sense_id": senses["sense_id"].to_numpy()[sense], "vector": points}
         write_file(part(out / "topic_vectors", bucket), TABLES["topic_vectors"], [topic_vectors])
-        sizes = senses["word"].value_counts()
-        return result_row(bucket, {"words": len(sizes), "senses": len(senses), "ambiguous_words": int(sum(sizes > 1))})
+        return result_row(bucket, counted(senses["word"]))
 
     buckets = partitions or 1 + aligned["vectors"] * 4 * dimensions // _BUCKET_BYTES
     vectors = read(spark, aligned / "vectors", ALIGNED).withColumn("bucket", F.col("word_id") % buckets)
     results = collect_results(grouped(vectors, "bucket", buckets).applyInPandas(smooth, from_arrow_schema(RESULTS)))
-    totals = sum(map(Counter, results.values()), Counter[str]())
-    counted = {name: totals[name] for name in ("words", "senses", "ambiguous_words")}
-    return counted | {"dimensions": dimensions, "buckets": buckets, "filled_buckets": list(results)}
+    return totals_of(results) | {"dimensions": dimensions, "buckets": buckets}
+
+
+def counted(words: pd.Series) -> dict[str, int]:
+    """Of a bucket, from the word of each of its senses."""
+    sizes = words.value_counts()
+    return {"words": len(sizes), "senses": len(words), "ambiguous_words": int(sum(sizes > 1))}
+
+
+def totals_of(buckets: dict[int, dict[str, int]]) -> Summary:
+    totals = {name: sum(each[name] for each in buckets.values()) for name in ("words", "senses", "ambiguous_words")}
+    return totals | {"filled_buckets": sorted(bucket for bucket, each in buckets.items() if each["senses"])}
 
 
 def _induce(

@@ -2,13 +2,17 @@
 
 from typing import NamedTuple
 
+from senselib.maths.learning import TAXONOMY, WORDNET, Holding
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus, Space
+from senselib.pipeline.learning.draft import Draft
 from senselib.pipeline.topics.align import align_topics
 from senselib.pipeline.topics.assign import assign_sentences
 from senselib.pipeline.topics.describe import describe_topics
 from senselib.pipeline.topics.gmm import smooth_words
+from senselib.pipeline.topics.induce import induce_senses
 from senselib.pipeline.topics.lda import fit_topics
 from senselib.pipeline.topics.train import train_topics
+from senselib.pipeline.topics.word_uses import gather_word_uses
 from senselib.plan.refusals import TooLittleText, too_few_for_topics
 from senselib.stored.work import Stage, Work
 
@@ -24,6 +28,7 @@ class Induced(NamedTuple):
     aligned: Stage
     smoothed: Stage
     described: Stage
+    holding: Holding | None = None  # how to count the network's senses, if `smoothed` has the uses
 
 
 def _skip_topics(work: Work, plan: BuildPlan, reason: TooLittleText) -> None:
@@ -119,4 +124,30 @@ def topic_method(
     described = work.run_here(
         "topics", describe_topics, vocabulary=vocabulary, model=model, assigned=assigned, aligned=aligned
     )
-    return Induced(vocabulary, aligned, smoothed, described)
+    if not sample:
+        return Induced(vocabulary, aligned, smoothed, described)
+    tables = {"words": space.words, "topics": described, "topic_model": described} | ({"keys": keys} if keys else {})
+    needed = {"text": True, "encoder": {"window"}}
+    uses = work.run(
+        "word_uses",
+        gather_word_uses,
+        sample=sample,
+        vocabulary=vocabulary,
+        smoothed=smoothed if encoder else None,
+        draft=Draft(tables, settings.model_dump(include=needed), {}, encoder),
+        most=settings.learning.uses,
+        sentences=settings.encoder.uses if encoder else 0,
+        store_text=settings.induction.store_text,
+        seed=settings.seed,
+    )
+    induced = work.run(
+        "induce",
+        induce_senses,
+        vocabulary=vocabulary,
+        words=space.words,
+        aligned=aligned,
+        smoothed=smoothed,
+        uses=uses,
+        most=settings.gmm.max_components,
+    )
+    return Induced(vocabulary, aligned, induced, described, WORDNET if plan.is_wordnet else TAXONOMY)
