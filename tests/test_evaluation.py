@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from senselib import SenseModel
 from senselib.errors import InputError
-from senselib.evaluation import classification, datasets, scoring
+from senselib.evaluation import classification, datasets, induction, scoring
 from senselib.evaluation.similarity import avg_sim_c, best_threshold, max_sim_c
 from senselib.maths.vectors import unit
 from senselib.readers import ReadOptions, read_network
@@ -231,3 +231,33 @@ def test_published_benchmarks_are_read_whole(data):
     assert [len(datasets.paraphrases(root / "msrp", split)) for split in ("train", "test")] == [4076, 1725]
     assert [len(pairs) for _, pairs in datasets.word_pairs(root / "wordsim")] == [353, 999, 3000]
     assert len(datasets.newsgroups(root / "20newsgroups")) == 18846
+
+
+def test_fuzzy_measures_of_a_match_a_merger_and_graded_labels():
+    gold, one = np.eye(2)[[0, 0, 0, 1, 1]], np.ones((5, 1))
+    assert (induction.fuzzy_b_cubed(gold, gold[:, ::-1]), induction.fuzzy_nmi(gold, gold[:, ::-1])) == ((1, 1), 1)
+    assert induction.fuzzy_b_cubed(gold, one) == pytest.approx((1, (3 * 2 / 4 + 2 * 1 / 4) / 5))
+    assert induction.fuzzy_nmi(gold, one) == pytest.approx(0)
+    graded = induction.labelling([{"a": 4}, {"a": 1, "b": 4}])
+    assert induction.fuzzy_b_cubed(graded, one[:2]) == pytest.approx((1, 1 / 4))
+
+
+def test_one_cluster_scores_on_semeval_as_published(data):
+    lemmas = datasets.graded_senses(Location.of(data / "semeval2013-wsi")).values()
+    golds = [induction.labelling([each.senses for each in instances]) for instances in lemmas]
+    a, b = np.mean([induction.fuzzy_b_cubed(gold, np.ones((len(gold), 1))) for gold in golds], axis=0)
+    assert (sum(map(len, golds)), round(200 * a * b / (a + b), 1)) == (4664, 62.3)
+
+
+def test_wsi_scores_the_induced_senses_and_names_a_bad_line(evaluate):
+    texts = {"jazz band rock": "music", "song drum rock": "music", "cliff quarry rock": "stone"}
+    texts["granite mineral rock"] = "stone"
+    rows = [
+        {"lemma": "rock", "text": text, "start": len(text) - 4, "end": len(text), "senses": {sense: 5}}
+        for text, sense in texts.items()
+    ]
+    lines = "".join(json.dumps(row) + "\n" for row in rows)
+    found = evaluate("wsi", {"instances.jsonl": lines}).query("beside == 'one cluster'")
+    assert (found["score"].tolist(), found["baseline"].tolist()) == ([100] * 3, [50, 0, 0])
+    for fault in ({"end": 99}, {"senses": {}}, {"senses": ["music"]}, {"text": None}):
+        assert "instances.jsonl, line 5" in evaluate("wsi", {"instances.jsonl": lines + json.dumps(rows[0] | fault)})

@@ -9,7 +9,7 @@ from senselib.model.embedding import text_features
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK, TOPICS
 from senselib.model.scoring import score
-from senselib.model.similarity import similarity, similarity_weights, use_of
+from senselib.model.similarity import induced_prototypes, similarity, similarity_weights, use_of
 from senselib.model.space import Targets
 from senselib.model.weights import Weights
 from senselib.storage import Location
@@ -40,6 +40,8 @@ def _prototypes(parts: Parts, target: Targets, word: str) -> dict[str, Prototype
             means = vectors[first]
             means[sense_ids != ""] = parts.sense_vectors[parts.sense_rows(sense_ids[sense_ids != ""].tolist())]
             found["GMM senses"] = means, np.bincount(component, posterior)
+    if parts.folder.has("induced_background"):
+        found["induced senses"] = induced_prototypes(parts, target) or alone
     if NETWORK in parts.folder.sources:
         found["network senses"], mentions = alone, parts.network.mentions(target)
         vectors = parts.sense_vectors[parts.sense_rows(parts.network.sense_ids.take(mentions.senses).to_pylist())]
@@ -96,7 +98,10 @@ def scws(parts: Parts, data: Location) -> Results:
         row = compare(spearman, gold[chosen], scores["all", "similarity"][chosen], no_senses[chosen], known)
         ablation.append({"pairs": name, "measure": "similarity"} | row)
     note = "Spearman x 100. The baseline is the global vectors. The default model was tuned on the even pairs."
-    return {"results": rows, "sense_term": ablation, "notes": [note, _SENSE_TERM_NOTE]}
+    notes = [note, _SENSE_TERM_NOTE]
+    if ("induced senses", "AvgSimC") in scores:
+        notes.append("`GMM senses` chooses among the induced senses by the context's topics alone.")
+    return {"results": rows, "sense_term": ablation, "notes": notes}
 
 
 def wic(parts: Parts, data: Location) -> Results:

@@ -27,6 +27,13 @@ def similarity_weights(parts: Parts) -> Weights:
     return weights_of(parts.folder.manifest)["similarity"]
 
 
+def induced_prototypes(parts: Parts, target: Targets) -> tuple[np.ndarray, np.ndarray] | None:
+    """The vectors (m, d) and probabilities (m,) of one target's senses, if the model induced senses from uses."""
+    if not (parts.folder.has("induced_background") and len(mentions := parts.induced.mentions(target))):
+        return None
+    return parts.induced.vectors[parts.induced.rows[mentions.senses]], score(parts.induced, mentions).probabilities
+
+
 def use_of(parts: Parts, target: Targets, weights: Weights | None = None) -> Use:
     space = parts.space
     word = sense = context = np.zeros(parts.folder.dimensions, np.float32)
@@ -44,6 +51,8 @@ def use_of(parts: Parts, target: Targets, weights: Weights | None = None) -> Use
         sense = unit(probabilities @ parts.network.profiles[mentions.senses])
     elif row >= 0 and parts.folder.has("topics"):
         sense = unit(parts.topics.around(target)[0] @ parts.topics.word_vectors(row))
+        if induced := induced_prototypes(parts, target):
+            sense = unit(sense + unit(induced[1] @ induced[0]))
     near, wide = space.contexts(target)[:, 0]
     windows = weights_of(parts.folder.manifest)[TOPICS]
     return Use(word if row >= 0 else sense, sense, unit(windows["near"] * near + windows["wide"] * wide))

@@ -243,7 +243,7 @@ def _settled(settings: Settings, network: Network | None, vectors: Vectors | Non
         language = (network and network.language) or "en"
     codes = [code for code in (language, language_code(language)) if code in SUPPORTED_LANGUAGES]
     text = settings.text.model_copy(update={"language": codes[0] if codes else "none"})
-    if not network or ADAPTED & word2vec.model_fields_set:
+    if ADAPTED & word2vec.model_fields_set:
         word2vec = word2vec.model_copy(update={"adapt": False})
     if vectors:
         word2vec = word2vec.model_copy(update={"dimensions": vectors.dimensions})

@@ -41,6 +41,19 @@ def test_a_planted_word_splits_in_two_and_most_others_do_not(built):
     assert (counts[counts.index.str.startswith("plain")] == 1).mean() > 0.8
 
 
+def test_an_induced_sense_has_examples_of_its_own_and_tags_them_so(built):
+    documents, model = list(planted.documents()), SenseModel.load(built)
+    examples, domain_of = table(built, "induced_examples"), {id: name for name, id in rock_by_domain(built).items()}
+    assert examples["sentence"].isna().all()
+    rock = examples[examples["sense_id"].str.startswith("rock#")]
+    assert rock["sense_id"].value_counts().tolist() == [3, 3]
+    for example in rock.itertuples():
+        text, domain = (documents[int(example.document)][name] for name in ("text", "domain"))
+        tokens = [text[: example.start], text[example.start : example.end], text[example.end :]]
+        assert (tokens[1], domain) == ("rock", domain_of[example.sense_id])
+        assert model.disambiguate(tokens, 1, source="topics")[0][0] == example.sense_id
+
+
 def test_tables_keep_their_promises(built):
     for name in json.loads((built / "manifest.json").read_text())["files"]:
         assert pq.read_table(built / name).schema.names == TABLES[name].names
@@ -71,7 +84,7 @@ def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_h
 ):
     model = shutil.copytree(built, tmp_path / "model")
     before = {stage.name for stage in (model / "_work/stages").iterdir()}
-    settings = planted.SETTINGS | {"word2vec.shards": 2, "gmm.max_components": 2}
+    settings = planted.SETTINGS | {"word2vec.shards": 2, "gmm.max_components": 2, "induction.store_text": True}
     lexicon = planted.write_lexicon(
         tmp_path / "lexicon", [s for s in planted.SENSES if s[0] not in ("rock.music", "rock.sway")]
     )
@@ -81,6 +94,9 @@ def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_h
     kept = {stage.name.partition("-")[0] for stage in (model / "_work/stages").iterdir() if stage.name in before}
     assert {"sentences", "word2vec", "topic_word2vec", "align"} <= kept
     assert not {"gmm", "sweeps"} & kept
+
+    for example in table(model, "induced_examples").query("sense_id == 'rock#t1'").itertuples():
+        assert example.sentence[example.start - example.sentence_start : example.end - example.sentence_start] == "rock"
 
     found = json.loads(cli("discover", model, "--json")[1])
     assert found["missing_senses"][0]["sense_id"] == rock_by_domain(model)["music"]
@@ -145,6 +161,7 @@ def labelled(spark, tmp_path_factory):
 
 def test_the_papers_method_splits_the_planted_word(labelled):
     assert len(set(rock_by_domain(labelled).values())) == 2
+    assert not list(labelled.glob("induced*"))
 
 
 def test_topics_keep_their_names_a_tiny_one_is_dropped_and_no_token_is_lost(labelled):

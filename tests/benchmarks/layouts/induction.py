@@ -1,0 +1,38 @@
+"""The tables of docs/induction.md, and of why the topic paper's gain is not reproduced."""
+
+from tests.benchmarks.layouts.cells import COMPARED, GAIN, cell, cells
+
+
+def coarsewsd(records):
+    yield "Word", "True senses", "Induced", "Adjusted Rand index", "k-means", "With an encoder"
+    for row in records.rows("induction"):
+        encoder = cell(records.row("induction-encoder", word=row["word"]), "{score:.2f}")
+        yield row["word"], *cells(row, "{true}", "{induced}", "{score:.2f}", "{baseline:.2f}"), encoder
+
+
+def splits(records):
+    yield "Senses in WordNet", "Words", "Split, %"
+    for row in records.rows("splits"):
+        yield cells(row, "{wordnet_senses}", "{words}", "{split}")
+
+
+def semeval(records):
+    yield "Induced from", "Measure", "Score", "One cluster", "k-means", "Difference from k-means"
+    for row in records.rows("semeval-wsi", beside="k-means"):
+        one = records.row("semeval-wsi", beside="one cluster", corpus=row["corpus"], measure=row["measure"])
+        yield *cells(row, "{corpus}", "{measure}", "{score}"), cell(one, "{baseline}"), *cells(row, "{baseline}", GAIN)
+
+
+def growth_points(records):
+    """The preset at each size. The largest is a whole build."""
+    whole = records.row("paper", task="scws", senses="topic vectors", measure="AvgSimC", pairs="all")
+    return [*records.rows("scws-growth", topics={}), whole | {"tokens": 64_000_000}]
+
+
+def growth(records):
+    yield "Tokens", "Changed", "Tokens a topic", "Topics", "Global", "Difference", "Another's context", "Well seen only"
+    *smaller, whole = growth_points(records)
+    for row in (*smaller, whole, *(row for row in records.rows("scws-growth") if row["topics"])):
+        changed = ", ".join(f"`{key}={value}`" for key, value in row.get("topics", {}).items())
+        figures = cells(row, "{topic_tokens:,}", *COMPARED, "{other_context:+}", "{well_seen:+}")
+        yield f"{row['tokens'] / 1e6:.0f}M", changed, *figures

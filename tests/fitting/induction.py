@@ -1,0 +1,87 @@
+"""When two clusters of uses are one sense, and what a sense's vector takes from them.
+
+The first by CoarseWSD's training labels, as long as few words with one WordNet sense are split; the second by AvgSimC
+on the even SCWS pairs.
+"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from sklearn.metrics import adjusted_rand_score
+
+from senselib.maths.induction import Splitting, Word, induce, sense_vectors
+from senselib.maths.neighbours import POOL_WORDS, neighbours_of
+from senselib.model.scoring import score
+from senselib.pipeline.corpus.vocabulary import read_vocabulary
+from senselib.pipeline.topics.induce import usable, words_of
+from senselib.storage import Location
+from senselib.stored.work import Stage
+from tests.benchmarks import inputs
+from tests.benchmarks.induction import COARSEWSD, coarsewsd_model, frequent_words, labelled_uses
+from tests.fitting import search, tuning
+
+_MOST_SPLIT = 0.07  # leaves room for chance below a tenth
+
+
+def _sampled(parts, names):
+    """The words as the build saw them, and the table of their uses."""
+
+    def stage(name):
+        (folder,) = Path(parts.folder.location.uri, "_work/stages").glob(f"{name}-*")
+        return Stage(Location.of(folder), json.loads((folder / "_done.json").read_text()))
+
+    vocabulary = pd.Index(read_vocabulary(stage("vocabulary")).to_pylist())
+    wanted = pc.field("word_id").isin(vocabulary.get_indexer(names))
+    uses = usable(pq.read_table((stage("word_uses") / "uses").uri, filters=wanted).to_pandas())
+    uses["word"] = vocabulary[uses["word_id"]]
+    vectors = pq.read_table((stage("gmm") / "topic_vectors").uri, filters=pc.field("word").isin(list(names)))
+    return list(words_of(uses, vectors, stage("words"), stage("align"), stage("word_uses"))), uses
+
+
+def _splitting(full):
+    listed = frequent_words(full, tuning=True)
+    single, _ = _sampled(full, listed.index[listed == 1])
+    ambiguous, uses = _sampled(coarsewsd_model(), list(labelled_uses("train").groups))
+    labels = pd.read_csv(COARSEWSD / "train.csv").rename(columns={"id": "document"})
+    gold = uses.merge(labels, how="left")["concept_id"]
+
+    def agreement(word, splitting):
+        own = gold[word.first : word.first + len(word.topics)]
+        return adjusted_rand_score(own.dropna(), induce(word.word, 5, splitting).members[own.notna()])
+
+    def measures(*values):
+        splitting = Splitting(*values)
+        split = np.mean([induce(each.word, 5, splitting).members.any() for each in single])
+        ari = np.mean([agreement(each, splitting) for each in ambiguous])
+        return {"ari_train": ari, "too_many_split": -10 * max(0, split - _MOST_SPLIT)}
+
+    return search.on_grid(measures, asdict(Splitting()), [[20], [0.7], (0, 0.05, 0.15), (0.45, 0.55), (0.25, 0.35, 1)])
+
+
+def _vectors(parts):
+    ratings, words, targets = tuning.scws(parts)
+    rows, source = np.array([parts.space.row_of(word) for word in words]), parts.induced
+    plain, pool, learnt = tuning.word_vectors(parts, rows), parts.space.vectors.whole()[:POOL_WORDS], []
+    for at, neighbours in enumerate(neighbours_of(plain, rows, pool)):
+        if len(mentions := source.mentions(targets[at])) and (own := source.learnt_rows[mentions.senses]).min() >= 0:
+            learnt.append((at, neighbours, source.centroids[own], score(source, mentions).probabilities))
+
+    def similarity(*values):
+        expected = plain.copy()
+        for at, neighbours, centroids, probabilities in learnt:
+            word = Word(plain[at], pool[neighbours], None, None, None)
+            expected[at] = probabilities @ sense_vectors(word, centroids, *values)
+        return tuning.avg_sim_c(ratings, expected)
+
+    return search.on_grid(similarity, search.defaults_of(sense_vectors), [[0.7], (0, 0.3, 0.6, 1), (0, 0.2, 0.5)])
+
+
+def fit():
+    full = inputs.model("full")
+    yield from _splitting(full)
+    yield from _vectors(full)
