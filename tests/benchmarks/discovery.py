@@ -1,58 +1,126 @@
-"""Does `discover` find senses that were hidden from WordNet?"""
+"""Do `discover` and `suggest` find what was hidden from a network?"""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
-from sklearn.metrics import roc_auc_score
+import pandas as pd
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from senselib.model.discovery import ranked_by_novelty
-from senselib.model.parts import Parts
-from senselib.readers import ReadOptions, read_network
-from senselib.storage import Location
-from tests.benchmarks import inputs, measure
+from senselib.maths.proposing import class_scores, whitened
+from senselib.model.discovery.meanings import scored_clusters
+from senselib.model.discovery.terms import new_terms
+from senselib.text import english
+from senselib.text.phrases import count_phrases
+from tests.benchmarks import hiding, inputs
 
-HIDDEN = 300  # the ranking was tuned by hiding the others
+GIVEN_MEMBERS = 10
+_FIRST = 500
 
 
-def _choose(senses):
-    """One sense each of some ambiguous nouns: any with 5 SemCor tags and a quarter of its lemma's."""
-    uses = senses.groupby("key")["count"]
-    chosen = senses[
-        (senses["pos"] == "n")
-        & (senses["count"] >= 5)
-        & (4 * senses["count"] >= uses.transform("sum"))
-        & (uses.transform("size") > 1)
-    ]
-    return chosen.sort_values("sense_id").sample(frac=1, random_state=0).drop_duplicates("key")
+def word_scores(parts):
+    clusters = scored_clusters(parts)
+    keys = parts.folder.read("profiles", ["key"])["key"].take(clusters["term"].to_numpy()).to_pandas()
+    return clusters["score"].groupby(keys).max().sort_values(ascending=False)
 
 
 def hidden_senses():
-    """Wikipedia, and WordNet without a common sense of each of 300 nouns. The ranking was tuned on other nouns."""
-    whole = inputs.model("full")
-    eligible = _choose(whole.senses.to_pandas().query("source == 'network'"))
-    hidden = eligible.head(HIDDEN)
-    network, folder = read_network(Location.of(inputs.WORDNET), ReadOptions()), inputs.fresh("hidden")
-    (folder / "network").mkdir(parents=True)
-    ids, kept = network.senses["sense_id"], ~network.senses["sense_id"].to_pandas().isin(hidden["sense_id"]).to_numpy()
-    edges = pa.Table.from_batches(network.edges())
-    edges = edges.filter(kept[edges["source"].to_numpy()] & kept[edges["target"].to_numpy()])
-    pq.write_table(network.senses.filter(kept), folder / "network/senses.parquet")
-    pq.write_table(
-        pa.table({end: ids.take(edges[end]) for end in ("source", "target")}), folder / "network/edges.parquet"
-    )
-    model = folder / "model"
-    measure.build(model, "--corpus", inputs.corpus("full"), "--network", folder / "network")
+    """WordNet without a common sense of each of 300 nouns, the vectors of all Wikipedia, and the uses in 11M tokens.
 
-    # With nothing hidden the same words are the control: they may rank high merely for being frequent nouns.
-    for name, parts in (("hidden", Parts.open(model)), ("nothing hidden", whole)):
-        scores = ranked_by_novelty(parts).groupby("lemma")["score"].max().sort_values(ascending=False)
-        wanted, peers = scores.index.isin(hidden["key"]), scores.index.isin(eligible["key"])
-        yield {
-            "network": name,
-            "words": len(scores),
-            "hidden": int(wanted.sum()),
-            "auc": round(roc_auc_score(wanted, scores), 3),
-            "auc_among_eligible": round(roc_auc_score(wanted[peers], scores[peers]), 3),
-            "share_in_top_tenth": round(wanted[: len(scores) // 10].sum() / wanted.sum(), 3),
-            "median_rank": int(np.median(np.flatnonzero(wanted))) + 1,
+    They are ranked against 724 nouns that might as well have lost one. The ranking was tuned on other nouns.
+    """
+    parts, nouns, _ = hiding.hidden_wordnet()
+    yield {"network": "hidden"} | sense_figures(parts, nouns)
+    # The same words are the control: they might rank high merely for being frequent nouns.
+    yield {"network": "nothing hidden"} | sense_figures(inputs.model("full"), nouns)
+
+
+def sense_figures(parts, nouns):
+    scores, nouns = word_scores(parts).drop(nouns.query("tuning")["key"], errors="ignore"), nouns.query("not tuning")
+    wanted, peers = scores.index.isin(nouns.query("hidden")["key"]), scores.reindex(nouns["key"], fill_value=0)
+    return {
+        "words": len(scores),
+        "hidden": int(wanted.sum()),
+        "auc": round(roc_auc_score(wanted, scores), 3),
+        "auc_among_eligible": round(roc_auc_score(nouns["hidden"], peers), 3),
+        "share_in_top_tenth": round(wanted[: len(scores) // 10].sum() / wanted.sum(), 3),
+    }
+
+
+def hidden_labels():
+    """CRAFT's text, and UBERON without a quarter of the labels that it has five times or more, one to a concept.
+
+    A preferred label takes its concept with it. The other concepts' labels and definitions may still hold the words.
+    """
+    yield from label_figures(*hiding.hidden_uberon())
+
+
+def label_figures(parts, hidden):
+    proposals = {hiding.stems(row["term"]): row for row in new_terms(parts, 10**6).rows}
+    parents, gone = hidden.set_index("concept_id")["parents"], set(hidden.query("preferred")["concept_id"])
+
+    def remaining(concepts):
+        return [up for one in concepts for up in (remaining(parents[one]) if one in gone else [one])]
+
+    def placed(label, with_relation):
+        right, relation = (remaining(label.parents), "parent") if label.preferred else ([label.concept_id], "synonym")
+        offered = proposals[label.key]["concepts"] if label.key in proposals else []
+        return any(one["concept_id"] in right and (one["relation"] == relation or not with_relation) for one in offered)
+
+    labels = set(map(hiding.stems, parts.network.written.to_pylist())) | english.FUNCTION_WORDS
+    commonest = [key for key in count_phrases(hiding.craft_texts(), "en", 5000)["key"] if key not in labels][:_FIRST]
+    for kind, own in (
+        ("all", hidden),
+        ("concepts", hidden.query("preferred")),
+        ("synonyms", hidden.query("~preferred")),
+    ):
+        shares = {
+            "in_first_100": own["key"].isin(list(proposals)[:100]),
+            "in_first_500": own["key"].isin(list(proposals)[:_FIRST]),
+            "baseline_in_first_500": own["key"].isin(commonest),
+            "top_five": [placed(label, False) for label in own.itertuples()],
+            "top_five_with_relation": [placed(label, True) for label in own.itertuples()],
         }
+        yield {"labels": kind, "hidden": len(own)} | {name: round(np.mean(hits), 3) for name, hits in shares.items()}
+
+
+def hidden_members():
+    """Ten members of each of 80 classes of WordNet's nouns, and the vectors of all Wikipedia.
+
+    Eight other members of each have no edge to the class or to any member of it. They keep their synonyms and other
+    edges, and half of them their glosses. They are ranked among the nouns outside the class that have a word vector.
+    """
+    parts, _, members = hiding.hidden_wordnet()
+    yield from member_figures(parts, members.query("not tuning"))
+
+
+def member_figures(parts, members, **options):
+    senses = parts.senses.select(["concept_id", "key", "pos"]).to_pandas().query("pos == 'n'")
+    senses = senses.assign(word=senses["key"].map(parts.space.index.row_of_key)).query("word >= 0")
+    spaces = {"senses": parts.sense_vectors[senses.index], "words": parts.space.vectors[senses["word"].to_numpy()]}
+    senses = senses.reset_index(drop=True)
+    scores = {name: _precisions(whitened(vectors, **options), senses, members) for name, vectors in spaces.items()}
+    random = np.random.default_rng(0)
+    for (ranked, gloss), ours in scores["senses"].items():
+        theirs = scores["words"][ranked, gloss]
+        gains = random.choice(ours - theirs, (2000, len(ours))).mean(axis=1)
+        means = {"score": ours.mean(), "baseline": theirs.mean(), "difference": (ours - theirs).mean()}
+        interval = np.quantile(gains, [0.025, 0.975]).round(1).tolist()
+        row = {"ranked": ranked, "gloss": gloss, "classes": len(ours)}
+        yield row | {name: round(value, 1) for name, value in means.items()} | {"interval": interval}
+
+
+def _precisions(vectors, senses, members):
+    """Each class's average precision x 100. Word vectors cannot choose among senses, so words are ranked too."""
+    units = {"concepts": pd.factorize(senses["concept_id"])[0], "words": pd.factorize(senses["word"])[0]}
+    rows = []
+    for _, own in members.groupby("class"):
+        shown = own[~own["hidden"] & own["concept_id"].isin(senses["concept_id"])]
+        given = np.flatnonzero(senses["concept_id"].isin(shown["concept_id"].sample(GIVEN_MEMBERS, random_state=0)))
+        scores, row = class_scores(vectors, given, units["concepts"][given]), {}
+        for ranked, unit in units.items():
+            best = np.full(unit.max() + 1, -np.inf)
+            np.maximum.at(best, unit, scores)
+            for gloss, sought in (("kept", own["hidden"] & ~own["unglossed"]), ("removed", own["unglossed"])):
+                wanted, others = (unit[senses["concept_id"].isin(own["concept_id"][one])] for one in (sought, ~sought))
+                is_wanted, is_out = (np.isin(np.arange(len(best)), numbers) for numbers in (wanted, others))
+                row[ranked, gloss] = 100 * average_precision_score(is_wanted[~is_out], best[~is_out])
+        rows.append(row)
+    return {key: np.array([row[key] for row in rows]) for key in rows[0]}

@@ -1,0 +1,95 @@
+"""Where a new term belongs: below a concept, or beside its labels as a synonym."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from senselib.maths.proposing import nearest
+from senselib.pipeline.proposals.taxonomy import Taxonomy
+from senselib.text.wordings import Wordings, ones
+
+_NEAREST, _CONCEPTS = 30, 5
+# For a parent, and for a synonym. From `python -m tests.fitting proposing`.
+WEIGHTS = {
+    "abbreviates": (-0.3, 2.7),
+    "head_is_label": (-0.1, 0.0),
+    "tail_is_label": (1.6, -0.4),
+    "same_head": (-0.9, 0.0),
+    "ends_label": (-1.3, -1.7),
+    "in_label": (-1.1, 2.3),
+    "in_gloss": (1.9, 0.7),
+    "meaning": (-1.1, 1.6),
+    "letters": (-0.3, 5.2),
+    "child_abbreviates": (0.0, 0.0),
+    "child_head_is_label": (-0.8, 0.0),
+    "child_tail_is_label": (-0.8, 0.0),
+    "child_same_head": (0.2, 1.1),
+    "child_ends_label": (0.8, 1.2),
+    "child_in_label": (0.4, -0.4),
+    "child_in_gloss": (1.0, 0.7),
+    "child_meaning": (1.1, 0.7),
+    "child_letters": (3.0, 1.8),
+    "children": (0.1, -0.7),
+    "bias": (0.2, -0.2),
+}
+
+
+def place(taxonomy: Taxonomy, phrases: pd.DataFrame) -> dict[str, list[list]]:
+    """The columns `senses` and `synonyms` of the proposals."""
+    features = options(taxonomy, phrases)
+    as_parent, as_synonym = (features[list(WEIGHTS)].to_numpy() @ np.array(list(WEIGHTS.values()))).T
+    ranked = features.index.to_frame(index=False).assign(odds=np.logaddexp(as_parent, as_synonym))
+    first_senses = taxonomy.senses.index.to_series().groupby(taxonomy.label_concepts).first()
+    ranked = ranked.assign(senses=ranked["concept"].map(first_senses), synonyms=as_synonym > as_parent)
+    best = ranked.sort_values("odds", ascending=False, kind="stable").groupby("phrase").head(_CONCEPTS)
+    lists = best.groupby("phrase")[["senses", "synonyms"]].agg(list).to_dict()
+    return {name: [column.get(row, []) for row in range(len(phrases))] for name, column in lists.items()}
+
+
+def options(taxonomy: Taxonomy, phrases: pd.DataFrame) -> pd.DataFrame:
+    """Features of each (phrase, concept) that some sign points to, or points to a child of."""
+    own = _signs(taxonomy, phrases)
+    features = own | {f"child_{name}": (sign @ taxonomy.parents).log1p() for name, sign in own.items()}
+    phrase, concept = sum(features.values(), own["meaning"]).nonzero()
+    columns = {name: np.ravel(matrix[phrase, concept]) if len(phrase) else [] for name, matrix in features.items()}
+    columns |= {"children": np.log1p(taxonomy.parents.getnnz(axis=0))[concept], "bias": np.ones(len(phrase))}
+    return pd.DataFrame(columns, pd.MultiIndex.from_arrays([phrase, concept], names=["phrase", "concept"]))
+
+
+def _signs(taxonomy: Taxonomy, phrases: pd.DataFrame) -> dict[str, sparse.csr_matrix]:
+    """Each is (phrases, concepts), from 0 to 1: one way in which a phrase is like a concept."""
+    terms = taxonomy.read(phrases["term"].tolist())
+    long_forms = taxonomy.concepts_named(phrases["long_form"].fillna("").tolist())
+    defined = np.flatnonzero(long_forms >= 0)
+    return {
+        "abbreviates": ones(defined, long_forms[defined], (len(phrases), len(taxonomy.concepts))),
+        "head_is_label": taxonomy.in_labels(terms.keys(-1), opens=True, closes=True),
+        "tail_is_label": taxonomy.in_labels(terms.keys(1), opens=True, closes=True),
+        "same_head": _shared(taxonomy.in_labels(terms.keys(-1), closes=True)),
+        "ends_label": _shared(taxonomy.in_labels(terms.keys(), closes=True)),
+        "in_label": _shared(taxonomy.in_labels(terms.keys())),
+        "in_gloss": _shared(taxonomy.in_glosses(terms.keys())),
+        "meaning": nearest(taxonomy.vectors_of(terms), taxonomy.concept_vectors(), _NEAREST).power(2),
+        "letters": _spelt_alike(taxonomy, terms).power(2),
+    }
+
+
+def _spelt_alike(taxonomy: Taxonomy, terms: Wordings) -> sparse.csr_matrix:
+    """The cosine with each concept's nearest label, as sets of letter trigrams that are weighted by their rarity."""
+    labels = taxonomy.labels
+    padded = [f" {word} " for word in (*terms.stems, *labels.stems)]
+    trigrams, distinct = pd.factorize(pd.Series([word[at : at + 3] for word in padded for at in range(len(word) - 2)]))
+    words = np.repeat(np.arange(len(padded)), [len(word) - 2 for word in padded])
+    held = sparse.block_diag([terms.bags(), labels.bags()], "csr") @ ones(words, trigrams, (len(padded), len(distinct)))
+    held = held.sign() @ sparse.diags(np.log1p(held.shape[0] / held.getnnz(axis=0)).astype(np.float32))
+    held = sparse.diags(1 / np.sqrt(np.ravel(held.power(2).sum(axis=1)).clip(1e-9))) @ held
+    count = len(terms.lengths)
+    near = nearest(held[:count], held[count:], _NEAREST).tocoo()
+    best = pd.Series(near.data).groupby([near.row, taxonomy.label_concepts[near.col]]).max()
+    places = tuple(best.index.get_level_values(level) for level in (0, 1))
+    return sparse.csr_matrix((best.to_numpy(), places), (count, len(taxonomy.concepts)))
+
+
+def _shared(holders: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The more concepts a sign points to, the less it says of each."""
+    return (sparse.diags(1 / np.sqrt(np.maximum(holders.getnnz(axis=1), 1))) @ holders).tocsr()

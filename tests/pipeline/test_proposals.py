@@ -1,0 +1,92 @@
+import csv
+import json
+import shutil
+
+import pytest
+
+import senselib.spark
+from senselib.model.discovery.rows import taxonomy_rows
+from senselib.readers import ReadOptions, read_network
+from senselib.storage import Location
+from senselib.stored.sheets import write_sheet
+from tests import planted
+
+SETTINGS = planted.SETTINGS | {"topics.count": 0}
+# It lacks granite, and rock as music. Its two banks cannot be told apart, and no text has a zither.
+TAXONOMY = """id,term,parent,definition
+001,stone,,hard mineral from a quarry
+002,rock,001,stone or granite of a cliff
+003,mineral,001,stone from a quarry
+004,cliff,001,a wall of granite or stone
+010,jazz,,song played by a band
+011,guitar,010,played in a jazz band
+012,zither,010,like a guitar
+020,bank (firm),,gives a loan or credit
+021,bank (branch),,gives a loan or credit
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("proposals")
+    (folder / "taxonomy.csv").write_text(TAXONOMY)
+    planted.write_corpus(folder / "corpus.jsonl")
+    senselib.spark.build(corpus, network=folder / "taxonomy.csv", out=folder / "model", settings=SETTINGS)
+    return folder
+
+
+def test_discover_finds_what_the_taxonomy_lacks_with_counts_and_sentences(folder, cli):
+    arguments = "discover", folder / "model", "--corpus", folder / "corpus.jsonl"
+    found, documents = json.loads(cli(*arguments, "--json")[1]), list(planted.documents())
+    (meaning,) = found["uncovered_meanings"]
+    assert (meaning["term"], meaning["share"]) == ("rock", pytest.approx(0.5, abs=0.1))
+    assert {documents[int(example["id"])]["domain"] for example in meaning["examples"]} == {"music"}
+
+    granite = next(row for row in found["new_terms"][:5] if row["term"] == "granite")
+    assert granite["uses"] == sum(document["text"].count("granite") for document in documents)
+    assert granite["concepts"][0]["concept_id"] in ("001", "002", "003", "004")
+    assert [example["token"] for example in granite["examples"]] == ["granite"] * 3
+    assert found["unused_concepts"] == [{"concept_id": "012", "label": "zither", "uses_below": 0}]
+    (pair,) = found["confusable_pairs"]
+    assert [concept["concept_id"] for concept in pair["concepts"]] == ["020", "021"]
+    assert (found["missing_senses"], found["shifting_words"], found["notes"]) == (None, [], {})
+    assert "[granite]" in cli(*arguments)[1]
+
+
+def test_the_sheet_reads_back_alone_and_beside_the_taxonomy(folder, cli, tmp_path):
+    sheet = tmp_path / "proposals.csv"
+    assert cli("discover", folder / "model", "--out", sheet)[0] == 0
+    rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+    added = sum(row["proposal"].startswith("new") for row in rows)
+    assert "granite" in read_network(Location.of(sheet), ReadOptions()).senses["lemma"].to_pylist()
+    shutil.copy(folder / "taxonomy.csv", tmp_path)
+    both = read_network(Location.of(tmp_path), ReadOptions())
+    assert (len(both.concepts), both.lemma_sizes["rock"]) == (9 + added, 2)
+
+    assert cli("discover", folder / "model", "--out", sheet)[0] == 2
+    assert cli("discover", folder / "model", "--out", sheet, "--overwrite")[0] == 0
+
+
+def test_a_taxonomy_without_ids_gets_rows_that_name_concepts_by_their_terms(tmp_path):
+    (tmp_path / "mine.csv").write_text("term,parent\nPet,\nGuinea pig,Pet\n")
+    concepts = read_network(Location.of(tmp_path), ReadOptions()).concepts
+    pig = {"concept_id": "pet/guinea_pig", "label": "Guinea pig"}
+    terms = [
+        {"term": term, "uses": 9, "examples": [], "concepts": [pig | {"relation": relation}]}
+        for term, relation in (("cavy", "synonym"), ("Peruvian", "parent"))
+    ]
+    rows = taxonomy_rows(concepts, {"uncovered_meanings": [], "new_terms": terms})
+    write_sheet(Location.of(tmp_path / "new.csv"), *rows, False)
+    both = read_network(Location.of(tmp_path), ReadOptions())
+    assert both.concepts["parents"].to_pylist() == [[], ["pet"], ["pet/guinea_pig"]]
+    assert "pet/guinea_pig#cavy" in both.senses["sense_id"].to_pylist()
+
+
+def test_examples_leave_the_proposals_alone(folder, corpus, tmp_path):
+    model = shutil.copytree(folder / "model", tmp_path / "model")
+    before = {stage.name for stage in (model / "_work/stages").iterdir()}
+    (tmp_path / "examples.csv").write_text("text,start,end,concept_id\nrock from a quarry,0,4,002\n")
+    inputs = {"network": folder / "taxonomy.csv", "examples": tmp_path / "examples.csv"}
+    senselib.spark.build(corpus, out=model, settings=SETTINGS, overwrite=True, **inputs)
+    kept = {stage.name.partition("-")[0] for stage in (model / "_work/stages").iterdir() if stage.name in before}
+    assert kept & {"phrases", "proposals", "learn"} == {"phrases", "proposals"}
