@@ -4,14 +4,17 @@ import gzip
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
+from senselib.maths.mix import soft_mix
+from senselib.maths.sweep import Block, introduce, settle
+from senselib.pipeline.network.blocks import load_block, load_links
 from senselib.readers import ReadOptions, read_network
+from senselib.settings import NetworkSettings
 from senselib.storage import Location
 from senselib.text import english
 from senselib.text.phrases import stem
@@ -22,7 +25,6 @@ CRAFT = inputs.DATA / "craft"
 LABEL_FOLDS = 4  # the first is reported
 HIDDEN_SENSES = 300  # in each part
 CLASSES, HIDDEN_MEMBERS = 120, 8
-WIKI_PART = inputs.DATA / "wiki" / "part-0[08]*"  # 11M tokens
 
 
 def stems(text):
@@ -109,36 +111,49 @@ def class_members(senses, concepts, words):
     return pd.concat(rows, ignore_index=True)
 
 
-def write_wordnet(folder, words):
-    """WordNet without some senses, and with no edge between a hidden member and the rest of its class."""
-    network = read_network(Location.of(inputs.WORDNET), ReadOptions())
-    senses = network.senses.to_pandas().assign(key=lambda table: table["lemma"].map(network.lemma_keys))
-    common = common_senses(senses)
-    kept = ~senses["sense_id"].isin(common.query("hidden")["sense_id"]).to_numpy()
-    members = class_members(senses[kept], network.concepts.to_pandas(), words)
-
-    concepts, of_member = senses["concept_id"], members.set_index("concept_id")
-    classes = concepts.map(of_member["class"]).fillna(concepts).factorize()[0]
-    is_hidden, numbers = concepts.isin(of_member.query("hidden").index).to_numpy(), concepts.factorize()[0]
-    edges = pa.Table.from_batches(network.edges())
-    a, b = edges["source"].to_numpy(), edges["target"].to_numpy()
-    is_cut = (is_hidden[a] | is_hidden[b]) & (classes[a] == classes[b]) & (numbers[a] != numbers[b])
-    edges = edges.filter(kept[a] & kept[b] & ~is_cut)
-    ends = {end: network.senses["sense_id"].take(edges[end]) for end in ("source", "target")}
-    senses["gloss"] = senses["gloss"].mask(concepts.isin(of_member.query("unglossed").index))
-
-    (folder / "network").mkdir(parents=True)
-    senses.loc[kept, "sense_id":"count"].to_parquet(folder / "network/senses.parquet", index=False)
-    pq.write_table(pa.table(ends | {"relation": edges["relation"]}), folder / "network/edges.parquet")
-    common.to_parquet(folder / "senses.parquet")
-    members.to_parquet(folder / "members.parquet")
+def wordnet():
+    """The Wikipedia model's senses, and its network as one block with its edges: as they were before any solving."""
+    parts, stage = inputs.model("full"), inputs.stage("full", "blocks")
+    senses = parts.folder.read("profiles", ["sense_id", "concept_id", "key", "pos", "count"]).to_pandas()
+    blocks = [load_block(stage, number) for number in range(stage["blocks"])]
+    offsets = np.concatenate([[0], *(block.start + block.offsets[1:] for block in blocks)])
+    arrays = (np.concatenate([getattr(block, name) for block in blocks]) for name in ("lemmas", "glosses", "counts"))
+    edges = [
+        (source + np.int32(block.start), target, weight)
+        for number, block in enumerate(blocks)
+        for source, target, weight in load_links(stage, number).values()
+    ]
+    return senses, Block(offsets, *arrays, 0), edges
 
 
-def hidden_wordnet():
-    """The model, the nouns that may have lost a sense, and the members of the classes."""
-    folder, whole = inputs.KEPT / "hidden-wordnet-inputs", inputs.model("full")
-    if not (folder / "members.parquet").exists():
-        write_wordnet(inputs.fresh(folder.name), whole.space.words)
-    flags = "--corpus", WIKI_PART, "--network", folder / "network", "--vectors", whole.folder.location / "words"
-    parts, _ = inputs.kept("hidden-wordnet", *flags, "--set", "topics.count=0")
-    return parts, pd.read_parquet(folder / "senses.parquet"), pd.read_parquet(folder / "members.parquet")
+def _without(edges, is_cut):
+    return [tuple(column[~is_cut(*part[:2])] for column in part) for part in edges]
+
+
+def _profiles(block, edges):
+    introductions = block.introductions()
+    return introduce(block, [(*part, introductions) for part in edges])
+
+
+def without_senses(senses, block, edges):
+    """The nouns that may lose a sense, which rows are hidden, and the profiles that the other senses then have."""
+    nouns = common_senses(senses)
+    is_hidden = senses["sense_id"].isin(nouns.query("hidden")["sense_id"]).to_numpy()
+    return nouns, is_hidden, _profiles(block, _without(edges, lambda a, b: is_hidden[a] | is_hidden[b])).vectors
+
+
+def without_members(senses, block, edges):
+    """The classes, and sense vectors that are solved anew with no edge between a hidden member and its class."""
+    parts, concepts = inputs.model("full"), senses["concept_id"]
+    tree = parts.folder.read("concepts", ["concept_id", "parents", "ancestors"]).to_pandas()
+    members = class_members(senses, tree, parts.space.words)
+    of_member = members.set_index("concept_id")
+    classes, numbers = concepts.map(of_member["class"]).fillna(concepts).factorize()[0], concepts.factorize()[0]
+    is_hidden, unglossed = (concepts.isin(of_member.query(name).index).to_numpy() for name in ("hidden", "unglossed"))
+
+    def is_cut(a, b):
+        return (is_hidden[a] | is_hidden[b]) & (classes[a] == classes[b]) & (numbers[a] != numbers[b])
+
+    block, edges = replace(block, glosses=block.glosses * ~unglossed[:, None]), _without(edges, is_cut)
+    mix, settings = soft_mix(block.offsets, block.lemmas, *_profiles(block, edges)), NetworkSettings()
+    return members, settle(block, edges, settings.gloss_weight, mix, settings.max_sweeps, settings.tolerance)[0].senses
