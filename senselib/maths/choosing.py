@@ -17,9 +17,9 @@ WITNESSES = 300  # of one term: the mentions that stand for all its others
 class Settling:
     """What a label is taken to be worth."""
 
-    shared: float = 0.1  # how far it settles a use of its term in a context that is nothing like its own
+    shared: float = 0.01  # how far it settles a use of its term in a context that is nothing like its own
     nearness: float = 2.0  # the power of the cosine, for the rest
-    surprise: float = 1.0  # the power of its own doubt, since a label that the model expects teaches little
+    surprise: float = 0.5  # the power of its own doubt, since a label that the model expects teaches little
 
 
 SETTLING = Settling()

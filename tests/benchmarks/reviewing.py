@@ -1,0 +1,105 @@
+"""Whether the mentions that `review` chooses teach more than random ones."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from senselib.cli import app
+from senselib.evaluation import links
+from senselib.model.documents import documents_of
+from senselib.model.linking import link
+from senselib.model.parts import Parts
+from senselib.model.reviewing import worth_reviewing
+from senselib.readers import ReadOptions, open_corpus
+from senselib.storage import Location
+from tests.benchmarks import inputs, linking
+
+LABELS, SEEDS = 100, 3
+SPAN = ["id", "start", "end"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """A model that has had no examples, and a set's own labels to stand in for a person."""
+
+    name: str
+    network: Path
+    labels: str  # how the names of its files of labels start
+    measure: str
+    unused: Path | None = None  # concepts that a completely labelled set never uses
+
+    @property
+    def flags(self):
+        return linking.arguments(self.network.parent, self.network)
+
+    @property
+    def corpus(self):
+        return [Location.of(self.network.parent / "corpus.jsonl")]
+
+    def model(self):
+        return inputs.kept(self.name, *self.flags)[0]
+
+    def gold(self):
+        table = pd.read_csv(self.network.parent / f"{self.labels}train.csv", dtype={"id": str})
+        return table.drop_duplicates(SPAN)
+
+    def training(self):
+        """The ids and the texts of the training documents."""
+        named, pieces = set(self.gold()["id"]), open_corpus(self.corpus, ReadOptions()).pieces()
+        ids, texts, _ = zip(*(document for document in documents_of(pieces) if document.id in named), strict=True)
+        return np.array(ids), texts
+
+    def corrected(self, rows):
+        """Rows with the right `concept_id`, or "" for none. Those that the labels cannot settle are deleted."""
+        if self.unused is None:
+            return rows.drop(columns="concept_id").merge(self.gold())
+        rows = rows[~rows["concept_id"].isin(self.unused.read_text().split())]
+        return rows.drop(columns="concept_id").merge(self.gold(), how="left").fillna({"concept_id": ""})
+
+    def score(self, parts):
+        test = Location.of(self.network.parent / f"{self.labels}test.csv")
+        tables = links(parts, test, self.corpus, ReadOptions(), self.unused and Location.of(self.unused))
+        return next(
+            row["score"] for row in tables["results"] + tables["labelled_spans"] if row["measure"] == self.measure
+        )
+
+
+_CRAFT = inputs.DATA / "craft"
+TASKS = {
+    "CoarseWSD": Task("coarsewsd-own", inputs.DATA / "coarsewsd/glossary.csv", "", "accuracy"),
+    "CRAFT UBERON": Task(
+        "craft-UBERON", _CRAFT / "UBERON.obo.gz", "UBERON.", "F1", _CRAFT / "UBERON.unused-classes.txt"
+    ),
+}
+
+
+def _taught(task, out, rows):
+    """Builds share this process's Spark session, since starting one costs more than they do."""
+    examples = task.corrected(rows)[:LABELS]
+    assert len(examples) == LABELS
+    examples[[*SPAN, "concept_id"]].to_csv(sheet := out.with_suffix(".csv"), index=False)
+    app(["build", *map(str, [*task.flags, "--examples", sheet, "--out", out, "--overwrite"])], standalone_mode=False)
+    return task.score(Parts.open(out))
+
+
+def simulated():
+    """A model of the taxonomy and all the text, built again with 100 labels from the training documents.
+
+    They are the set's own labels of the first rows of `review`, or of random rows of `link --with-none`. A row that
+    they cannot settle is passed over. Scored on the test documents, from raw text.
+    """
+    for name, task in TASKS.items():
+        parts, (ids, texts) = task.model(), task.training()
+        out = shutil.copytree(inputs.KEPT / task.name, inputs.fresh("reviewed"))
+        chosen = pd.DataFrame(map(vars, worth_reviewing(parts, texts, [None] * len(texts), 3 * LABELS)))
+        linked = pd.DataFrame(next(link(parts, texts, with_none=True)))
+        chosen, linked = (rows.assign(id=ids[rows["row"]]) for rows in (chosen, linked))
+        random = [_taught(task, out, linked.sample(frac=1, random_state=seed)) for seed in range(SEEDS)]
+        yield {"set": name, "measure": task.measure, "labels": LABELS, "before": task.score(parts)} | {
+            "review": _taught(task, out, chosen),
+            "random": round(float(np.mean(random)), 1),
+            "seeds": random,
+        }
