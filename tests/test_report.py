@@ -1,98 +1,235 @@
-import json
-import shutil
+"""The report in Chromium, on the stored model of format 1. tests/pipeline/test_demo.py has today's models."""
 
+import csv
+import json
+import re
+import shlex
+import shutil
+import subprocess
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from senselib import SenseModel
+from senselib.readers import ReadOptions
+from senselib.readers.examples import check_examples, read_examples
+from senselib.report import pictures
+from senselib.storage import Location
 from senselib.text.tokens import key_of
+from tests import browsing
+from tests.browsing import saved_examples, search, views_of
 
-NASTY = """</script><img src=x onerror="document.title='hit'"> 'a' & "b" <!--"""
+browser, report = browsing.browser, browsing.report
 
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+NASTY = """</script><img src=x onerror="document.title='hit'"> 'a' & "b" $(touch hit) <!--"""
+DOCUMENTS = {
+    "=1+1": "🎸𝄞 The jazz band played a rock song on the guitar.",
+    "007": f"=cmd|' /C calc'!A0 a rock of granite,\r\n\"from\" a quarry {NASTY}",
+    "__proto__": "The bank gave a loan.",
+}
+# The least ratio of contrast between any text and what lies behind it.
+CONTRAST = """() => {
+  const channels = (colour) => colour.match(/[\\d.]+/g).map(Number);
+  const light = (colour) => [0.2126, 0.7152, 0.0722].reduce((sum, weight, at) => {
+    const value = channels(colour)[at] / 255;
+    return sum + weight * (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+  }, 0.05);
+  const behind = (node) => {
+    const colour = getComputedStyle(node).backgroundColor;
+    return channels(colour)[3] === 0 ? behind(node.parentElement) : colour;
+  };
+  const worded = [...document.querySelectorAll("header *, main *")].filter((node) => node.innerText);
+  return Math.min(...worded.map((node) => {
+    const ratio = light(getComputedStyle(node).color) / light(behind(node));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""
 
 
 @pytest.fixture
-def report(browser, cli, tmp_path):
-    errors, requests = [], []
-
-    def open_report(model, *flags):
-        assert cli("report", model, "--out", tmp_path / "r.html", *flags)[0] == 0
-        page = browser.new_page(viewport={"width": 375, "height": 700})
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((tmp_path / "r.html").as_uri())
-        return page
-
-    yield open_report
-    assert (errors, len(requests)) == ([], 1)
+def corpus(tmp_path):
+    file = tmp_path / "my corpus.jsonl"
+    file.write_text("".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in DOCUMENTS.items()))
+    return file
 
 
-def edited(stored, folder, change_senses, without=()):
+def edited(stored, folder, **changes):
+    """A copy of the stored model, with a function applied to each of some tables."""
     model = shutil.copytree(stored, folder)
     manifest = json.loads((model / "manifest.json").read_text())
-    for file in (model / "senses").iterdir():
-        pq.write_table(change_senses(pq.read_table(file)), file)
-        manifest["files"]["senses"][file.name] = file.stat().st_size
-    for part in ("files", "stages"):
-        manifest[part] = {name: value for name, value in manifest[part].items() if name not in without}
-    manifest["sources"] = sorted(set(pq.read_table(model / "senses")["source"].to_pylist()))
+    for table, change in changes.items():
+        for file in (model / table).iterdir():
+            pq.write_table(change(pq.read_table(file)), file)
+            manifest["files"][table][file.name] = file.stat().st_size
     (model / "manifest.json").write_text(json.dumps(manifest))
     return model
 
 
-def test_search_and_pick_a_word_on_a_phone(report, stored):
+def setting(where, **values):
+    def change(table):
+        chosen = pc.equal(table[where[0]], where[1])
+        for name in values.keys() & table.column_names:
+            column = pc.if_else(chosen, pa.scalar(values[name], table[name].type), table[name])
+            table = table.set_column(table.schema.get_field_index(name), name, column)
+        return table
+
+    return change
+
+
+def test_every_view_of_a_format_1_model_and_no_text_unasked(report, stored, corpus, tmp_path):
+    everything = {"", "concepts", "concept", "fix", "correct", "words", "word", "topics", "topic", "build"}
     page = report(stored)
-    page.fill("#search", "ROC")
-    page.click("#matches button:text-is('rock')")
-    expect(page.locator("#word")).to_contain_text("song played by a band")
-    assert (page.locator("#word svg").count(), page.locator(".heat tr").count()) == (3, 3)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    page.fill("#search", "zzz")
-    expect(page.locator("#matches")).to_contain_text("--words")
+    assert views_of(page) == everything
+    assert "played a" not in (tmp_path / "report.html").read_text()
+    page.goto("about:blank")
+    assert views_of(report(stored, "--corpus", corpus)) == everything
+    assert "The jazz band played a" in (tmp_path / "report.html").read_text()
 
 
-def test_users_text_stays_text(report, stored, tmp_path):
-    def spoil(senses):
-        chosen = pc.equal(senses["lemma"], "bank")
-        for name, value in {"lemma": NASTY, "written": NASTY, "gloss": NASTY, "key": key_of(NASTY)}.items():
-            senses = senses.set_column(
-                senses.schema.get_field_index(name), name, pc.if_else(chosen, pa.scalar(value), senses[name])
-            )
-        return senses
+def test_search_addresses_and_focus(report, stored):
+    page = report(stored)
+    title = page.locator("h1")
+    for query, word in (("Rocks", "rock"), ("ice-creams", "ice cream"), ("quarries", "quarry")):
+        search(page, query)
+        expect(title).to_have_text(re.compile(f"^{word}$", re.I))
+        expect(title).to_be_focused()
+    page.go_back()
+    page.go_back()
+    page.reload()
+    expect(title).to_have_text("rock")
 
-    page = report(edited(stored, tmp_path / "<b>model", spoil))
-    page.fill("#search", "</script>")
-    page.press("#search", "Enter")
-    expect(page.locator("#word > h3")).to_have_text(NASTY)
+    search(page, "roc")
+    expect(title).to_have_text("Search: roc")
+    expect(page.get_by_role("status")).to_contain_text("Not on this page")
+    expect(page.locator("#search")).to_be_focused()
+    page.locator(".chips").get_by_role("link", name="rock", exact=True).click()
+    expect(page.locator("main")).to_contain_text("song played by a band")
+    assert page.locator("svg").count() == 3
+    for address in ("word/constructor", "concept/__proto__", "topic/99", "word/%E0%A4", "nothing"):
+        page.evaluate("address => { location.hash = '#/' + address }", address)
+        expect(title).to_be_focused()
+
+
+def test_the_offered_command_adds_the_word(report, stored, corpus, cli):
+    page = report(stored, "--corpus", corpus, "--skip-malformed", "--words", "plain1x1")
+    absent = page.evaluate("words => words.find((word) => !isOnPage(word))", [f"plain{n}x2" for n in range(12)])
+    search(page, absent)
+    command = shlex.split(page.locator("pre").first.inner_text())
+    assert cli(*command[1:])[0] == 0
+    page.reload()
+    for word in ("plain1x1", absent):
+        search(page, word)
+        expect(page.locator("main")).to_contain_text("Senses induced from the corpus")
+    assert page.evaluate("uses.documents") == len(DOCUMENTS)
+
+
+def test_each_topic_shows_its_leading_sense_and_one_meaning_has_one_colour(report, stored):
+    page = report(stored, at="word/rock")
+    marks = [sense.sense_id for sense in SenseModel.load(stored).senses("rock")]
+    mixes = pq.read_table(stored / "topic_mixes").to_pandas().query("sense_id in @marks")
+    names = dict(zip(*pq.read_table(stored / "topics", columns=["topic", "name"]).to_pydict().values(), strict=True))
+    leading = mixes.sort_values("weight").groupby("topic").last()
+    assert leading["sense_id"].nunique() == 2
+    for topic, sense in leading.iterrows():
+        bar = page.locator(".mix li", has_text=names[topic]).locator(".stack > span").first
+        expect(bar).to_have_text(f"{marks.index(sense['sense_id']) + 1} · {sense['weight']:.0%}")
+
+    def colours(gloss):
+        return {row.get_attribute("style") for row in page.locator(".sense", has_text=gloss).all()}
+
+    assert page.locator(".sense", has_text="song played by a band").count() == 2
+    assert len(colours("song played by a band")) == len(colours("hard mineral")) == 1
+    assert colours("song played by a band") != colours("hard mineral")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_can_be_read(report, stored, scheme):
+    page = report(stored)
+    page.emulate_media(color_scheme=scheme)
+    assert page.evaluate(CONTRAST) >= 4.5
+    search(page, "rock")
+    expect(page.locator(".stack").first).to_be_visible()
+    assert page.evaluate(CONTRAST) >= 4.5
+    assert (page.evaluate("getComputedStyle(document.body).color") == "rgb(228, 232, 238)") == (scheme == "dark")
+
+
+def test_a_topic_with_hardly_any_text_is_flagged(report, stored, tmp_path):
+    page = report(edited(stored, tmp_path / "model", topics=setting(("topic", 2), tokens=100)))
+    page.locator(".warn li", has_text="has very little text").get_by_role("link").click()
+    expect(page).to_have_url(re.compile("#/topic/2$"))
+
+
+def test_users_text_stays_text(report, stored, corpus, tmp_path):
+    spoil = setting(("lemma", "café"), lemma=NASTY, written=NASTY, gloss=NASTY, key=key_of(NASTY))
+    model = edited(
+        stored, tmp_path / "<b>model", senses=spoil, profiles=spoil, topics=setting(("topic", 0), name=NASTY)
+    )
+    page = report(model, "--corpus", corpus)
+    views_of(page)
+    search(page, NASTY)
+    expect(page.locator("h1")).to_have_text(NASTY)
     expect(page.locator(".sense").first).to_contain_text(NASTY)
-    assert (page.title(), page.locator("img").count()) == ("<b>model · senselib", 0)
+    assert (page.title(), page.locator("img").count()) == (f"{NASTY} · <b>model · senselib", 0)
+
+    search(page, f"{NASTY}!")
+    command = page.locator("pre").last.inner_text().replace("senselib", r"printf '%s\n'", 1)
+    printed = subprocess.check_output(["sh", "-c", command], cwd=tmp_path, text=True)
+    assert printed.splitlines() == ["show", str(model), "--", f"{NASTY}!"]
 
 
-@pytest.mark.parametrize(
-    ("source", "without", "pictures"),
-    [
-        ("network", ["topics", "topic_vectors", "topic_mixes", "topic_model", "alignments", "sentences", "gmm"], 1),
-        ("topics", ["profiles", "edges", "keys", "topic_mixes", "lemmas", "sweeps"], 2),
-    ],
-)
-def test_either_method_alone(report, stored, tmp_path, source, without, pictures):
-    model = edited(stored, tmp_path / "model", lambda senses: senses.filter(pc.field("source") == source), without)
-    assert report(model, "--words", "rock,jazz").locator("#word svg").count() == pictures
+@pytest.mark.parametrize("as_text", [False, True])
+def test_corrections_are_saved_as_examples(report, stored, corpus, tmp_path, as_text):
+    page = report(stored, "--corpus", corpus, at="correct")
+    answers = [("played a", "rock", "stone"), ("calc", "rock", ""), ("gave a", "bank", "slope")]
+
+    def question(words, token):
+        return page.locator(".rows > li", has_text=words).filter(has=page.locator("mark", has_text=token))
+
+    question("played a", "jazz").locator("input").first.check()
+    question("played a", "jazz").get_by_role("button", name="Take back").click()
+    for words, token, concept in answers:
+        question(words, token).locator(f"input[value='{concept}']").check()
+    page.reload()
+    expect(page.get_by_role("checkbox")).to_be_checked()  # the model was built on another corpus
+    page.get_by_role("checkbox").set_checked(as_text)
+
+    file = saved_examples(page, tmp_path)
+    examples = read_examples(Location.of(file), ReadOptions())
+    check_examples(examples, {} if as_text else DOCUMENTS, {"stone", "slope"})
+    rows = examples.table.to_pylist()
+    found = {((row["text"] or DOCUMENTS[row["id"]])[row["start"] : row["end"]], row["concept_id"]) for row in rows}
+    assert (len(rows), found) == (3, {("rock", "stone"), ("rock", None), ("bank", "slope")})
+    with open(file, encoding="utf-8-sig", newline="") as lines:
+        assert [cell for row in csv.reader(lines) for cell in row if cell.startswith(("=", "007"))] == []
+
+
+def test_a_corpus_with_no_term(report, stored, tmp_path):
+    (tmp_path / "other.txt").write_text("Nothing of note.\n")
+    page = report(stored, "--corpus", tmp_path / "other.txt")
+    expect(page.locator(".warn")).to_contain_text("No term occurs in the corpus")
+    assert "correct" in views_of(page)
+
+
+def test_the_picture_keeps_the_lemma_a_mix_of_its_senses():
+    senses, centroids = np.random.default_rng(0).normal(size=(2, 3, 20))
+    weights = np.array([0.6, 0.3, 0.1])
+    points = pictures.derivation(weights, senses, centroids, np.arange(3))
+    assert np.ptp(points["senses"]) > 100
+    np.testing.assert_allclose(weights @ points["senses"], points["lemma"], atol=1)
 
 
 def test_a_report_replaces_only_a_report(cli, stored, tmp_path):
     page = tmp_path / "index.html"
+    page.write_bytes((stored.parent / "report-1.html").read_bytes())
     assert [cli("report", stored, "--out", page)[0] for _ in range(2)] == [0, 0]
+    written = page.read_bytes()
+    refused = (["--words", "zzz"], ["--corpus", tmp_path / "absent"], ["--data", tmp_path / "absent"])
+    assert [cli("report", stored, "--out", page, *flags)[0] for flags in refused] == [2, 2, 2]
+    assert page.read_bytes() == written
     page.write_text("<!doctype html><title>Why we use senselib</title>")
     assert [cli("report", stored, "--out", out)[0] for out in (page, page / "a.html")] == [2, 2]
     assert page.read_text() == "<!doctype html><title>Why we use senselib</title>"

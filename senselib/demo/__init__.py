@@ -1,33 +1,66 @@
-"""The demo's inputs: gensim's Wikipedia excerpt (CC BY-SA, Wikipedia's contributors) and a tiny lexicon."""
+"""The demo's inputs: articles of gensim's Wikipedia excerpt (CC BY-SA, Wikipedia's contributors), and a taxonomy."""
 
 import bz2
 import json
-from pathlib import Path
+import re
+from contextlib import suppress
+from importlib import resources
 
-LEXICON = Path(__file__).parent / "lexicon"
-SETTINGS = {
-    "topics.count": 6,
-    "topics.min_count": 10,
-    "word2vec.dimensions": 64,
-    "word2vec.epochs": 15,
-    "word2vec.sample": 3e-4,
-}
-CONTEXTS = {
-    "apollo": "The crew of Apollo reached lunar orbit",
-    "court": "He won the final match on a clay court",
-    "base": "A strong base reacts with the acid in water",
-}
+from senselib.errors import InputError
+from senselib.model.manifest import read_manifest
+from senselib.storage import Location
+
+SETTINGS = {"topics.count": 6, "topics.min_count": 10, "word2vec.dimensions": 64}
+WORD = "Apollo"
+CONTEXTS = ["The crew of Apollo reached lunar orbit", "The Greeks built a temple to Apollo at Delphi"]
+TEXT = (
+    "Apollo, a son of the god Zeus, had a temple and an oracle at Delphi. "
+    "In 1969 the Apollo 11 mission took three astronauts to the Moon and back. "
+    "Thirty years later Agassi won the French Open final in five sets on a clay court."
+)
+
 _EXCERPT = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+_ARTICLES = {
+    *("Apollo", "Achilles"),
+    *("Apollo 8", "Apollo 11", "Astronaut"),
+    *("Appellate court", "Appellate procedure in the United States", "Arraignment"),
+    *("Acid", "Alkane", "Alkali metal"),
+    *("Algorithm", "ASCII"),
+    "Andre Agassi",
+}
+_EMPHASIS = re.compile("'{2,}")
+_PARAGRAPH = re.compile(r"^(?!File:)\w[^|\n]{100,}\.(?= *$)", re.MULTILINE)  # not a list, a table or a caption
+# The fingerprints of the corpus and the network in the demos of earlier releases.
+_EARLIER_INPUTS = [{"corpus": "5960d77b8806bc3f", "network": "a0f7a232f6fc5ace"}]
 
 
-def write_corpus(folder: Path) -> Path:
-    """The excerpt's articles, without their markup, as JSON lines."""
+def write_inputs(folder: Location) -> tuple[Location, Location]:
+    """The corpus and the taxonomy. Files that are there already, and may have been edited, are left as they are."""
+    corpus, taxonomy = folder / "wikipedia.jsonl", folder / "taxonomy.csv"
+    try:
+        if not corpus.exists():
+            corpus.write_bytes(_articles().encode())
+        if not taxonomy.exists():
+            taxonomy.write_bytes((resources.files(__name__) / "taxonomy.csv").read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder} ({error}). Give --inputs a folder that can be written.") from error
+    return corpus, taxonomy
+
+
+def _articles() -> str:
+    """Their prose, as JSON lines."""
     from gensim.corpora.wikicorpus import extract_pages, filter_wiki
     from gensim.test.utils import datapath
 
-    corpus = folder / "wikipedia.jsonl"
-    with bz2.open(datapath(_EXCERPT)) as dump, open(corpus, "w", encoding="utf-8") as lines:
-        for title, markup, _ in extract_pages(dump, filter_namespaces=("0",)):
-            if markup and not markup.upper().startswith("#REDIRECT"):
-                print(json.dumps({"id": title, "text": filter_wiki(markup)}), file=lines)
-    return corpus
+    with bz2.open(datapath(_EXCERPT)) as dump:
+        pages = [(title, markup) for title, markup, _ in extract_pages(dump) if title in _ARTICLES]
+    texts = ((title, "\n\n".join(_PARAGRAPH.findall(_EMPHASIS.sub("", filter_wiki(markup))))) for title, markup in pages)
+    return "".join(json.dumps({"id": title, "text": text}) + "\n" for title, text in texts)
+
+
+def is_earlier_demo(model: Location) -> bool:
+    """Such a model is replaced unasked, so that the demo can be run again after an upgrade."""
+    with suppress(InputError):
+        inputs = read_manifest(model)["inputs"]
+        return {name: given["fingerprint"] for name, given in inputs.items()} in _EARLIER_INPUTS
+    return False

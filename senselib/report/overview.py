@@ -1,68 +1,136 @@
-"""What the report says about the model as a whole."""
+"""What the report says about the model as a whole: what it was built from, and whether anything needs attention."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from senselib.model.discovery import discover
+import pyarrow.compute as pc
+
 from senselib.model.parts import Parts
-from senselib.model.schema import TOPICS
+from senselib.model.pins import digest
+from senselib.model.schema import NETWORK, TOPICS
+from senselib.plan.inputs import CorpusFiles
+from senselib.readers.examples import read_examples
+from senselib.report.request import ReportRequest
 from senselib.settings import flatten
 
-_FINDINGS = 20
-_LOW_COVERAGE = 0.5
-_FEW_TOKENS = 10_000_000
-_POOR_ALIGNMENT = 0.8  # unrelated unit vectors are at squared distance 2
+# Round figures, at which a reader should look closer.
+_FEW_TOKENS, _FEW_TOKENS_FOR_TOPICS = 200_000, 10_000_000
+_MUCH_DOUBT = 0.2
+
+Data = dict[str, Any]  # the other parts of the page
 
 
-def overview(parts: Parts) -> dict[str, Any]:
+class Caution(NamedTuple):
+    fault: str
+    remedy: str
+    view: str = ""  # the part of the page that shows it
+
+
+def overview(parts: Parts, request: ReportRequest, data: Data, scores: dict[str, list] | None) -> dict[str, Any]:
     manifest = parts.folder.manifest
-    stages, topics = manifest["stages"], _topics(parts)
-    found = (
-        discover(parts, _FINDINGS) if TOPICS in parts.folder.sources else {"missing_senses": None, "shifting_words": []}
-    )
-    return found | {
-        "name": parts.folder.location.name,
-        "manifest": manifest,
-        "figures": _figures(stages, manifest["dimensions"]),
-        "warnings": manifest["warnings"] + _cautions(stages, topics),
-        "topics": topics,
-        "sweeps": stages.get("sweeps"),
-        "seconds": {name: facts["seconds"] for name, facts in stages.items()},
-        "settings": dict(flatten(manifest["settings"])),
+    facts = ("model_id", "format_version", "sources", "built", "seconds", "inputs", "libraries", "warnings")
+    return {name: manifest.get(name) for name in facts} | {
+        "figures": list(_figures(parts, data)),
+        "cautions": [*_about_links(parts, data, scores), *_about_vectors(parts, data)],
+        "scores": scores and scores | _already_taught(parts, request),
+        "examples": manifest["stages"].get("examples", {}).get("examples", 0),
+        "corpus": _describe_corpus(parts, request) if request.corpus else None,
+        "stages": [(name, summary["seconds"]) for name, summary in manifest["stages"].items()],
+        "sweeps": manifest["stages"].get("sweeps"),
+        "settings": list(flatten(manifest["settings"])),
     }
 
 
-def _topics(parts: Parts) -> list[dict[str, Any]]:
-    alignments = parts.folder.read("alignments", ["anchors", "error"]).to_pylist()
-    return [
-        topic | alignment for topic, alignment in zip(parts.folder.read("topics").to_pylist(), alignments, strict=True)
-    ]
-
-
-def _figures(stages: dict[str, Any], dimensions: int) -> list[tuple[str, str]]:
-    figures = [(f"{(stages.get('vectors') or stages['words'])['words']:,}", f"words in {dimensions} dimensions")]
+def _figures(parts: Parts, data: Data) -> Iterator[tuple[str, str]]:
+    stages = parts.folder.manifest["stages"]
+    if concepts := data["concepts"]:
+        yield f"{concepts['total']:,}", f"concepts, with {len(parts.network.written):,} terms"
+        if concepts["basis"]:
+            yield f"{concepts['used'] / concepts['total']:.0%}", f"of concepts are used ({concepts['basis']})"
+        if ambiguous := stages["lemmas"]["ambiguous_lemmas"]:
+            yield f"{ambiguous:,}", "terms have several senses"
+    if uses := data["uses"]:
+        yield f"{uses['links']:,}", f"links in {uses['documents']:,} documents"
+        yield f"{uses['refused']:,}", "matches refused"
     if corpus := stages.get("sentences"):
-        figures.append((f"{corpus['tokens']:,}", f"tokens in {corpus['documents']:,} documents"))
-        figures.append((f"{stages['gmm']['ambiguous_words']:,}", f"of {stages['gmm']['words']:,} words split by topic"))
-    if lemmas := stages.get("lemmas"):
-        figures.append((f"{lemmas['senses']:,}", f"network senses of {lemmas['lemmas']:,} lemmas"))
-        figures.append((f"{lemmas['lemmas_with_vector'] / lemmas['lemmas']:.0%}", "of lemmas have a word vector"))
-        if ambiguous := lemmas["ambiguous_lemmas"]:
-            figures.append(
-                (f"{lemmas['ambiguous_lemmas_with_vector'] / ambiguous:.0%}", "of ambiguous lemmas have one")
-            )
-    return figures
-
-
-def _cautions(stages: dict[str, Any], topics: list[dict[str, Any]]) -> list[str]:
-    cautions = []
-    if (corpus := stages.get("sentences")) and corpus["tokens"] < _FEW_TOKENS:
-        cautions.append(
-            "The corpus is small, so vectors of all but common words are rough. Tens of millions of tokens do better."
+        yield f"{corpus['tokens']:,}", f"tokens learnt from, in {corpus['documents']:,} documents"
+    yield f"{len(parts.space.words):,}", f"word vectors of {parts.folder.dimensions} dimensions"
+    if TOPICS in parts.folder.sources:
+        senses = pc.value_counts(parts.senses.filter(pc.field("source") == TOPICS)["key"]).field("counts")
+        yield (
+            f"{pc.greater(senses, 1).true_count:,}",
+            f"words have several induced senses, in {len(data['topics'])} topics",
         )
-    if (lemmas := stages.get("lemmas")) and lemmas["ambiguous_lemmas_with_vector"] < _LOW_COVERAGE * lemmas[
-        "ambiguous_lemmas"
-    ]:
-        cautions.append("Most ambiguous lemmas have no word vector, so their senses rest on their neighbours alone.")
-    if poor := [topic["name"] for topic in topics if topic["error"] > _POOR_ALIGNMENT]:
-        cautions.append(f"These topics align badly with the global space, usually for want of text: {'; '.join(poor)}.")
-    return cautions
+
+
+def _about_links(parts: Parts, data: Data, scores: dict[str, list] | None) -> Iterator[Caution]:
+    if NETWORK not in parts.folder.sources:
+        return
+    if scores and (accuracy := scores["labelled_spans"][0])["score"] < accuracy["baseline"]:
+        yield Caution(
+            "On your labelled mentions the model does worse than a dictionary match.",
+            "Mend the definitions of the concepts in its commonest errors, or give it examples of them.",
+        )
+    if not parts.folder.has("learnt"):
+        yield Caution(
+            "The model learnt nothing from the uses of its terms, so it never refuses a match.",
+            "Build it with --corpus and the default settings.",
+        )
+    concepts = data["concepts"]
+    if 2 * concepts["glossed"] < concepts["total"]:
+        yield Caution(
+            f"{concepts['total'] - concepts['glossed']:,} of {concepts['total']:,} concepts have no definition.",
+            "Senses are told apart, and matches refused, mostly by definitions. Add them, for ambiguous terms first.",
+            "concepts",
+        )
+    if uses := data["uses"]:
+        matches = uses["links"] + uses["refused"]
+        if not matches:
+            yield Caution("No term occurs in the corpus.", "Check --text-column, and the language of the terms.")
+        elif uses["doubtful"] > _MUCH_DOUBT * matches:
+            yield Caution(
+                f"{uses['doubtful'] / matches:.0%} of the answers are doubtful.",
+                "Correct some on this page, and build again with them as --examples.",
+                "correct",
+            )
+
+
+def _about_vectors(parts: Parts, data: Data) -> Iterator[Caution]:
+    stages = parts.folder.manifest["stages"]
+    few = _FEW_TOKENS_FOR_TOPICS if TOPICS in parts.folder.sources else _FEW_TOKENS
+    if "word2vec" in stages and stages["sentences"]["tokens"] < few:
+        rough = "induced senses and the vectors" if TOPICS in parts.folder.sources else "the vectors"
+        yield Caution(
+            f"The corpus is small, so {rough} of all but common words are rough.", "Add text of the same kind."
+        )
+    if (lemmas := stages.get("lemmas")) and 2 * lemmas["ambiguous_lemmas_with_vector"] < lemmas["ambiguous_lemmas"]:
+        yield Caution(
+            "Most terms with several senses have no word vector, so only definitions and relatives tell them apart.",
+            "If those terms matter to you, add text that uses them.",
+        )
+    for topic in data["topics"]:
+        if topic["fault"]:
+            fewer = "merge it with another" if parts.folder.manifest["topic_column"] else "lower topics.count"
+            yield Caution(
+                f"The topic “{topic['name']}” {topic['fault']}.",
+                f"Distrust senses that rest on it. Add text, or {fewer}.",
+                f"topic/{topic['topic']}",
+            )
+
+
+def _already_taught(parts: Parts, request: ReportRequest) -> dict[str, int]:
+    """How many mentions were scored, and how many of them are examples that the model was built with."""
+    assert request.data
+    taught = parts.folder.read("examples", ["document", "digest", "start", "end"]).to_pylist()
+    places = {(row[name], row["start"], row["end"]) for row in taught for name in ("document", "digest")}
+    scored = read_examples(request.data, request.reading).table.to_pylist()
+    known = sum((row["id"] or digest(row["text"]), row["start"], row["end"]) in places for row in scored)
+    return {"mentions": len(scored), "taught": known}
+
+
+def _describe_corpus(parts: Parts, request: ReportRequest) -> dict[str, Any]:
+    """If it is the build's, the next build will know the ids of its documents."""
+    given = CorpusFiles(request.corpus, request.reading).describe()
+    built = parts.folder.manifest["inputs"].get("corpus", {})
+    is_the_builds = any(given[name] == built.get(name) for name in ("fingerprint", "names"))
+    return {"fingerprint": given["fingerprint"], "is_the_builds": is_the_builds}

@@ -1,0 +1,27 @@
+"""The lists of `discover`, with their sentences if the report has a corpus."""
+
+from typing import Any
+
+from senselib.model.discovery import discover, examples_of
+from senselib.model.parts import Parts
+from senselib.model.quoting import Place, read_quotes
+from senselib.readers import Corpus
+
+_OF_EACH_LIST = 50
+
+
+class Findings:
+    def __init__(self, parts: Parts) -> None:
+        self.lists = discover(parts, _OF_EACH_LIST)
+        rows = [row for found in self.lists.values() if isinstance(found, list) for row in found]
+        self.words: list[str] = [row[name] for row in rows for name in ("term", "lemma", "word") if name in row]
+        concepts = [concept for row in rows for concept in row.get("concepts", [row])]
+        self.concept_ids: list[str] = [concept["concept_id"] for concept in concepts if concept.get("concept_id")]
+
+    def add_sentences(self, corpus: Corpus, others: list[dict[str, Any]]) -> None:
+        """To the lists' examples, and in the same pass over the corpus to `others`."""
+        examples = [*examples_of(self.lists), *others]
+        places = [Place(example["id"], example["start"], example["end"]) for example in examples]
+        quotes = read_quotes(corpus, places)
+        for example, place in zip(examples, places, strict=True):
+            example["quote"] = quotes.get(place)

@@ -1,0 +1,44 @@
+"""What a report was asked for, and the commands that its page offers for pasting."""
+
+import logging
+import shlex
+from dataclasses import dataclass
+
+from senselib.model.parts import Parts
+from senselib.model.rows import open_for_model
+from senselib.plan.inputs import without_secrets
+from senselib.readers import Corpus, ReadOptions
+from senselib.storage import Location
+
+
+@dataclass(frozen=True)
+class ReportRequest:
+    out: Location
+    words: list[str]
+    corpus: list[Location]
+    data: Location | None  # labelled mentions to score on
+    reading: ReadOptions
+
+    def open_corpus(self, parts: Parts) -> Corpus | None:
+        if not self.corpus:
+            return None
+        corpus = open_for_model(parts.folder, self.corpus, self.reading)
+        for warning in corpus.warnings:
+            logging.getLogger("senselib").warning(warning)
+        return corpus
+
+    def commands(self, parts: Parts) -> dict[str, str]:
+        """`report` writes this page again, so that one more option can be put after it."""
+        model = without_secrets(parts.folder.location)
+        report = ["senselib", "report", model, "--out", without_secrets(self.out)]
+        for path in self.corpus:
+            report += ["--corpus", without_secrets(path)]
+        if self.data:
+            report += ["--data", without_secrets(self.data)]
+        for name, value in vars(self.reading).items():
+            if value != getattr(ReadOptions, name):
+                option = f"--{name.replace('_', '-')}"
+                report.append(option if value is True else f"{option}={value}")
+        if self.words:
+            report.append(f"--words={','.join(self.words)}")
+        return {"report": shlex.join(report), "show": shlex.join(["senselib", "show", model])}

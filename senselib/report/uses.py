@@ -1,0 +1,160 @@
+"""What `link` makes of the corpus that a report is given: counts, and sentences to read and correct."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from senselib.model.linking import decide
+from senselib.model.parts import Parts
+from senselib.model.quoting import quote
+from senselib.model.reviewing import sample_corpus, worth_reviewing
+from senselib.model.schema import TOPICS
+from senselib.readers import Corpus
+from senselib.readers.files.guarding import guarded
+from senselib.report.concepts import Concepts, Counts
+
+SURE = 0.8  # an answer that is less probable is called doubtful
+_SAMPLED = 10_000_000  # characters
+_OF_EACH_KIND = 3  # sentences, for a concept or a term
+_MOST_SENTENCES = 6000
+_TO_CORRECT = 100
+_DOUBTFUL_TERMS = 50
+
+
+class Uses:
+    def __init__(self, parts: Parts, concepts: Concepts, corpus: Corpus) -> None:
+        self._parts, self._concepts, self._sample = parts, concepts, sample_corpus(parts, corpus, _SAMPLED)
+        self._matches = parts.terms.find(self._sample.texts)
+        decided = decide(parts, self._matches, self._sample.texts, self._sample.topics)
+        answers = decided.answers
+        self._mentions = pd.DataFrame(
+            {
+                "row": decided.text,
+                "start": decided.start,
+                "end": decided.end,
+                "match": decided.match,
+                "sense": answers.sense,
+                "concept": np.where(answers.refused, -1, concepts.of_sense[answers.sense]),
+                "probability": answers.confidence,
+            }
+        )
+        self._linked = self._mentions[self._mentions["concept"] >= 0]
+
+    @cached_property
+    def counts(self) -> Counts:
+        names, topic = self._topics_of_texts()
+        concept, topic = self._linked["concept"].to_numpy(), topic[self._linked["row"]]
+        places, shape = (concept[topic >= 0], topic[topic >= 0]), (len(self._concepts), len(names))
+        by_topic = sparse.csr_matrix((np.ones(len(places[0])), places), shape)
+        own = np.bincount(concept, minlength=len(self._concepts))
+        return Counts("counted" if self._sample.whole else "sampled", own, names, by_topic)
+
+    def _topics_of_texts(self) -> tuple[list[str], np.ndarray]:
+        """Names, and each text's among them or -1: by the topic column, or else its likeliest topic."""
+        texts, labels = self._sample.texts, self._sample.topics
+        if any(labels) or TOPICS not in self._parts.folder.sources or not texts:
+            numbers, names = pd.factorize(pd.Series(labels, dtype=object), sort=True)
+            return names.tolist(), numbers
+        topics = self._parts.topics
+        return topics.names, topics.of_texts(self._parts.space.read(texts)).argmax(axis=1)
+
+    def _candidates(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How many concepts each match may mean, and those end to end."""
+        offsets, pairs = self._matches.candidates_of(matches)
+        return np.diff(offsets), self._concepts.of_sense[self._parts.terms.senses_of(self._matches.labels[pairs])]
+
+    @cached_property
+    def _by_concept(self) -> pd.DataFrame:
+        """Mentions with their `kind`, the best to show first. A refused one stands under each of its candidates."""
+        refused = self._mentions.query("concept < 0 and match >= 0")
+        sizes, candidates = self._candidates(refused["match"].to_numpy())
+        refused = refused.loc[refused.index.repeat(sizes)].assign(concept=candidates, kind="refused")
+        linked = self._linked.assign(kind=np.where(self._linked["probability"] < SURE, "doubtful", "sure"))
+        rows = pd.concat([linked, refused]).reset_index(names="mention")
+        order = np.where(rows["kind"] == "doubtful", rows["probability"], -rows["probability"])
+        return rows.iloc[np.argsort(order, kind="stable")]
+
+    @cached_property
+    def _quoted(self) -> pd.DataFrame:
+        """From different documents. Every concept gets a first sentence of each kind before any gets a second."""
+        rows = self._by_concept.drop_duplicates(["concept", "kind", "row"])
+        ranked = rows.assign(rank=rows.groupby(["concept", "kind"]).cumcount(), uses=-self.counts.own[rows["concept"]])
+        return ranked.query("rank < @_OF_EACH_KIND").sort_values(["rank", "uses"], kind="stable").head(_MOST_SENTENCES)
+
+    @cached_property
+    def doubtful_terms(self) -> dict[str, dict[str, Any]]:
+        """The terms with the most doubtful mentions."""
+        scored = self._mentions.query("match >= 0")
+        lemmas = self._parts.network.lemma_numbers[scored["sense"]]
+        doubtful = scored.assign(lemma=lemmas).query("probability < @SURE").sort_values("probability", kind="stable")
+        totals, groups = np.bincount(lemmas), doubtful.groupby("lemma")
+        return {
+            self._parts.network.written[lemma].as_py().replace("_", " "): {
+                "doubtful": count,
+                "uses": int(totals[lemma]),
+                "sentences": groups.get_group(lemma).head(_OF_EACH_KIND).index.tolist(),
+            }
+            for lemma, count in groups.size().nlargest(_DOUBTFUL_TERMS).items()
+        }
+
+    @cached_property
+    def _to_correct(self) -> dict[int, dict[str, float]]:
+        """The mentions that are most worth a label, each with the probabilities of its candidates and of none."""
+        doubtful = worth_reviewing(self._parts, self._sample.texts, self._sample.topics, _TO_CORRECT)
+        places = pd.MultiIndex.from_frame(self._mentions[["row", "start"]])
+        return {
+            int(places.get_loc((mention.row, mention.start))): {
+                candidate.concept_id: round(candidate.probability, 2) for candidate in mention.candidates
+            }
+            | {"": round(mention.none, 2)}
+            for mention in doubtful
+        }
+
+    @cached_property
+    def _sentences(self) -> dict[int, dict[str, Any]]:
+        of_terms = [mention for term in self.doubtful_terms.values() for mention in term["sentences"]]
+        shown = self._mentions.loc[sorted({*self._quoted["mention"], *of_terms, *self._to_correct})]
+        concept_ids, sentences = self._concepts.ids.to_pylist(), {}
+        for mention in shown.itertuples():
+            candidates = self._candidates(np.array([mention.match]))[1] if mention.match >= 0 else ()
+            sentences[mention.Index] = {
+                "id": self._sample.ids[mention.row],
+                "start": mention.start,
+                "end": mention.end,
+                "quote": quote(self._sample.texts[mention.row], mention.start, mention.end),
+                "concept": concept_ids[mention.concept] if mention.concept >= 0 else "",
+                "probability": round(mention.probability, 2),
+                "candidates": [concept_ids[concept] for concept in candidates],
+            }
+        return sentences
+
+    @property
+    def concept_ids(self) -> set[str]:
+        """Those that the sentences refer to."""
+        sentences = self._sentences.values()
+        return {name for sentence in sentences for name in (sentence["concept"], *sentence["candidates"]) if name}
+
+    def describe(self) -> dict[str, Any]:
+        """Sentences are referred to by their keys in `sentences`."""
+        kinds: dict[str, dict[str, list]] = {}
+        concept_ids = self._concepts.ids.to_pylist()
+        for (concept, kind), count in self._by_concept.groupby(["concept", "kind"]).size().items():
+            kinds.setdefault(kind, {})[concept_ids[concept]] = [count]
+        for concept, kind, mention in self._quoted[["concept", "kind", "mention"]].itertuples(index=False):
+            kinds[kind][concept_ids[concept]].append(mention)
+        cells = [cell for row in self._sentences.values() for cell in (row["id"], row["quote"].token)]
+        return {
+            "documents": len(self._sample.texts),
+            "links": len(self._linked),
+            "refused": len(self._mentions) - len(self._linked),
+            "doubtful": int((self._mentions["probability"] < SURE).sum()),
+            "sure": SURE,
+            "sentences": self._sentences,
+            "kinds": kinds,  # for each kind and concept: the count, then the sentences
+            "terms": [{"term": term} | facts for term, facts in self.doubtful_terms.items()],
+            "to_correct": list(self._to_correct.items()),
+            "guarded": {cell: guarded(cell) for cell in sorted({*cells, *self.concept_ids}) if guarded(cell) != cell},
+        }
