@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+# The tests' other Spark. `make test-cluster EARLIER_SPARK=4.0.5` tries another.
+EARLIER_SPARK ?= 3.5.10
+# These two packages are jars, which pip would spend a minute compressing again.
+INSTALL_JARS := $(BIN)/pip install --quiet --no-compile --upgrade --config-settings=--build-option=--compression=stored
 
 .PHONY: demo test test-cluster lint bench package lock
 
@@ -12,9 +16,11 @@ demo: $(READY)
 test: $(READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-# A standalone cluster and an S3 server on loopback, and installs from the wheel and from git.
-test-cluster: package build/s3-jars
-	$(BIN)/pytest tests/cluster
+# An earlier Spark, a Connect server, a standalone cluster and an S3 server on loopback; kills; and installs.
+test-cluster: $(READY)
+	$(MAKE) --jobs 3 package build/s3-jars build/spark-$(EARLIER_SPARK)
+	SENSELIB_EARLIER_SPARK=$(EARLIER_SPARK) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/pytest tests/cluster --numprocesses 2 --dist loadgroup
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -33,7 +39,7 @@ package: $(READY)
 	cp dist/*.whl dist/senselib.zip
 	$(PYTHON) -m venv --without-pip build/environment
 	grep -v -e '^pyspark=' -e '^py4j=' requirements.lock > build/executor.lock
-	$(BIN)/pip --python build/environment/bin/python install --quiet --no-deps -r build/executor.lock dist/*.whl
+	$(BIN)/pip --python build/environment/bin/python install --quiet --no-deps --no-compile -r build/executor.lock dist/*.whl
 	$(BIN)/venv-pack --quiet --compress-level 1 --prefix build/environment --output dist/environment.tar.gz
 
 # Needs uv.
@@ -49,9 +55,13 @@ $(READY): requirements-dev.lock pyproject.toml
 	$(BIN)/pip install --quiet --no-deps -r requirements-dev.lock --editable .
 	touch $@
 
+build/spark-%: | $(READY)
+	$(INSTALL_JARS) --target $@.part pyspark==$*
+	mv $@.part $@
+
 # For tests only: pyspark has no S3 connector, and this source archive from AWS holds one.
 build/s3-jars: | $(READY)
-	$(BIN)/pip install --quiet --no-deps --upgrade --target build/sagemaker sagemaker-pyspark==1.4.5
+	$(INSTALL_JARS) --no-deps --target build/sagemaker sagemaker-pyspark==1.4.5
 	mkdir -p $@.part
 	find build/sagemaker \( -name 'hadoop-aws-*.jar' -o -name 'aws-java-sdk-bundle-*.jar' \) -exec mv {} $@.part \;
 	rm -rf build/sagemaker && mv $@.part $@

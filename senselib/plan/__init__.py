@@ -28,7 +28,7 @@ from senselib.readers.network.hierarchy import concept_ids
 from senselib.readers.network.languages import language_code
 from senselib.readers.problems import Problems
 from senselib.settings import ADAPTED, SUPPORTED_LANGUAGES, Settings, flatten
-from senselib.storage import Location
+from senselib.storage import Location, is_in_catalog
 from senselib.stored import publish
 from senselib.stored.work import Summary
 
@@ -153,8 +153,8 @@ class Plan(Generic[C]):
         if self.previous and not self.follows(out):
             inputs.append(self.previous.location)
         publish.check_output(out, inputs)
-        listed = (self.inputs[role]["names"] for role in ("corpus", "examples") if role in self.inputs)
-        check_not_read_back(out, [Location.of(name, out.s3_options) for names in listed for name in names])
+        listed = (name for role in ("corpus", "examples") if role in self.inputs for name in self.inputs[role]["names"])
+        check_not_read_back(out, [Location.of(name, out.s3_options) for name in listed if not is_in_catalog(name)])
         if overwrite or not (out / MANIFEST).exists():
             return
         try:

@@ -1,5 +1,6 @@
-"""A standalone Spark cluster and an S3 server, all on loopback and all started and stopped here."""
+"""A standalone Spark cluster and an S3 server, started here on loopback, and a build to compare with."""
 
+import fcntl
 import os
 import socket
 import subprocess
@@ -14,17 +15,48 @@ import boto3
 import psutil
 import pyspark
 import pytest
+from numpy.testing import assert_allclose
+
+from senselib.model.folder import ModelFolder
+from senselib.storage import Location
+from tests import planted
 
 ROOT = Path(__file__).parents[2]
 SPARK_HOME = Path(pyspark.__file__).parent
+EARLIER = os.environ.get("SENSELIB_EARLIER_SPARK", "3.5.10")
+EARLIER_HOME = ROOT / f"build/spark-{EARLIER}/pyspark"
+PACKED = ROOT / "build/environment/bin/python"  # has the wheel and all that it requires, but for pyspark
+FEW_DOCUMENTS = 8
+PATIENCE = 3600  # seconds
 KEYS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "us-east-1"}
 ENVIRONMENT = {
-    name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "PYSPARK", "PYTHONPATH"))
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("AWS_", "PYSPARK", "PYTHONPATH", "SPARK_REMOTE"))
 } | {
     "SPARK_HOME": str(SPARK_HOME),
     "SPARK_LOCAL_IP": "127.0.0.1",
     "AWS_EC2_METADATA_DISABLED": "true",
+    "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # these jobs end before better ones pay off
 }
+SMALL_SESSION = {
+    "spark.ui.enabled": "false",
+    "spark.log.level": "ERROR",
+    "spark.sql.shuffle.partitions": 2,
+    "spark.sql.codegen.wholeStage": "false",
+}
+SHARED_KERNELS = {
+    "NUMBA_CACHE_LOCATOR_CLASSES": "checkout_kernels.InTheCheckout",
+    "PYTHONPATH": str(ROOT / "tests/cluster/kernels"),
+}
+# Shards and blocks, as a large build has them.
+SETTINGS = planted.set_flags(
+    planted.SETTINGS | {"word2vec.shards": 2, "partitions": 2, "network.max_sweeps": 4, "word2vec.epochs": 2}
+)
+
+
+def as_flags(conf):
+    return [part for key, value in conf.items() for part in ("--conf", f"{key}={value}")]
 
 
 def free_port():
@@ -32,7 +64,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until(condition, seconds=400):
+def wait_until(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited too long"
@@ -69,6 +101,52 @@ def running(command, log, **environment):
         kill(process)
 
 
+def run_program(launcher, inputs, out, **environment):
+    command = [*launcher, ROOT / "tests/cluster/program.py", inputs, out, *SETTINGS]
+    with running(command, out / "log", **{"PYTHONPATH": str(ROOT)} | environment) as job:
+        assert job.wait(PATIENCE) == 0, (out / "log").read_text()[-6000:]
+
+
+def assert_same_model(first, second):
+    first, second = (ModelFolder(Location.of(place)) for place in (first, second))
+    assert first.manifest["files"].keys() == second.manifest["files"].keys() >= {"topics", "learnt", "taught"}
+    for name, key in (("words", "word"), ("senses", "sense_id")):
+        here, there = (folder.read(name).sort_by(key) for folder in (first, second))
+        assert here[key] == there[key]
+        assert_allclose(first.vectors(here), second.vectors(there), atol=1e-4)
+
+
+@pytest.fixture(scope="session")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    planted.write_corpus(folder / "corpus.jsonl", 120)
+    planted.write_corpus(folder / "few.jsonl", FEW_DOCUMENTS)
+    planted.write_lexicon(folder / "lexicon", sorted(planted.SENSES))  # in the order in which a table is read
+    (folder / "examples.csv").write_text(
+        "id,start,end,concept_id\n"
+        + "".join(
+            f"{row['id']},{(start := row['text'].index('rock'))},{start + 4},{concept}\n"
+            for row, concept in zip(planted.documents(2), ("rock-music", "stone"), strict=True)
+        )
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def reference(inputs, tmp_path_factory):
+    """The folder of program.py on the earlier Spark, run once however many processes pytest has."""
+    base = tmp_path_factory.getbasetemp()
+    out = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "reference"
+    out.mkdir(exist_ok=True)
+    options = ["--properties-file", ROOT / "conf/local.properties", "--master", "local[1]", *as_flags(SMALL_SESSION)]
+    spark = {"SPARK_HOME": str(EARLIER_HOME), "PYSPARK_PYTHON": sys.executable}
+    with open(out / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (out / "results.json").exists():
+            run_program([EARLIER_HOME / "bin/spark-submit", *options], inputs, out, **spark)
+    return out
+
+
 @pytest.fixture(scope="session")
 def s3(tmp_path_factory):
     """The endpoint of a server with the bucket `lake`. This process reaches it through the usual AWS variables."""
@@ -92,7 +170,7 @@ class Cluster:
     folder: Path
     s3: str
 
-    def submit(self, job, *arguments, shipping="zip", jars=True):
+    def submit(self, job, *arguments, shipping="zip", jars=True, cores=1):
         """A context that runs the job. Neither way of shipping lets an executor see the checkout."""
         s3a = {
             "endpoint": self.s3,
@@ -109,11 +187,14 @@ class Cluster:
             "multipart.purge.age": 86400,
         }
         conf = {f"spark.hadoop.fs.s3a.{key}": value for key, value in s3a.items()} | {
-            "spark.ui.enabled": "false",
+            **SMALL_SESSION,
+            "spark.cores.max": cores,
             "spark.driver.host": "127.0.0.1",
-            "spark.pyspark.driver.python": sys.executable,
+            "spark.pyspark.driver.python": PACKED,
             "spark.pyspark.python": self.folder / "bare-python" if shipping == "zip" else "./environment/bin/python",
         }
+        environment = SHARED_KERNELS if job == "build" else {}  # the others compile their few where they are shipped to
+        conf |= {f"spark.executorEnv.{name}": value for name, value in environment.items()}
         if jars:
             conf |= dict.fromkeys(
                 ("spark.driver.extraClassPath", "spark.executor.extraClassPath"), ROOT / "build/s3-jars/*"
@@ -124,14 +205,12 @@ class Cluster:
             else ["--archives", f"{ROOT}/dist/environment.tar.gz#environment"]
         )
         options = ["--master", self.master, "--properties-file", ROOT / "conf/standalone.properties", *shipped]
-        options += [part for key, value in conf.items() for part in ("--conf", f"{key}={value}")]
-        return running(
-            [SPARK_HOME / "bin/spark-submit", *options, ROOT / f"jobs/{job}.py", *arguments], self.folder / "job.log"
-        )
+        command = [SPARK_HOME / "bin/spark-submit", *options, *as_flags(conf), ROOT / f"jobs/{job}.py", *arguments]
+        return running(command, self.folder / "job.log", **environment)
 
     def run(self, *arguments, status=0, **options):
         with self.submit(*arguments, **options) as job:
-            assert job.wait(900) == status, self.log()[-6000:]
+            assert job.wait(PATIENCE) == status, self.log()[-6000:]
         return self.log()
 
     def log(self):
