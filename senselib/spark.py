@@ -54,7 +54,8 @@ def build(
     if corpus is not None and "id" in corpus.columns:
         id_column = id_column or "id"
     options = ReadOptions(text_column, id_column, topic_column, language=resolved.text.named_language)
-    documents, senses, labelled = [] if corpus is None else corpus, as_files(spark, network), as_files(spark, examples)
+    documents = () if corpus is None else corpus
+    senses, labelled = as_files(spark, network), as_files(spark, examples)
     plan = plan_build(
         partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder, previous
     )

@@ -59,6 +59,7 @@ def test_context_overcomes_the_counts(model):
 
 
 def test_lemma_pos_and_inflection_narrow_the_candidates(model):
+    assert model.disambiguate(MUSIC, 3, pos="NOUN") == model.disambiguate(MUSIC, 3, pos="n") != []
     assert model.disambiguate(MUSIC, 3, pos="v") == model.disambiguate(["They", "rocked"], 1) == [("rock.sway", 1)]
     assert dict(model.disambiguate(["cliff", "xyz"], 1, lemma="Bank")).keys() == {"bank.money", "bank.slope"}
 

@@ -17,7 +17,8 @@ class NamedDocuments:
         self._found: list[tuple[str, str]] = []
 
     def add(self, ids: pa.Array, texts: list[str]) -> None:
-        self._found += [(name, text) for name, text in zip(as_ids(ids), texts, strict=True) if name in self._named]
+        documents = zip(as_ids(ids), texts, strict=True)
+        self._found += [(name, text) for name, text in documents if name is not None and name in self._named]
 
     def check(self, read_all: bool) -> None:
         """Unless all of the corpus was read, a document that was not found may still be there."""

@@ -14,6 +14,7 @@ _LEAST_TERM = 0.005
 _FEATURES = {
     "prior": "how common the sense was thought to be",
     "share": "how much commoner the corpus shows it to be",
+    "rare": "the corpus shows the sense to be rare",
     "preferred": "this is the concept's preferred label",
     "near": "the nearest words, against the sense's profile",
     "wide": "the wider context, against the sense's profile",

@@ -81,7 +81,7 @@ def show(
 def _described(parts: "Parts", word: str, context: str | None, source: str | None) -> dict[str, Any]:
     from senselib.model.describing import describe_concept, describe_word, similar_words
 
-    described = describe_word(parts, word, context) | {"concept": describe_concept(parts, word)}
+    described: dict[str, Any] = describe_word(parts, word, context) | {"concept": describe_concept(parts, word)}
     described["senses"] = [sense for sense in described["senses"] if source in (None, sense["source"])]
     if not (described["senses"] or described["concept"]):
         similar = similar_words(parts, word) if source is None else []

@@ -54,7 +54,9 @@ def _articles() -> str:
 
     with bz2.open(datapath(_EXCERPT)) as dump:
         pages = [(title, markup) for title, markup, _ in extract_pages(dump) if title in _ARTICLES]
-    texts = ((title, "\n\n".join(_PARAGRAPH.findall(_EMPHASIS.sub("", filter_wiki(markup))))) for title, markup in pages)
+    texts = (
+        (title, "\n\n".join(_PARAGRAPH.findall(_EMPHASIS.sub("", filter_wiki(markup))))) for title, markup in pages
+    )
     return "".join(json.dumps({"id": title, "text": text}) + "\n" for title, text in texts)
 
 

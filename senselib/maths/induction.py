@@ -50,7 +50,7 @@ def induce(word: Word, most: int, splitting: Splitting = Splitting()) -> Senses:
     """At `most` that many senses."""
     joint = word.uses
     if word.encoded is not None:
-        shares = np.sqrt(np.float32([1 - ENCODED_SHARE, ENCODED_SHARE]))
+        shares = np.sqrt([1 - ENCODED_SHARE, ENCODED_SHARE], dtype=np.float32)
         joint = np.hstack([shares[0] * word.uses, shares[1] * word.encoded])
     members = _reassigned(joint, _pieces(joint, word.components), 1.5 * splitting.sharpness)
     members = _merged(word, members, most, splitting)

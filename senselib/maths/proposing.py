@@ -57,7 +57,7 @@ def whitened(vectors: np.ndarray, shrinkage: float = _SHRINKAGE) -> np.ndarray:
     A cosine with the mean of a class's members is there a linear discriminant of the class against all the rest. The
     covariance is shrunk by `shrinkage` times its mean eigenvalue.
     """
-    present = vectors.any(axis=1)
+    present = np.count_nonzero(vectors, axis=1) > 0
     sample = unit(vectors[np.flatnonzero(present)[:: 1 + present.sum() // _SAMPLE]])
     mean = sample.sum(axis=0) / (len(sample) + _FEW)  # the mean of a few vectors is their meaning, and must stay
     values, axes = np.linalg.eigh((sample - mean).T @ (sample - mean))

@@ -104,7 +104,7 @@ def _word_changes(old: Parts, new: Parts, same_space: bool) -> Result:
     if not (same_space and len(common := shared[:_COMMON_WORDS])):
         return counts | {"median_cosine": None, "most_moved": []}
     cosines = cosine(old.space.vectors[rows[common]], new.space.vectors[common]).astype(float)
-    has_vector = new.space.vectors[common].any(axis=1)
+    has_vector = np.count_nonzero(new.space.vectors[common], axis=1) > 0
     moved = [at for at in np.argsort(cosines, kind="stable") if cosines[at] < 1 - _LEAST_MOVE and has_vector[at]]
     most = [{"word": new.space.words[common[at]], "cosine": round(cosines[at], 3)} for at in moved[:_MOST_MOVED]]
     return counts | {"median_cosine": round(float(np.median(cosines)), 3), "most_moved": most}
@@ -158,8 +158,8 @@ def _link_changes(old: Parts, new: Parts, documents: Iterable[pa.RecordBatch], e
             text, (row, start, end, was, now) = texts[change.row], change
             totals["changed" if was and now else "added" if now else "removed"] += 1
             totals["changed_away_from_edits"] += not is_near
-            group = {"token": text[start:end].lower(), "old": concepts[0].get(was), "new": concepts[1].get(now)}
-            group["near_an_edit"] = is_near
+            old_and_new = {"old": concepts[0].get(was), "new": concepts[1].get(now)}
+            group = {"token": text[start:end].lower(), **old_and_new, "near_an_edit": is_near}
             if (key := tuple(group.values())) not in groups:
                 example = {"id": str(batch["id"][row]), "start": start, "end": end}
                 example["context"] = " ".join(text[max(0, start - _CONTEXT) : end + _CONTEXT].split())
@@ -170,7 +170,7 @@ def _link_changes(old: Parts, new: Parts, documents: Iterable[pa.RecordBatch], e
 
 
 def _links(parts: Parts, texts: list[str], topics: list[str | None]) -> dict[tuple[int, int, int], str]:
-    found = {}
+    found: dict[tuple[int, int, int], str] = {}
     for columns in link(parts, texts, topics if parts.folder.manifest["topic_column"] else None):
         rows, starts, ends, senses = _lists(*pa.table(columns).select(["row", "start", "end", "sense_id"]).columns)
         found |= dict(zip(zip(rows, starts, ends, strict=True), senses, strict=True))

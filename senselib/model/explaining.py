@@ -77,7 +77,8 @@ def _linked(parts: Parts, text: str, topic: str | None, offset: int) -> Explanat
     network, matches, pinned = parts.network, parts.terms.find([text]), parts.pins.of([text])
     covering = np.flatnonzero((matches.start <= offset) & (offset < matches.end))
     needed = np.append(covering, matches.definition[covering])
-    answers, kept = [], {}
+    answers = []
+    kept: dict[int, tuple[Evidence, int]] = {}
     for own, mentions in parts.terms.batches(matches, [text], [topic]):
         evidence = score(network, mentions)
         answers.append(best(evidence))

@@ -15,6 +15,7 @@ from senselib.model.lazy import LazyMatrix
 from senselib.model.learnt import Learnt
 from senselib.model.space import WordSpace
 from senselib.text import english
+from senselib.text.pos import pos_code
 from senselib.text.tokens import fold
 
 _COLUMNS = ["sense_id", "key", "lemma", "written", "pos", "capitalised", "count", "prior", "concept_id"]
@@ -113,4 +114,4 @@ class NetworkSenses(SenseSource):
         return np.concatenate([senses, of_base])
 
     def _having(self, senses: np.ndarray, pos: str | None) -> np.ndarray:
-        return senses[(self.pos[senses] == pos) | (self.pos[senses] == "")] if pos else senses
+        return senses[np.isin(self.pos[senses], [pos, pos_code(pos) or pos, ""])] if pos else senses

@@ -114,6 +114,6 @@ class Parts:
                 nearest[first : first + 256, place] = best = cosines.argmax(axis=1)
                 cosines[np.arange(len(best)), best] = -np.inf
         return [
-            [words[row] for row in rows if words[row] != own][:count] if has_vector else []
-            for rows, own, has_vector in zip(nearest.tolist(), but, vectors.any(axis=1), strict=True)
+            [words[row] for row in rows if words[row] != own][:count] if vector.any() else []
+            for rows, own, vector in zip(nearest.tolist(), but, vectors, strict=True)
         ]

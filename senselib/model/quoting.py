@@ -44,7 +44,8 @@ def read_quotes(corpus: Corpus, places: Iterable[Place], words: int = _WORDS) ->
     wanted: dict[str, set[Place]] = defaultdict(set)
     for place in places:
         wanted[place.id].add(place)
-    total, quotes = sum(map(len, wanted.values())), {}
+    total = sum(map(len, wanted.values()))
+    quotes: dict[Place, Quote] = {}
     for name, text in _documents(corpus, wanted):
         found = {place for place in wanted.get(name, ()) if _fits(text, place)}
         quotes |= {place: quote(text, place.start, place.end, words) for place in found}

@@ -155,7 +155,7 @@ def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds:
     space_id, space_format = built.words.fingerprint, FORMAT_VERSION
     if plan.previous and built.same_space:
         earlier = plan.previous.manifest
-        space_id, space_format = plan.previous.space_id, earlier.get("space_format", earlier["format_version"])
+        space_id, space_format = plan.previous.space_id, earlier.get("space_format") or earlier["format_version"]
     return {
         "format_version": FORMAT_VERSION,
         "model_id": model_id,

@@ -98,7 +98,11 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     lemmas = lemmas or find_lemmas(work, plan, network, corpus.vocabulary if corpus else None)
 
     # Most stages of a small corpus are one task, which leaves a core for the other branch.
-    both = work.side_by_side if corpus and corpus.vocabulary["tokens"] < ONE_SHARD_TOKENS else _in_turn
+    is_small = corpus and corpus.vocabulary["tokens"] < ONE_SHARD_TOKENS
+
+    def both(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
+        return work.side_by_side(first, second) if is_small else (first(), second())
+
     training, earlier_topics = None if kept else corpus, lineage.previous_topics(work, plan)
     (topics, sample), space = both(
         lambda: (find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)),
@@ -131,7 +135,3 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     folders = {name: [stage / name for table, stage in tables if table == name] for name, _ in tables}
     plain_files = {name: encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)} if encoder else {}
     return Built(space.words, folders, plain_files, same_space)
-
-
-def _in_turn(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
-    return first(), second()

@@ -66,7 +66,8 @@ def _gather(parts: Parts, request: ReportRequest, scores: dict[str, list] | None
     if corpus:
         findings.add_sentences(corpus, words.add_examples())
 
-    data = {"topics": topics, "findings": findings.lists, "words": words.pages, "concepts": None, "uses": None}
+    data: dict[str, Any] = {"topics": topics, "findings": findings.lists, "words": words.pages}
+    data |= {"concepts": None, "uses": None}
     names = [page["word"] for page in words.pages]
     if concepts:
         data["uses"] = uses and uses.describe()

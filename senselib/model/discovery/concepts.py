@@ -26,6 +26,7 @@ def unused_concepts(parts: Parts, count: int) -> Findings:
     first = np.argsort(below > 0, kind="stable")[:count]  # a heading need not be mentioned itself
     names, has_tree = named(parts, unused[first]), parts.folder.has("concepts")
     rows = [names[unused[at]] | {"uses_below": round(below[at]) if has_tree else None} for at in first]
+    note: str | None
     if not rows:
         note = "Every concept occurs."
     elif share is None:

@@ -51,7 +51,7 @@ def options(taxonomy: Taxonomy, phrases: pd.DataFrame) -> pd.DataFrame:
     own = _signs(taxonomy, phrases)
     features = own | {f"child_{name}": (sign @ taxonomy.parents).log1p() for name, sign in own.items()}
     phrase, concept = sum(features.values(), own["meaning"]).nonzero()
-    columns = {name: np.ravel(matrix[phrase, concept]) if len(phrase) else [] for name, matrix in features.items()}
+    columns = {name: np.ravel(matrix[phrase, concept] if len(phrase) else []) for name, matrix in features.items()}
     columns |= {"children": np.log1p(taxonomy.parents.getnnz(axis=0))[concept], "bias": np.ones(len(phrase))}
     return pd.DataFrame(columns, pd.MultiIndex.from_arrays([phrase, concept], names=["phrase", "concept"]))
 

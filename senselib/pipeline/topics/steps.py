@@ -127,14 +127,14 @@ def topic_method(
     if not sample:
         return Induced(vocabulary, aligned, smoothed, described)
     tables = {"words": space.words, "topics": described, "topic_model": described} | ({"keys": keys} if keys else {})
-    needed = {"text": True, "encoder": {"window"}}
+    needed = {"text": settings.text.model_dump(), "encoder": {"window": settings.encoder.window}}
     uses = work.run(
         "word_uses",
         gather_word_uses,
         sample=sample,
         vocabulary=vocabulary,
         smoothed=smoothed if encoder else None,
-        draft=Draft(tables, settings.model_dump(include=needed), {}, encoder),
+        draft=Draft(tables, needed, {}, encoder),
         most=settings.learning.uses,
         sentences=settings.encoder.uses if encoder else 0,
         store_text=settings.induction.store_text,

@@ -171,7 +171,7 @@ class _Sampler:
         if not self._store_text:
             return places | {"sentence": None, "sentence_start": None}
         documents = [texts["text"][row] for row in text.tolist()]
-        bounds = [passage_of(whole, *span, WINDOW) for whole, span in zip(documents, spans.tolist(), strict=True)]
+        bounds = [passage_of(whole, a, b, WINDOW) for whole, (a, b) in zip(documents, spans.tolist(), strict=True)]
         # Arrow cannot hold half a character. Its stand-in has the same length.
         cut = [whole[a:b].encode(errors="replace").decode() for whole, (a, b) in zip(documents, bounds, strict=True)]
         return places | {"sentence": cut, "sentence_start": [first for first, _ in bounds]}

@@ -12,10 +12,10 @@ from senselib.readers.files.tables import TableReader, check_roles
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
 from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, Link, concept_ids, concept_table, parents_of
 from senselib.readers.network.neutral import EDGES, INDUCED_ID, SENSES, Network
-from senselib.readers.network.pos import pos_code
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
 from senselib.storage import Location
+from senselib.text.pos import pos_code
 
 _SENSE_ROLES = {"sense_id": (), "lemma": (), "pos": (), "concept_id": (), "gloss": ("definition",), "count": ()}
 _EDGE_ROLES = {"source": (), "target": (), "weight": (), "relation": ()}
