@@ -14,7 +14,8 @@ _CRAWL = """async () => {
       await new Promise((done) => { addEventListener("hashchange", done); location.hash = hash; });
     }
     for (const details of document.querySelectorAll("details")) details.open = true;
-    const wrong = document.body.innerText.match(/.*(undefined|NaN|\\bnull\\b|\\[object|No such (concept|topic)).*/);
+    const text = document.body.innerText.replace(/, null|null, /g, "");  // in a list, it is a word of the corpus
+    const wrong = text.match(/.*(undefined|NaN|\\bnull\\b|\\[object|No such (concept|topic)).*/);
     found[hash] = wrong?.[0] ?? (document.documentElement.scrollWidth > innerWidth ? "too wide" : null);
     for (const { hash } of document.querySelectorAll("a")) {
       const kind = hash.split("/")[1];
@@ -51,13 +52,13 @@ def report(browser, cli, tmp_path):
 
     yield open_report
     page.close()
-    assert (errors, requests) == ([], {file.as_uri()})
+    assert (errors, requests) == ([], {file.as_uri()}), (errors, requests)
 
 
 def views_of(page):
     """The kinds of view that links lead to, of which none may be broken or wider than the screen."""
     faults = page.evaluate(_CRAWL)
-    assert {address: fault for address, fault in faults.items() if fault} == {}
+    assert not any(faults.values()), {address: fault for address, fault in faults.items() if fault}
     return {address.split("/")[1] for address in faults}
 
 

@@ -243,7 +243,7 @@ def graded_senses(data: Location) -> dict[tuple[str, str], list[Graded]]:
     def parse(line: str) -> tuple[tuple[str, str], Graded]:
         try:
             row = json.loads(line)
-            senses = {sense: _rating(weight) for sense, weight in row["senses"].items()}
+            senses = {sense: _rating(str(weight)) for sense, weight in row["senses"].items()}
             instance = Graded(row["text"] + "", int(row["start"]), int(row["end"]), senses)
         except (TypeError, AttributeError, OverflowError) as error:
             raise ValueError(line) from error

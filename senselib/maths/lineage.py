@@ -2,7 +2,8 @@
 
 import numpy as np
 
-LEAST_COSINE = 0.8  # of two vectors that may stand for one meaning
+# Of two vectors that may stand for one meaning. A topic in common is a second witness.
+LEAST_COSINE, LEAST_IN_ONE_TOPIC = 0.8, 0.7
 
 
 def descent(old: np.ndarray, new: np.ndarray, share_a_topic: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -13,7 +14,7 @@ def descent(old: np.ndarray, new: np.ndarray, share_a_topic: np.ndarray) -> tupl
     goes to the nearest that is close to it or shares a topic with it, if that one gets two or more.
     """
     cosines = old @ new.T
-    close = cosines >= LEAST_COSINE
+    close = cosines >= np.where(share_a_topic, LEAST_IN_ONE_TOPIC, LEAST_COSINE)
     distinct = cosines > np.maximum.outer(_nearest_sibling(old), _nearest_sibling(new))
     kept = _best(cosines, 0) & _best(cosines, 1) & close & distinct
 

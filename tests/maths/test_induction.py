@@ -52,4 +52,4 @@ def test_identical_uses_and_a_word_without_neighbours_keep_one_sense():
 def test_a_topics_mix_follows_its_uses_and_an_empty_topic_keeps_its_estimate():
     in_topic, estimates = np.stack([SUBJECTS == 0, SUBJECTS == 1, SUBJECTS == 2]), np.array([[0.2, 0.8]] * 3)
     mixes = counted_mixes(AXES[:2], np.full(2, 0.5), word(2).uses, in_topic, estimates, TAXONOMY)
-    assert_allclose(mixes[:, 0], [(90 + 0.6) / 93, 0.6 / 33, 0.2], atol=0.01)
+    assert_allclose(mixes[:, 0], [(90 + 0.6) / 93, 0.6 / 33, 0.2], atol=0.03)

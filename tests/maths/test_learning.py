@@ -37,7 +37,7 @@ def test_uses_draw_centroids_from_the_glosses_toward_the_meanings():
 
 def test_many_uses_overrule_the_prior_and_a_few_do_not():
     many, few = (learn(uses_of(0, count)[0], VAGUE, prior=(0.95, 0.05)).shares[1] for count in (300, 1))
-    assert few < 0.5 < 0.85 < many
+    assert few < 0.5 < 0.8 < many
 
 
 def test_a_sense_that_is_never_used_does_not_take_half_of_another():

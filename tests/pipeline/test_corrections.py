@@ -10,7 +10,7 @@ import pandas as pd
 from tests import planted
 
 PAGE = Path(__file__).parents[2] / "docs/corrections.md"
-TAXONOMY = """id,term,parent,hidden,definition
+TAXONOMY = """id,term,parent,misspellings,definition
 music,music,,,
 007,rock,music,rokc,song played by a band with guitar and drum
 1.10,rock,,,hard mineral from a cliff or quarry

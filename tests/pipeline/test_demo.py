@@ -19,7 +19,7 @@ from senselib.cli.reporting import demo as run_demo
 from senselib.model.folder import ModelFolder
 from senselib.model.pins import digest
 from senselib.model.schema import TABLES
-from senselib.report import concepts
+from senselib.report import concepts, findings
 from senselib.storage import Location
 from senselib.stored import publish
 from tests import browsing
@@ -61,7 +61,17 @@ def variant(model, out, tables=None, stages=None, **replaced):
 
 
 def test_the_demos_answers_are_right(demo):
-    pass
+    likeliest = re.findall(r"by probability\n +[\d.]+ +\S+ +(?:like: )?(the \w+)", demo.printed)
+    assert likeliest == ["the NASA", "the NASA", "the Greek", "the Greek"]
+    assert re.findall(r"^  (\w+) +(\S+) +[01]\.\d\d$", demo.printed, re.MULTILINE) == [
+        ("Apollo", "myth.apollo"),
+        ("Zeus", "myth.zeus"),
+        ("oracle", "myth.oracle"),
+        ("Apollo", "space.apollo"),
+        ("astronauts", "space.astronaut"),
+        ("Moon", "space.moon"),
+        ("court", "(refused)"),
+    ]
 
 
 def test_the_page_counts_what_link_gives_and_sums_it_up_the_tree(demo, report):
@@ -76,7 +86,7 @@ def test_the_page_counts_what_link_gives_and_sums_it_up_the_tree(demo, report):
     page.locator(".tree").get_by_role("link", name="court").click()
     expect(page.locator("section", has_text="Sure uses")).to_contain_text("in Appellate")
     expect(page.locator("section", has_text="Refused (")).to_contain_text("in Andre Agassi")
-    expect(page.locator("section", has_text="Share in each topic").locator("li").first).to_contain_text("court")
+    expect(page.locator("section", has_text="Share in each topic").locator("li").first).to_contain_text("appe")
     search(page, "cosmonauts")
     expect(page.locator("main")).to_contain_text("a member of the crew of a spacecraft")
     page.goto(page.url.partition("#")[0] + "#/word/apollo/apollo%23t2")
@@ -111,7 +121,7 @@ def test_saved_examples_can_be_built_with_and_scored(demo, report, cli, tmp_path
     ("source", "tables", "stages", "views"),
     [
         ("network", OF_NETWORK, NETWORK_STAGES, {"concept"}),
-        ("network", OF_NETWORK + LEARNT, [*NETWORK_STAGES, *CORPUS_STAGES, "uses", "learn"], {"concept"}),
+        ("network", OF_NETWORK + LEARNT, [*NETWORK_STAGES, *CORPUS_STAGES, "sample", "uses", "learn"], {"concept"}),
         ("topics", OF_TOPICS, [*CORPUS_STAGES, "topics", "gmm"], {"topic"}),
     ],
     ids=["network and vectors", "no topics", "topics alone"],
@@ -126,6 +136,7 @@ def test_each_kind_of_model(demo, report, tmp_path, source, tables, stages, view
 def test_a_large_network_is_cut_to_its_most_used_concepts(demo, report, monkeypatch):
     monkeypatch.setattr(concepts, "HELD_WHOLE", 10)
     monkeypatch.setattr(concepts, "MOST_USED", 1)
+    monkeypatch.setattr(findings, "_OF_EACH_LIST", 1)  # the page holds every concept that a list refers to
     page = report(demo.model, at="concepts")
     expect(page.locator("main")).to_contain_text(re.compile(r"\d+ of the \d+ concepts are here"))
     assert "concept" in views_of(page)

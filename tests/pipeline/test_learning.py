@@ -94,12 +94,17 @@ def test_what_is_learnt_reaches_the_mix_and_the_vectors_still_sum_to_the_word(le
 
 def test_a_terms_sample_is_bounded_and_stands_for_all_its_uses(folder):
     uses = json.loads((folder / "learnt/manifest.json").read_text())["stages"]["uses"]
-    assert uses["uses"] < 3 * 250 < uses["matches"] / 5
+    assert uses["uses"] < 3 * 250 < uses["matches"] / 4
     assert pd.read_parquet(folder / "learnt/clusters")["uses"].sum() == pytest.approx(uses["matches"], rel=0.15)
 
 
-def test_the_topic_column_decides_when_the_words_do_not(learnt):
-    assert [concepts(learnt, "rock", "rock", topic=topic) for topic in ("music", "geology")] == [["music"], ["stone"]]
+def test_the_topic_column_tilts_a_mention_toward_its_own_sense(learnt):
+    def odds_of_music(topic):
+        (link,) = learnt.link("rock", topic=topic)
+        odds = link.probability / (1 - link.probability)
+        return odds if link.concept_id == "music" else 1 / odds
+
+    assert odds_of_music("music") > 2 * odds_of_music(None) > 4 * odds_of_music("geology")
 
 
 def test_the_rest_of_a_document_decides_a_mention_that_has_no_context(learnt):

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 
+import pandas as pd
 import pytest
 
 import senselib.spark
@@ -53,14 +54,21 @@ def test_discover_finds_what_the_taxonomy_lacks_with_counts_and_sentences(folder
     assert "[granite]" in cli(*arguments)[1]
 
 
-def test_the_sheet_reads_back_alone_and_beside_the_taxonomy(folder, cli, tmp_path):
+def pasted_together(taxonomy, sheet):
+    both = sheet.with_name("both.csv")
+    pd.concat(pd.read_csv(file, dtype=str, encoding="utf-8-sig") for file in (taxonomy, sheet)).to_csv(
+        both, index=False
+    )
+    return read_network(Location.of(both), ReadOptions())
+
+
+def test_the_sheet_reads_back_alone_and_added_to_the_taxonomy(folder, cli, tmp_path):
     sheet = tmp_path / "proposals.csv"
     assert cli("discover", folder / "model", "--out", sheet)[0] == 0
     rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
     added = sum(row["proposal"].startswith("new") for row in rows)
     assert "granite" in read_network(Location.of(sheet), ReadOptions()).senses["lemma"].to_pylist()
-    shutil.copy(folder / "taxonomy.csv", tmp_path)
-    both = read_network(Location.of(tmp_path), ReadOptions())
+    both = pasted_together(folder / "taxonomy.csv", sheet)
     assert (len(both.concepts), both.lemma_sizes["rock"]) == (9 + added, 2)
 
     assert cli("discover", folder / "model", "--out", sheet)[0] == 2
@@ -77,7 +85,7 @@ def test_a_taxonomy_without_ids_gets_rows_that_name_concepts_by_their_terms(tmp_
     ]
     rows = taxonomy_rows(concepts, {"uncovered_meanings": [], "new_terms": terms})
     write_sheet(Location.of(tmp_path / "new.csv"), *rows, False)
-    both = read_network(Location.of(tmp_path), ReadOptions())
+    both = pasted_together(tmp_path / "mine.csv", tmp_path / "new.csv")
     assert both.concepts["parents"].to_pylist() == [[], ["pet"], ["pet/guinea_pig"]]
     assert "pet/guinea_pig#cavy" in both.senses["sense_id"].to_pylist()
 

@@ -90,7 +90,7 @@ def test_vector_shapes(vectors, data, name, shape):
 def test_latin1_vectors_need_their_encoding(vectors, data):
     path = data / "vector-formats" / "pang_lee_polarity_fasttext.vec"
     assert len(vectors(path, encoding="latin-1")) == 1694
-    with pytest.raises(InputError, match=r"line 150.*--encoding"):
+    with pytest.raises(InputError, match=r"line 150.*--vectors-encoding"):
         vectors(path)
 
 

@@ -22,8 +22,11 @@ def gather_phrases(spark: SparkSession, out: Location, sample: Stage, language: 
         ids, texts, share = first_texts(batches, _CHARACTERS)
         phrases = count_phrases(texts, language, _MOST_PHRASES)
         if len(phrases):
-            phrases["documents"] = [[ids[row] for row in rows] for rows in phrases["documents"]]
-            table = pa.Table.from_pandas(phrases)
+            # Typed, since a corpus without ids has only nulls here.
+            documents = pa.array(
+                [[ids[row] for row in rows] for rows in phrases.pop("documents")], pa.list_(pa.string())
+            )
+            table = pa.Table.from_pandas(phrases).append_column("documents", documents)
             write_here(out / "phrases", table.schema, [table])
         return {"phrases": len(phrases), "share": share * sample["share"]}
 
