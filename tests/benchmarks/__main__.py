@@ -17,6 +17,7 @@ BENCHMARKS = {
     "craft-encoder": "linking:craft",
     "coarsewsd-encoder": "linking:coarsewsd",
     "acronyms-encoder": "linking:acronyms",
+    "newsgroups": "newsgroups:computer_senses",
     "link-speed": "link_speed:beside_spacy",
     "million-labels": "link_speed:million_labels",
     "demo": "waiting:demo",

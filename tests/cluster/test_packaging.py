@@ -22,7 +22,7 @@ def test_the_demo_needs_only_what_the_wheel_requires(tmp_path):
         return subprocess.check_output([PACKED, "-m", "senselib", *arguments], cwd=tmp_path, env=environment, text=True)
 
     shown = senselib("demo")
-    assert shown.index("apollo.program") < shown.index("apollo.god")
+    assert shown.index("space.apollo") < shown.index("myth.apollo")
     assert "This model is small" in shown
     assert senselib("report", "demo-model", "--out", "r.html") == f"{tmp_path / 'r.html'}\n"
 

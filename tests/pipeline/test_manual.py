@@ -4,10 +4,6 @@ import re
 import shlex
 from pathlib import Path
 
-import pandas as pd
-
-from tests import planted
-
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -15,20 +11,23 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
-def test_the_tutorial(spark, cli, tmp_path, monkeypatch):
+def test_the_tutorial_and_then_the_readme(spark, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    planted.write_corpus(tmp_path / "corpus.jsonl")
-    for language, text in blocks("tutorial.md"):
-        if language == "csv":
-            Path("taxonomy.csv").write_text(text)
-        elif language == "python":
-            exec(text, {})
+    names = {}
+    for language, text in [*blocks("tutorial.md"), *blocks("../README.md")]:
+        if language == "python":
+            exec(text, names)
         for line in text.splitlines() if language == "sh" else ():
             status, _, error = cli(*shlex.split(line)[1:])
             assert status == 0, error
-    tags = pd.read_parquet("tags")
-    assert (tags["sense_id"].str.startswith("music") == (tags["id"] % 4 == 0)).mean() > 0.95
-    assert pd.read_parquet("model/topics")["name"].tolist() == sorted(planted.DOMAINS)
+
+    mentions, counts = names["mentions"], names["counts"]
+    assert counts["space"] == mentions["concept_id"].str.startswith("space").sum() > 300
+    apollo = mentions[mentions["token"] == "Apollo"]
+    assert ((apollo["concept_id"] == "myth.apollo") == apollo["id"].isin(["Apollo", "Achilles"])).mean() > 0.9
+    (shown,) = (text for language, text in blocks("../README.md") if language == "text")
+    printed = [[link.token, str(link.concept_id)] for link in names["model"].link(names["text"], with_none=True)]
+    assert printed == [line.split()[:2] for line in shown.splitlines()]
 
 
 def test_the_python_page(corpus, stored, tmp_path, monkeypatch):

@@ -65,6 +65,12 @@ def acronyms(records):
         yield name.capitalize(), *cells(row, *COMPARED), cell(encoder)
 
 
+def newsgroups(records):
+    yield "Word", "Tags", "Computing's sense, %", "Without the group, %"
+    for row in records.rows("newsgroups"):
+        yield cells(row, "*{word}*", "{uses:,}", "{with_group}", "{without_group}")
+
+
 def wsd(records):
     yield "Given", "Sets", "F1", "First sense", "Difference"
     for name, title in (("scores", "Counts"), ("no-counts", "No counts"), ("scores-encoder", "Counts and an encoder")):
