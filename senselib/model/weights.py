@@ -6,7 +6,7 @@ Weights = dict[str, Any]
 
 _SPELLING = {"recased": -2.0, "inflected": -0.5}  # only `link` has these: an exact spelling wins a near tie
 
-# What format 1 kept in its code. `python -m tests.fitting scoring` reproduces them.
+# What format 1 kept in its code. `python -m tests.fitting scoring` fits weights that score the same.
 FORMAT_1: Weights = {
     "network": {
         "prior": 1.0,
@@ -24,7 +24,7 @@ FORMAT_1: Weights = {
 
 
 _EXAMPLES = {"examples": 1.0}  # corrections are fitted in log odds, on top of all the rest
-# Not fitted, for want of labelled text with a topic column. A tilt is a log ratio of shares, damped as `share` is.
+# Not fitted, for want of labelled text with a topic column. A tilt is a log ratio of shares, as the prior is.
 _TOPIC = {"topic": 0.7}
 # These are from `python -m tests.fitting scoring`.
 _NONE = {"bias": -3.0, "seen": 1.7, "cluster_fit": -9.7, "coherence": 5.0, "own_fit": -4.4, "short_word": 1.9}
@@ -33,11 +33,12 @@ _TAXONOMY = {"rare": 2.2, "uses": 5.2, "wide": 6.1}
 # Not fitted: only a dozen of UBERON's terms would decide them. A preferred label must not outweigh a plain context, and
 # a document's other mentions together count as the mention itself does.
 _TAXONOMY |= {"preferred": 1.5, "document": 5.2}
-# A wordnet's senses are fine and its glosses alike, so context tells less.
-_WORDNET = FORMAT_1["network"] | {"share": 0.3, "uses": 1.0, "document": 1.0}
-_ENCODED_TAXONOMY = {"uses": 10.0, "encoded_word": 2.0, "encoded_passage": 5.0, "encoded_uses": 12.0}
-_ENCODED_WORDNET = {"encoded_word": 3.0, "encoded_passage": 3.0, "encoded_uses": 1.0}
-_ENCODED_NONE = {"encoded_fit": -2.0}
+# A wordnet's senses are fine and its glosses alike, so context tells less. The fit has 1.2 for `share`, which is held to
+# the prior's weight: the two are the same kind of thing.
+_WORDNET = FORMAT_1["network"] | {"prior": 0.8, "near": 3.3, "wide": 2.8, "uses": 0.3, "document": 1.5, "share": 0.8}
+_ENCODED_TAXONOMY = {"rare": 1.3, "uses": 4.6, "wide": 0.0, "encoded_uses": 13.9}
+_ENCODED_WORDNET = {"encoded_word": 3.0, "encoded_passage": 3.0}
+_ENCODED_NONE = {"encoded_fit": -2.0}  # not fitted: it is `own_fit` by a second witness, and has half its weight
 # Uses count as they did when the senses were induced. The rest serves the words that had too few to learn from.
 _INDUCED = FORMAT_1["topics"] | {"uses": 20.0, "encoded_uses": 20.0}
 

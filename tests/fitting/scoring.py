@@ -4,21 +4,20 @@ import numpy as np
 
 from senselib.maths.learning import TAXONOMY
 from senselib.model.weights import FORMAT_1, current_weights
-from tests.benchmarks import inputs, linking, scores
+from tests.benchmarks import inputs, linking, newsgroups, scores
 from tests.fitting import labelled, learning, search, tuning
 from tests.fitting.search import Choices
 
 _PENALTY = 1e-5
 _CHOICE, _NONE = 0, 1
-_NOT_IN_SEMCOR = ("recased", "inflected", "topic", "examples")
-_ENCODED = ["encoded_word", "encoded_passage", "encoded_uses"]
 
 
 def _regression(group, sets, weights, names, side=_CHOICE):
     """Fit the weights named beside the others as they are. A set that is listed twice counts twice."""
     every = [*names, *(name for name in weights if name not in names)]
     asked = (every, ()) if side == _CHOICE else ((), every)
-    features = {id(labels): labels.features(parts, *asked)[side] for parts, labels in sets}
+    distinct = {id(labels): (parts, labels) for parts, labels in sets}
+    features = {key: labels.features(parts, *asked)[side] for key, (parts, labels) in distinct.items()}
     features = np.vstack([features[id(labels)] for _, labels in sets])
     choices = Choices.join([(labels.choices, labels.refusals)[side] for _, labels in sets])
     current = np.array([weights[name] for name in every])
@@ -30,8 +29,8 @@ def _regression(group, sets, weights, names, side=_CHOICE):
         yield {"group": group} | search.row(title, dict(zip(names, values, strict=True)) | measures)
 
 
-def _lacking(which, encoder=None):
-    name, flags, _ = linking.coarsewsd_model(encoder=encoder)
+def _lacking(which):
+    name, flags, _ = linking.coarsewsd_model()
     glossary = linking.without_senses(which) / "glossary.csv"
     parts, _ = inputs.kept(f"{name}-without-{which}", *flags, "--network", glossary)
     return parts, labelled.coarsewsd(parts)
@@ -50,30 +49,37 @@ def taxonomy():
 
 
 def wordnet():
-    """On SemCor. Counts leave out the tags of the document itself, which they were taken from."""
-    parts = inputs.model("full")
-    semcor = [(parts, tuning.labelled_semcor(parts))]
-    for group, weights in (("format 1", FORMAT_1), ("wordnet", current_weights(wordnet=True, encoded=False))):
-        names = [name for name in weights["network"] if name not in (*_NOT_IN_SEMCOR, "verb_cue", "share")]
-        yield from _regression(group, semcor, weights["network"], names)
+    """SemCor's counts leave out the tags of the document itself, which they were taken from."""
+    parts, news = inputs.model("full"), newsgroups.model()
+    semcor, semeval = (parts, tuning.labelled_semcor(parts)), (parts, tuning.labelled_semeval(parts))
+    names = ["prior", "near", "wide", "name_in_lower_case", "common_word_capitalised"]
+    yield from _regression("format 1", [semcor], FORMAT_1["network"], names)
+    # General prose counts for most, and the rest asks that a specialised corpus can overrule the counts.
+    sets = [semcor] * 5 + [semeval] * 4 + [(news, tuning.labelled_computing(news))]
+    weights = current_weights(wordnet=True, encoded=False)["network"]
+    yield from _regression("wordnet", sets, weights, [*names[:3], "uses", "document", "share"])
     any_part = [(parts, tuning.labelled_semcor(parts, given_pos=False))]
     yield from _regression("verb cue", any_part, FORMAT_1["network"], ["verb_cue"])
 
 
-def encoded():
+def encoded_taxonomy():
     parts = linking.coarsewsd_model(encoder=inputs.ENCODER)[2]
     gold = labelled.read_labels(inputs.DATA / "coarsewsd", "train.csv").sample(frac=1, random_state=0)
     few = gold.groupby(gold["concept_id"].str.split("-").str[0]).head(250)
-    weights = current_weights(wordnet=False, encoded=True)["encoded"]["network"]
+    weights = current_weights(wordnet=False, encoded=True)["encoded"]["network"] | {"document": 0}
     sets = [(parts, labelled.coarsewsd(parts, few))]
-    yield from _regression("encoded taxonomy", sets, weights, ["uses", "wide", *_ENCODED])
+    yield from _regression("encoded taxonomy", sets, weights, ["rare", "uses", "encoded_uses"])
 
+
+def encoded_wordnet():
     parts = scores.encoder_model(inputs.ENCODER)
     weights = current_weights(wordnet=True, encoded=True)["encoded"]["network"]
-    sets = [(parts, tuning.labelled_semcor(parts, most=1500))]
-    yield from _regression("encoded wordnet", sets, weights, ["near", "wide", *_ENCODED[:2]])
+    sets = [(parts, tuning.labelled_semcor(parts, most=1500)), (parts, tuning.labelled_semeval(parts))]
+    yield from _regression(
+        "encoded wordnet", sets, weights, ["prior", "near", "wide", "encoded_word", "encoded_passage"]
+    )
 
 
 def fit():
-    for group in (taxonomy, wordnet, encoded):
+    for group in (taxonomy, wordnet, encoded_taxonomy, encoded_wordnet):
         yield from group()

@@ -11,7 +11,7 @@ from senselib.evaluation.scoring import spearman
 from senselib.maths.vectors import offsets_of
 from senselib.model.space import Targets
 from senselib.storage import Location
-from tests.benchmarks import inputs
+from tests.benchmarks import inputs, newsgroups
 from tests.fitting.labelled import Labelled
 from tests.fitting.search import Choices
 
@@ -61,6 +61,24 @@ def _semcor_pairs(parts, most=None, given_pos=True):
 def labelled_semcor(parts, most=None, given_pos=True):
     mentions, right, counts, others = _semcor_pairs(parts, most, given_pos)
     return Labelled([mentions], right, shifts={"prior": np.log1p(others) - np.log1p(counts)})
+
+
+def labelled_semeval(parts):
+    """semeval2007, whose text, unlike SemCor's, is not what the counts were taken from."""
+    instances = dict(datasets.wsd_sets(Location.of(inputs.DATA / "wsd-eval")))["semeval2007"]
+    mentions, kept = given_mentions(parts, instances)
+    pairs = zip(kept[mentions.owners], parts.network.sense_ids.take(mentions.senses).to_pylist(), strict=True)
+    return Labelled([mentions], np.array([sense_id in instances[at].gold for at, sense_id in pairs]))
+
+
+def labelled_computing(parts):
+    """Words of computing in the comp.* groups' training messages, each taken to have that sense."""
+    network, space = parts.network, parts.space
+    targets = space.every_word(space.read(newsgroups.computing("train")["text"].tolist()))
+    is_wanted = np.array([space.analyzer.base(key) in newsgroups.TUNING for key in targets.keys])
+    mentions = network.mentions(targets.select(is_wanted[targets.key]), least=2)
+    right = np.isin(network.sense_ids.take(mentions.senses).to_pylist(), newsgroups.keys_of(newsgroups.TUNING))
+    return Labelled([mentions], right, by_term=True)
 
 
 def semcor(parts):

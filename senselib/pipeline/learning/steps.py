@@ -71,7 +71,8 @@ def learn_senses(
     if profiled.profiles and (uses or labelled):
         draft = draft.plus(profiled.profiles, "profiles")
         holding = WORDNET if plan.is_wordnet else TAXONOMY
-        senses = work.run("learn", learn_terms, draft=draft, uses=uses, examples=labelled, holding=holding)
+        refusing = replace(draft, weights={"none": plan.weights["none"]})  # so that retuning the others reuses it
+        senses = work.run("learn", learn_terms, draft=refusing, uses=uses, examples=labelled, holding=holding)
         draft = draft.plus(senses, *LEARNT_TABLES)
     return Learnt(draft, senses, placed)
 
