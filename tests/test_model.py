@@ -13,11 +13,14 @@ from senselib.model.parts import Parts
 from senselib.model.space import WordSpace
 from senselib.model.tagging import tag
 from senselib.model.topic_space import TopicSpace
+from senselib.storage import Location
+from tests import planted
 
 MUSIC, GEOLOGY = (
     ["The", "band", "played", "rock", "and", "jazz"],
     ["A", "quarry", "of", "granite", ",", "ROCK", "and", "stone"],
 )
+LABELLED = "The cradle began to rock by the ledge."  # the stored model of format 2 has examples in it
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +36,25 @@ def answers(model):
         "neighbours": model.neighbours("rock.stone", 3),
         "numbers": [["similarity", model.similarity(MUSIC, 3, GEOLOGY, 5)]]
         + [[f"embed {at}", value] for at, value in enumerate(model.embed([MUSIC])[0].tolist())],
+    }
+
+
+def answers_of_format_2(model):
+    texts = [next(planted.documents())["text"][:300], "A cliff of rock and granite. The bank gave a loan of coin."]
+    links = [link for text in texts for link in model.link(text, with_none=True)]
+    places = [[f"{link.start} {link.token} {link.sense_id}", link.probability] for link in links]
+    return answers(model) | {
+        "links": places,
+        "labelled": [[link.token, link.probability] for link in model.link(LABELLED)],
+    }
+
+
+def test_a_format_2_model_is_whole_and_gives_the_answers_that_it_gave_when_built(stored):
+    folder = stored.with_name("format-2")
+    ModelFolder(Location.of(folder)).verify()
+    expected, found = json.loads(folder.with_suffix(".json").read_text()), answers_of_format_2(SenseModel.load(folder))
+    assert {name: dict(pairs) for name, pairs in found.items()} == {
+        name: pytest.approx(dict(pairs), abs=1e-4) for name, pairs in expected.items()
     }
 
 

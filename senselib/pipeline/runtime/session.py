@@ -16,6 +16,7 @@ from senselib.pipeline.runtime import compat
 from senselib.storage import S3_SCHEMES, Location
 from senselib.stored import s3a
 
+_JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _STAGE_CONF = {"spark.sql.parquet.columnarReaderBatchSize": "512"}  # a row may hold a whole passage
 # A small job ends before compiled code, the JVM's or Spark's own, has paid for compiling it.
 _SMALL_JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1"]
@@ -47,7 +48,9 @@ def _new_session(master: str | None, verbose: bool, small: bool, metastore: bool
 
     if problem := java_problem() or compat.home_problem():
         raise SenselibError(problem)
-    java_options = ["-XX:+UseParallelGC"]
+    # The JVM refuses to start with two collectors.
+    has_collector = any(re.search(r"-XX:\+Use\w+GC\b", os.environ.get(name, "")) for name in _JAVA_VARIABLES)
+    java_options = [] if has_collector else ["-XX:+UseParallelGC"]
     conf: dict = {
         "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", "4g"),
         "spark.ui.showConsoleProgress": "false",
