@@ -65,7 +65,7 @@ def kept(name, *flags):
 
 def rebuilt(name, *flags):
     """A copy of a kept model built again with other flags, so that the stages which they do not touch are reused."""
-    out = shutil.copytree(KEPT / name, fresh("rebuilt"))
+    out = shutil.copytree(KEPT / name, fresh(f"{name}-rebuilt"))
     measured = measure.build(out, *flags, "--overwrite")
     return Parts.open(out), measured
 
