@@ -69,7 +69,7 @@ def test_a_killed_build_resumes_from_its_last_sweep(resumed):
 
 def test_the_model_equals_that_of_an_unharmed_build_from_tables_on_the_earlier_spark(resumed, reference):
     assert_same_model(MODEL, reference / "model")
-    assert max(map(len, ModelFolder(Location.of(MODEL)).manifest["files"].values())) <= 2
+    assert max(map(len, ModelFolder(Location.of(MODEL)).manifest["files"].values())) <= 4  # two for each method
 
 
 def test_tags_replace_a_partition_that_other_tools_read(cluster, resumed, tmp_path, monkeypatch):

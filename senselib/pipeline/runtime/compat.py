@@ -58,7 +58,7 @@ def parallelism(spark: SparkSession) -> int:
     """How many tasks run at once."""
     if context := _context(spark):
         return context.defaultParallelism
-    return 1 + spark.range(1 << 16).agg(F.max(F.spark_partition_id())).collect()[0][0]
+    return 1 + spark.range(1 << 16).select(F.spark_partition_id().alias("task")).agg(F.max("task")).collect()[0][0]
 
 
 def task_counts(spark: SparkSession) -> tuple[int, int]:
