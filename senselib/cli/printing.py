@@ -25,10 +25,10 @@ def build_summary(manifest: dict[str, Any], out: str) -> str:
     ]
     if corpus := stages.get("sentences"):
         lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens")
-    if gmm := stages.get("gmm"):
+    if induced := stages.get("induce") or stages.get("gmm"):
         lines.append(
-            f"  topics   {stages['topics']['topics']} topics, {gmm['senses']:,} senses of {gmm['words']:,} words, "
-            f"{gmm['ambiguous_words']:,} with several"
+            f"  topics   {stages['topics']['topics']} topics, {induced['senses']:,} senses of "
+            f"{induced['words']:,} words, {induced['ambiguous_words']:,} with several"
         )
     if sweeps := stages.get("sweeps"):
         lemmas, ending = stages["lemmas"], "settled" if sweeps["converged"] else "NOT settled"

@@ -23,7 +23,7 @@ _TEMPERATURE = 0.05  # a neighbour whose cosine is 0.1 higher counts seven times
 class Splitting:
     sharpness: float = 20.0  # of a cosine against a log share
     pull: float = 0.7  # of a context on the choice of substitutes, beside 1 for the word
-    margin: float = 0.05  # two senses' substitutes are this much less alike than each fits its own contexts
+    margin: float = 0.15  # two senses' substitutes are this much less alike than each fits its own contexts
     alike: float = 0.55  # and the mean of the cosines of their contexts and of their substitutes is below this
     gap: float = 0.3  # and within this of the word's two most distinct senses, or else they are shades of one
 

@@ -33,8 +33,8 @@ _TAXONOMY = {"rare": 2.2, "uses": 5.2, "wide": 6.1}
 # Not fitted: only a dozen of UBERON's terms would decide them. A preferred label must not outweigh a plain context, and
 # a document's other mentions together count as the mention itself does.
 _TAXONOMY |= {"preferred": 1.5, "document": 5.2}
-# A wordnet's senses are fine and its glosses alike, so context tells less. The fit has 1.2 for `share`, which is held to
-# the prior's weight: the two are the same kind of thing.
+# A wordnet's senses are fine and its glosses alike, so context tells less. The fit has 1.2 for `share`, which is held
+# to the prior's weight: the two are the same kind of thing.
 _WORDNET = FORMAT_1["network"] | {"prior": 0.8, "near": 3.3, "wide": 2.8, "uses": 0.3, "document": 1.5, "share": 0.8}
 _ENCODED_TAXONOMY = {"rare": 1.3, "uses": 4.6, "wide": 0.0, "encoded_uses": 13.9}
 _ENCODED_WORDNET = {"encoded_word": 3.0, "encoded_passage": 3.0}

@@ -50,7 +50,7 @@ REVISIONS = {
     "align": 1,
     "gmm": 1,
     "word_uses": 1,
-    "induce": 1,
+    "induce": 2,
     "topics": 1,
     "terms": 1,
     "blocks": 1,

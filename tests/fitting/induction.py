@@ -60,7 +60,7 @@ def _splitting(full):
         ari = np.mean([agreement(each, splitting) for each in ambiguous])
         return {"ari_train": ari, "too_many_split": -10 * max(0, split - _MOST_SPLIT)}
 
-    return search.on_grid(measures, asdict(Splitting()), [[20], [0.7], (0, 0.05, 0.15), (0.45, 0.55), (0.25, 0.35, 1)])
+    return search.on_grid(measures, asdict(Splitting()), [[20], [0.7], (0.05, 0.15, 0.25), (0.45, 0.55), (0.3, 1)])
 
 
 def _vectors(parts):

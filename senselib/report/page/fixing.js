@@ -50,6 +50,7 @@ const FIXES = [
     name: "missing_senses",
     title: "Senses that the network may lack",
     advice: "Induced senses that none of the word's senses in the network explains well.",
+    rows: findings.uncovered_meanings ? null : findings.missing_senses,  // the rougher of two answers to one question
     draw: (found) => lead(wordLink(found.lemma, found.sense_id), counted(found.support, "use"),
       quiet("Nearest words: ", wordLinks(found.neighbours)), quiet("Used in ", joined(found.topics.map(topicNamed), "; ")),
       sentencesOf(found)),
