@@ -17,8 +17,8 @@ from senselib.model.network_senses import NetworkSenses
 from senselib.model.schema import NETWORK, TOPICS
 from senselib.model.weights import Weights, weights_of
 
-# The encoder settles which sense is meant far more often than whether any is.
-_NONE_IN_DOUBT = 0.05
+# The encoder settles which sense is meant more often than whether any is.
+_NONE_IN_DOUBT = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,10 @@ class Evidence:
     def doubt(self) -> np.ndarray:
         """For each mention, roughly the chance that a closer reading would change its answer."""
         other_sense = 1 - np.maximum.reduceat(self.probabilities, self.mentions.offsets[:-1])
-        return np.maximum(other_sense, _NONE_IN_DOUBT * np.minimum(self.none, 1 - self.none))
+        if not (isinstance(self.features, NetworkFeatures) and "seen" in self.none_weights):
+            return other_sense
+        # Where contexts say nothing of "none", neither does the encoder.
+        return np.maximum(other_sense, _NONE_IN_DOUBT * self.features.none_seen * np.minimum(self.none, 1 - self.none))
 
     def _weighted(self, weights: Weights, prefix: str) -> dict[str, np.ndarray]:
         if unknown := [name for name in weights if not hasattr(type(self.features), prefix + name)]:

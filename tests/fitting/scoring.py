@@ -29,11 +29,11 @@ def _regression(group, sets, weights, names, side=_CHOICE):
         yield {"group": group} | search.row(title, dict(zip(names, values, strict=True)) | measures)
 
 
-def _lacking(which):
-    name, flags, _ = linking.coarsewsd_model()
+def _lacking(which, encoder=None, gold=None):
+    name, flags, _ = linking.coarsewsd_model(encoder=encoder)
     glossary = linking.without_senses(which) / "glossary.csv"
     parts, _ = inputs.kept(f"{name}-without-{which}", *flags, "--network", glossary)
-    return parts, labelled.coarsewsd(parts)
+    return parts, labelled.coarsewsd(parts, gold)
 
 
 def taxonomy():
@@ -69,6 +69,9 @@ def encoded_taxonomy():
     weights = current_weights(wordnet=False, encoded=True)["encoded"]["network"] | {"document": 0}
     sets = [(parts, labelled.coarsewsd(parts, few))]
     yield from _regression("encoded taxonomy", sets, weights, ["rare", "uses", "encoded_uses"])
+    weights = current_weights(wordnet=False, encoded=True)["encoded"]["none"]
+    sets.append(_lacking("first", inputs.ENCODER, few))
+    yield from _regression("encoded none", sets, weights, ["seen", "encoded_fit"], _NONE)
 
 
 def encoded_wordnet():
