@@ -90,11 +90,15 @@ def _generate(file, real, count):
 
 
 def million_labels(count=1_000_000):
-    """CRAFT's text, and UBERON's labels with generated ones up to a million. None has a definition."""
+    """CRAFT's text, and UBERON's labels with generated ones up to a million. None has a definition.
+
+    The build runs two sweeps, since each needs the same memory.
+    """
     small, folder = linking.craft_model("UBERON")[2], inputs.fresh("million-labels")
     folder.mkdir()
     _generate(folder / "taxonomy.csv", _labels(small), count)
-    built = measure.build(folder / "model", *linking.arguments(_CRAFT, folder / "taxonomy.csv"))
+    flags = *linking.arguments(_CRAFT, folder / "taxonomy.csv"), "--set", "network.max_sweeps=2"
+    built = measure.build(folder / "model", *flags)
     large = Parts.open(folder / "model")
     ours = _ours(large)
     share = round(ours["words_a_second"] / _ours(small)["words_a_second"], 2)
