@@ -104,10 +104,11 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         return work.side_by_side(first, second) if is_small else (first(), second())
 
     training, earlier_topics = None if kept else corpus, lineage.previous_topics(work, plan)
-    (topics, sample), space = both(
+    found, space = both(
         lambda: (find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)),
         partial(word_space, work, plan, training, given, earlier),
     )
+    topics, sample = found
     space, same_space = lineage.in_previous_space(work, plan, space, earlier)
 
     def induce() -> tuple[Induced | None, dict[str, Stage]]:
