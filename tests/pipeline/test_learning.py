@@ -12,6 +12,8 @@ import pytest
 import senselib.spark
 from senselib import InputError, SenseModel
 from senselib.encoder import Encoder
+from senselib.model.explaining import explain
+from senselib.model.parts import Parts
 from tests import planted
 from tests.tiny_encoder import write_encoder
 
@@ -98,11 +100,11 @@ def test_a_terms_sample_is_bounded_and_stands_for_all_its_uses(folder):
     assert pd.read_parquet(folder / "learnt/clusters")["uses"].sum() == pytest.approx(uses["matches"], rel=0.15)
 
 
-def test_the_topic_column_tilts_a_mention_toward_its_own_sense(learnt):
+def test_the_topic_column_tilts_a_mention_toward_its_own_sense(folder):
     def odds_of_music(topic):
-        (link,) = learnt.link("rock", topic=topic)
-        odds = link.probability / (1 - link.probability)
-        return odds if link.concept_id == "music" else 1 / odds
+        candidates = explain(Parts.open(folder / "learnt"), "rock", topic, 0, None)["link"]["candidates"]
+        chances = {candidate["concept_id"]: candidate["probability"] for candidate in candidates}
+        return chances["music"] / chances["stone"]
 
     assert odds_of_music("music") > 2 * odds_of_music(None) > 4 * odds_of_music("geology")
 
