@@ -15,25 +15,26 @@ GIVEN_MEMBERS = 10
 _FIRST = 500
 
 
-def word_scores(parts):
-    clusters = scored_clusters(parts)
-    keys = parts.folder.read("profiles", ["key"])["key"].take(clusters["term"].to_numpy()).to_pandas()
-    return clusters["score"].groupby(keys).max().sort_values(ascending=False)
-
-
 def hidden_senses():
-    """WordNet without a common sense of each of 300 nouns, the vectors of all Wikipedia, and the uses in 11M tokens.
+    """The model of Wikipedia and WordNet, in which each of 300 nouns is learnt again without a common sense.
 
-    They are ranked against 724 nouns that might as well have lost one. The ranking was tuned on other nouns.
+    They are ranked against 724 nouns that might as well have lost one.
     """
-    parts, nouns, _ = hiding.hidden_wordnet()
-    yield {"network": "hidden"} | sense_figures(parts, nouns)
+    senses, block, edges = hiding.wordnet()
+    nouns, is_hidden, profiles = hiding.without_senses(senses, block, edges)
+    whole, terms = scored_clusters(inputs.model("full")), np.flatnonzero(senses["key"].isin(senses["key"][is_hidden]))
+    again = hiding.clusters_without(is_hidden, profiles, terms).eval("score = none * trust")
     # The same words are the control: they might rank high merely for being frequent nouns.
-    yield {"network": "nothing hidden"} | sense_figures(inputs.model("full"), nouns)
+    for name, clusters in (
+        ("hidden", pd.concat([whole[~whole["term"].isin(terms)], again])),
+        ("nothing hidden", whole),
+    ):
+        scores = clusters["score"].groupby(senses["key"].to_numpy()[clusters["term"]]).max()
+        yield {"network": name} | _sense_figures(scores.sort_values(ascending=False), nouns)
 
 
-def sense_figures(parts, nouns):
-    scores, nouns = word_scores(parts).drop(nouns.query("tuning")["key"], errors="ignore"), nouns.query("not tuning")
+def _sense_figures(scores, nouns):
+    scores, nouns = scores.drop(nouns.query("tuning")["key"], errors="ignore"), nouns.query("not tuning")
     wanted, peers = scores.index.isin(nouns.query("hidden")["key"]), scores.reindex(nouns["key"], fill_value=0)
     return {
         "words": len(scores),
@@ -87,14 +88,15 @@ def hidden_members():
     Eight other members of each have no edge to the class or to any member of it. They keep their synonyms and other
     edges, and half of them their glosses. They are ranked among the nouns outside the class that have a word vector.
     """
-    parts, _, members = hiding.hidden_wordnet()
-    yield from member_figures(parts, members.query("not tuning"))
+    senses, block, edges = hiding.wordnet()
+    members, vectors = hiding.without_members(senses, block, edges)
+    yield from member_figures(senses, vectors, members.query("not tuning"))
 
 
-def member_figures(parts, members, **options):
-    senses = parts.senses.select(["concept_id", "key", "pos"]).to_pandas().query("pos == 'n'")
+def member_figures(senses, sense_vectors, members, **options):
+    parts, senses = inputs.model("full"), senses.query("pos == 'n'")
     senses = senses.assign(word=senses["key"].map(parts.space.index.row_of_key)).query("word >= 0")
-    spaces = {"senses": parts.sense_vectors[senses.index], "words": parts.space.vectors[senses["word"].to_numpy()]}
+    spaces = {"senses": sense_vectors[senses.index], "words": parts.space.vectors[senses["word"].to_numpy()]}
     senses = senses.reset_index(drop=True)
     scores = {name: _precisions(whitened(vectors, **options), senses, members) for name, vectors in spaces.items()}
     random = np.random.default_rng(0)

@@ -10,12 +10,19 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from senselib.maths.learning import WORDNET
 from senselib.maths.mix import soft_mix
 from senselib.maths.sweep import Block, introduce, settle
+from senselib.maths.vectors import offsets_of
+from senselib.pipeline.learning.bucket import learn_bucket
+from senselib.pipeline.learning.learn import distinct_uses
+from senselib.pipeline.learning.relatives import write_means
+from senselib.pipeline.learning.uses import USES, packed_runs, unpacked_runs
 from senselib.pipeline.network.blocks import load_block, load_links
 from senselib.readers import ReadOptions, read_network
 from senselib.settings import NetworkSettings
 from senselib.storage import Location
+from senselib.stored.tables import part, read_here
 from senselib.text import english
 from senselib.text.phrases import stem
 from senselib.text.tokens import key_of
@@ -127,12 +134,12 @@ def wordnet():
 
 
 def _without(edges, is_cut):
-    return [tuple(column[~is_cut(*part[:2])] for column in part) for part in edges]
+    return [tuple(column[~is_cut(*links[:2])] for column in links) for links in edges]
 
 
 def _profiles(block, edges):
     introductions = block.introductions()
-    return introduce(block, [(*part, introductions) for part in edges])
+    return introduce(block, [(*links, introductions) for links in edges])
 
 
 def without_senses(senses, block, edges):
@@ -157,3 +164,20 @@ def without_members(senses, block, edges):
     block, edges = replace(block, glosses=block.glosses * ~unglossed[:, None]), _without(edges, is_cut)
     mix, settings = soft_mix(block.offsets, block.lemmas, *_profiles(block, edges)), NetworkSettings()
     return members, settle(block, edges, settings.gloss_weight, mix, settings.max_sweeps, settings.tolerance)[0].senses
+
+
+def clusters_without(is_hidden, profiles, terms):
+    """The clusters that the Wikipedia model learns for these `terms` if the hidden senses are no candidates."""
+    parts, means = inputs.model("full"), Location.of(inputs.fresh("means"))
+    network, background = parts.network, parts.network.learnt.background("static")
+    uses = distinct_uses(read_here(inputs.stage("full", "uses") / "uses", USES).to_pandas())
+    write_means(part(means, 0), uses, network, "static", len(background))
+
+    uses = uses[uses["term"].isin(terms)].copy()
+    senses, offsets = unpacked_runs(uses["senses"].to_numpy(), np.int32)
+    cues, kept = unpacked_runs(uses["cues"].to_numpy(), np.float32)[0], ~is_hidden[senses]
+    offsets = offsets_of(kept)[offsets]
+    uses["senses"], uses["cues"] = (packed_runs(values[kept], offsets).to_pylist() for values in (senses, cues))
+    uses, network.profiles = uses[np.diff(offsets) > 0].reset_index(drop=True), profiles
+    clusters = learn_bucket(parts, uses, {"static": means}, {"static": background}, network.learnt.field, WORDNET)
+    return pd.DataFrame({name: clusters["clusters"][name] for name in ("term", "none", "trust")})

@@ -70,7 +70,8 @@ def encoded_taxonomy():
     sets = [(parts, labelled.coarsewsd(parts, few))]
     yield from _regression("encoded taxonomy", sets, weights, ["rare", "uses", "encoded_uses"])
     weights = current_weights(wordnet=False, encoded=True)["encoded"]["none"]
-    sets.append(_lacking("first", inputs.ENCODER, few))
+    # Half of the second set is "none", which few taxonomies come near.
+    sets = [*sets * 3, _lacking("first", inputs.ENCODER, few)]
     yield from _regression("encoded none", sets, weights, ["seen", "encoded_fit"], _NONE)
 
 

@@ -5,9 +5,10 @@ from tests.benchmarks.discovery import member_figures
 
 
 def fit():
-    parts, _, members = hiding.hidden_wordnet()
+    senses, block, edges = hiding.wordnet()
+    members, vectors = hiding.without_members(senses, block, edges)
     for shrinkage in (0.1, 1.0, 1000.0):
         yield from (
             {"shrinkage": shrinkage} | row
-            for row in member_figures(parts, members.query("tuning"), shrinkage=shrinkage)
+            for row in member_figures(senses, vectors, members.query("tuning"), shrinkage=shrinkage)
         )
