@@ -22,9 +22,8 @@ def headline(records):
         yield f"Linking CRAFT to UBERON, F1, {title}", *cells(row, "{score}", "{baseline}, dictionary match")
     row = records.row("coarsewsd", given="glossary", vectors="own")
     yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, first concept")
-    for name, title in (("scores", "with SemCor's counts"), ("no-counts", "without counts")):
-        shown = cells(_held_out(records, name), "{score}", "{baseline}, first sense")
-        yield f"WordNet senses, given lemma, part of speech and span, held-out F1, {title}", *shown
+    shown = cells(_held_out(records, "scores"), "{score}", "{baseline}, first sense")
+    yield "WordNet senses, given SemCor's counts and each lemma, part of speech and span, held-out F1", *shown
     row = _scws(records, "scores", pairs="odd")
     yield "Similarity in context, held-out SCWS pairs", *cells(row, "{score}", "{baseline}, word vectors")
     row = records.row("link-speed")
