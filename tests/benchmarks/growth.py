@@ -4,7 +4,7 @@ The preset's mathematics runs in this process, so that a setting which does not 
 """
 
 from functools import cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,6 @@ from senselib.storage import Location
 from senselib.text.analyzer import Analyzer
 from tests.benchmarks import inputs
 
-_EVERY = 32, 16, 8  # of Wikipedia's documents; the settings are varied on the first
 _PAPER = resolve_settings("paper", {"topics.count": 20})
 _VARIED = [{"anchor_choice": "random"}, {"anchors": 500}, {"threshold": 0.5}, {"count": 5}, {"count": 50}]
 _WELL_SEEN = 100  # uses of a word in a topic
@@ -110,15 +109,23 @@ def _similarities(posteriors, vectors):
     return np.round(np.sum(expected[::2] * expected[1::2], axis=1), 5)
 
 
-def scws_growth():
+def _scores(every, settings=({},)):
+    corpus = _Corpus(
+        list(islice(inputs.texts("full"), 0, None, every)), datasets.scws(Location.of(inputs.DATA / "scws"))
+    )
+    for varied in settings:
+        yield {"tokens": corpus.size, "topics": varied} | corpus.scores(_PAPER.topics.model_copy(update=varied))
+
+
+def scws_small():
     """Every 32nd, 16th and 8th document of Wikipedia; the paper preset's steps with 20 topics, trained by the kernel.
 
     AvgSimC of the topic vectors on all SCWS pairs. `other_context` is the difference if each use gets the topics of
     another, and `well_seen` if a word keeps its global vector in the topics where it has under 100 uses.
     """
-    pairs = datasets.scws(Location.of(inputs.DATA / "scws"))
-    texts = list(islice(inputs.texts("full"), 0, None, min(_EVERY)))
-    for every in _EVERY:
-        corpus = _Corpus(texts[:: every // min(_EVERY)], pairs)
-        for varied in [{}, *_VARIED] if every == _EVERY[0] else [{}]:
-            yield {"tokens": corpus.size, "topics": varied} | corpus.scores(_PAPER.topics.model_copy(update=varied))
+    return chain(_scores(32, [{}, *_VARIED]), _scores(16), _scores(8))
+
+
+def scws_growth():
+    """Every 4th and every 2nd document of Wikipedia, and otherwise as in `scws-small`."""
+    return chain(_scores(4), _scores(2))

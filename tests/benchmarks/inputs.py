@@ -17,12 +17,12 @@ from senselib.stored.work import Stage
 from tests.benchmarks import measure
 from tests.benchmarks.records import ROOT
 
-DATA, WORDNET = Path(os.environ["SENSELIB_DATA"]), Path(os.environ["SENSELIB_WORDNET"])
+DATA, WORDNET = (Path(os.environ[name]).absolute() for name in ("SENSELIB_DATA", "SENSELIB_WORDNET"))
 KEPT = Path(os.environ.get("SENSELIB_BENCH", "build/bench")).absolute()
 PARTS = {"small": "part-08*", "medium": "part-0[0-3]*", "full": "part-*"}  # 6M, 20M and 64M tokens
 PAPER = "--preset", "paper", "--set", "topics.count=20"
 ENCODER = os.environ.get("SENSELIB_ENCODER", "Xenova/all-MiniLM-L6-v2")
-CHECKOUTS = [ROOT, *map(Path, filter(None, [os.environ.get("SENSELIB_EARLIER")]))]
+CHECKOUTS = [ROOT, *(Path(place).absolute() for place in [os.environ.get("SENSELIB_EARLIER")] if place)]
 
 builders = set()  # the releases that built the kept models which the running benchmark has used
 
@@ -40,7 +40,7 @@ def fresh(name):
     """A place in KEPT with nothing at it."""
     KEPT.mkdir(parents=True, exist_ok=True)
     (KEPT / f"{name}.json").unlink(missing_ok=True)
-    if (KEPT / name).is_symlink():
+    if (KEPT / name).is_symlink() or (KEPT / name).is_file():
         (KEPT / name).unlink()
     shutil.rmtree(KEPT / name, ignore_errors=True)
     return KEPT / name

@@ -35,6 +35,11 @@ def craft_model(ontology, encoder=None):
     return name, flags, *inputs.kept(name, *flags)
 
 
+def craft_scores(parts, ontology):
+    folder = inputs.DATA / "craft"
+    return _evaluate(parts, folder, folder / f"{ontology}.test.csv", folder / f"{ontology}.unused-classes.txt")
+
+
 def craft(encoder=None):
     """The ontology and the text of all 97 articles; then also every mention in the 60 training articles.
 
@@ -43,8 +48,7 @@ def craft(encoder=None):
     folder = inputs.DATA / "craft"
 
     def row(ontology, given, parts, built):
-        unused = folder / f"{ontology}.unused-classes.txt"
-        scores, calibration = _evaluate(parts, folder, folder / f"{ontology}.test.csv", unused)
+        scores, calibration = craft_scores(parts, ontology)
         others = {name: scores[name]["score"] for name in ("precision", "recall")}
         others |= {"calibration_error": calibration["links"], "build_s": built["seconds"]}
         return {"ontology": ontology, "given": given} | scores["F1"] | others

@@ -42,14 +42,15 @@ def own_peak():
     return _gigabytes(1024 * int(re.search(_PEAK, Path("/proc/self/status").read_text())[1]))
 
 
-def _start(checkout, arguments, stdout):
+def start(checkout, arguments, stdout):
+    """Python in a checkout, since Spark's workers import from the working folder first."""
     environment = os.environ | {"PYTHONPATH": str(checkout)}
-    return psutil.Popen([sys.executable, "-P", *map(str, arguments)], env=environment, stdout=stdout)
+    return psutil.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=stdout, cwd=checkout)
 
 
 def python(*arguments, checkout=ROOT):
     """Seconds, and peak resident gigabytes: of all processes together, the JVM, the driver and the largest worker."""
-    started, process = time.monotonic(), _start(checkout, arguments, sys.stderr)
+    started, process = time.monotonic(), start(checkout, arguments, sys.stderr)
     peaks = dict.fromkeys(("total_gb", "jvm_gb", "driver_gb", "worker_gb"), 0)
     while True:
         with suppress(psutil.Error):
@@ -70,7 +71,7 @@ def python(*arguments, checkout=ROOT):
 def python_cpu(checkout, code, *arguments):
     """CPU seconds and exact peak memory of a short program that starts no other."""
     before = sum(os.times()[2:4])
-    process = _start(checkout, ["-c", f"{_PRINT_STATUS}\n{code}", *arguments], subprocess.PIPE)
+    process = start(checkout, ["-c", f"{_PRINT_STATUS}\n{code}", *arguments], subprocess.PIPE)
     printed = process.communicate()[0].decode()
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, code)

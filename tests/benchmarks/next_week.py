@@ -12,12 +12,10 @@ import numpy as np
 import pandas as pd
 import psutil
 
-import senselib.spark
 from senselib.maths.anchors import procrustes
 from senselib.maths.vectors import cosine
 from senselib.model.comparing import compare
 from senselib.model.parts import Parts
-from senselib.pipeline.runtime.session import start_spark
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
 from tests.benchmarks import inputs
@@ -42,20 +40,21 @@ def _table(model, name, key):
     return pd.read_parquet(model / name).set_index(key)
 
 
-def _kept(old, new, rotate):
+def _kept(old, new):
     """Shares in percent. A word or a sense that is gone has not kept its cosine."""
     words = [_table(model, "words", "word") for model in (old, new)]
     senses = [_table(model, "senses", "sense_id") for model in (old, new)]
     common = words[0].index[words[0]["count"] >= _USES]
-    rotation = np.eye(len(words[0]["vector"].iloc[0]))
-    if rotate:
-        rotation = procrustes(*(np.stack(side["vector"][common.intersection(words[1].index)]) for side in words[::-1]))
 
     def close(sides, names):
         shared = names.intersection(sides[1].index)
-        cosines = cosine(np.stack(sides[0]["vector"][shared]), np.stack(sides[1]["vector"][shared]) @ rotation)
+        cosines = cosine(*(np.stack(side["vector"][shared]) for side in sides))
         return pd.Series(cosines > _CLOSE, shared).reindex(names, fill_value=False)
 
+    (stage,) = new.glob("_work/stages/words-*")
+    trained = _table(stage, "words", "word")
+    rotation = procrustes(*(np.stack(side["vector"][common]) for side in (trained, words[0])))
+    trained["vector"] = list(np.stack(trained["vector"]) @ rotation)
     own = senses[0][senses[0]["lemma"].isin(common)]
     kept, of_split = close(senses, own.index), own["lemma"].duplicated(keep=False)
     before, after = (_table(model, "topics", "topic")["top_words"].map(set) for model in (old, new))
@@ -63,6 +62,8 @@ def _kept(old, new, rotate):
     return {
         "words": len(common),
         "words_close": _share(close(words, common)),
+        "trained_close": _share(close([words[0], trained], common)),
+        "trained_similarity": inputs.word_similarity(trained.index, np.stack(trained["vector"])),
         "senses": len(own),
         "senses_kept": _share(kept),
         "senses_of_split_words": int(of_split.sum()),
@@ -76,25 +77,24 @@ def more_text():
     """Wikipedia's first articles, to 2M words, then the next ones too. Default settings and no network.
 
     Of the words with 100 uses in the first model: how many have a cosine over 0.85 with their old vector, and how many
-    of their senses have that and their old id. A topic is kept if its number still has half of its top words. The
-    fresh build is given the rotation that fits these very words best.
+    of their senses have that and their old id. A topic is kept if its number still has half of its top words.
+    `trained` is the new training by itself, given the rotation that fits these very words best.
     """
-    spark, texts = start_spark("local[1]"), list(islice(inputs.texts("full"), 20_000))
+    texts = list(islice(inputs.texts("full"), 20_000))
     sizes = np.array(list(accumulate(len(text.split()) for text in texts)))
 
-    def build(name, share, **options):
-        out, file = inputs.fresh(name), inputs.KEPT / f"{name}.parquet"
-        pd.DataFrame({"text": texts[: np.searchsorted(sizes, share * _FIRST_WORDS)]}).to_parquet(file)
-        manifest = senselib.spark.build(spark.read.parquet(str(file)), out=out, **options)
-        space = Parts.open(out).space
-        quality = inputs.word_similarity(space.words, space.vectors.whole())
-        return out, {"tokens": manifest["stages"]["sentences"]["tokens"], "word_similarity": quality}
+    def build(name, share, *flags):
+        corpus = inputs.fresh(f"{name}.parquet")
+        pd.DataFrame({"text": texts[: np.searchsorted(sizes, share * _FIRST_WORDS)]}).to_parquet(corpus)
+        parts, _ = inputs.kept(name, "--corpus", corpus, *flags)
+        quality = inputs.word_similarity(parts.space.words, parts.space.vectors.whole())
+        return {"tokens": parts.folder.manifest["stages"]["sentences"]["tokens"], "word_similarity": quality}
 
-    first, facts = build("first-week", 1)
-    yield {"text": "first", "previous": False} | facts
-    for text, share, previous in (("third", 4 / 3, first), ("tenth", 1.1, first), ("third", 4 / 3, None)):
-        model, facts = build(f"{text}-more-{'previous' if previous else 'fresh'}", share, previous=previous)
-        yield {"text": text, "previous": bool(previous)} | facts | _kept(first, model, rotate=not previous)
+    yield {"text": "first"} | build("first-week", 1)
+    first = inputs.KEPT / "first-week"
+    for text, share in (("third", 4 / 3), ("tenth", 1.1)):
+        later = inputs.fresh(f"{text}-more")
+        yield {"text": text} | build(later.name, share, "--previous", first) | _kept(first, later)
 
 
 def _cpu_seconds(*arguments):

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from gensim.corpora import Dictionary
 from gensim.models import LdaModel, Word2Vec
 from scipy.linalg import orthogonal_procrustes
@@ -18,7 +19,7 @@ from senselib.storage import Location
 from tests.benchmarks import inputs
 
 K, ANCHORS = 20, 5000
-size, out = sys.argv[1], Path(sys.argv[2])
+texts, out = pd.read_parquet(sys.argv[1])["text"], Path(sys.argv[2])
 out.mkdir()
 marks = {"start": time.monotonic()}
 
@@ -37,7 +38,7 @@ def posterior(words):
     return gamma / gamma.sum()
 
 
-documents = [[words_of(sentence) for sentence in re.split(r"(?<=[.!?])\s+|\n", text)] for text in inputs.texts(size)]
+documents = [[words_of(sentence) for sentence in re.split(r"(?<=[.!?])\s+|\n", text)] for text in texts]
 sentences = [sentence for document in documents for sentence in document if sentence]
 marks["sentences"] = time.monotonic()
 world = word2vec(sentences)

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
@@ -19,7 +18,7 @@ from senselib.stored import publish
 from senselib.stored.tables import QUERIED_ROWS, write_here
 from senselib.text.finding import index_terms
 from tests import planted
-from tests.benchmarks import inputs, measure
+from tests.benchmarks import inputs, linking, measure
 from tests.benchmarks.records import ROOT
 
 _SENSES_AT_ONCE = 250_000
@@ -28,8 +27,7 @@ _ON_SPARK = "--master", "local[2]"
 
 def _run(*arguments, checkout=ROOT):
     """CPU seconds of all of a command's processes, and the megabytes of its Python ones that are not mapped files."""
-    command = [sys.executable, "-P", "-m", "senselib", *map(str, arguments)]
-    driver = psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(checkout)}, stdout=subprocess.PIPE, text=True)
+    driver = measure.start(checkout, ["-m", "senselib", *arguments], subprocess.PIPE)
     started, cpu, own, mapped = time.monotonic(), {}, {}, 0
     while driver.status() != psutil.STATUS_ZOMBIE:
         with suppress(psutil.Error):
@@ -39,9 +37,9 @@ def _run(*arguments, checkout=ROOT):
                     own.setdefault(process.pid, []).append((memory.rss - memory.shared) >> 20)
                     mapped = max(mapped, memory.shared >> 20)
         time.sleep(0.5)
-    said = driver.communicate()[0]
+    said = driver.communicate()[0].decode()
     if driver.returncode:
-        raise subprocess.CalledProcessError(driver.returncode, command)
+        raise subprocess.CalledProcessError(driver.returncode, arguments)
     driver_mb, workers = max(own.pop(driver.pid)), own.values()
     return {
         "rows": int(said.split()[1].replace(",", "")),
@@ -119,14 +117,17 @@ def many_senses(counts=(50_000, 5_000_000)):
 
 
 def link_command():
-    """Compressed JSON lines of Wikipedia, and a model of Wikipedia's words and WordNet, in two tasks at a time.
+    """Compressed JSON lines of Wikipedia, in two tasks at a time. The model of WordNet is each release's own build.
 
     Tokens are counted between spaces. CPU seconds are of all processes, from the command's start to its table on disk.
     """
     size = os.environ.get("SENSELIB_LINKED", "full")
     tokens = sum(len(text.split()) for text in inputs.texts(size))
+    runs = [("link", "UBERON", linking.craft_model("UBERON")[2].folder.location, ROOT)]
     for job, checkout in zip(("link", "tag"), inputs.CHECKOUTS, strict=False):
-        arguments = inputs.full_model_of(checkout), "--corpus", inputs.corpus(size), "--out", inputs.fresh("linked")
+        runs.append((job, "WordNet", inputs.full_model_of(checkout), checkout))
+    for job, network, model, checkout in runs:
+        arguments = model, "--corpus", inputs.corpus(size), "--out", inputs.fresh("linked")
         run = _run(job, *arguments, *_ON_SPARK, checkout=checkout)
-        yield {"job": job, "release": measure.release(checkout), "tokens": tokens} | run
+        yield {"job": job, "network": network, "release": measure.release(checkout), "tokens": tokens} | run
     inputs.fresh("linked")

@@ -9,7 +9,7 @@ _TEXTS = {"newsgroups": "20newsgroups", "paraphrase": "msrp"}
 _NO_COUNTS = "network.use_counts=false"
 
 
-def _rows(parts, tasks):
+def rows_of(parts, tasks):
     for task in tasks:
         tables = evaluate(task, parts, Location.of(inputs.DATA / (_SENSES | _TEXTS)[task]))
         del tables["notes"]
@@ -23,10 +23,20 @@ def _changed(*settings):
     return inputs.rebuilt("full", *inputs.arguments("full"), *flags)[0]
 
 
-def encoder_model(encoder):
+def encoder_arguments(encoder):
     """WordNet and the full model's word vectors, with no corpus to learn from."""
-    flags = "--network", inputs.WORDNET, "--vectors", inputs.model("full").folder.location / "words"
-    return inputs.kept(f"wordnet-{encoder.rpartition('/')[2]}", *flags, "--encoder", encoder)[0]
+    return (
+        "--network",
+        inputs.WORDNET,
+        "--vectors",
+        inputs.model("full").folder.location / "words",
+        "--encoder",
+        encoder,
+    )
+
+
+def encoder_model(encoder):
+    return inputs.kept(f"wordnet-{encoder.rpartition('/')[2]}", *encoder_arguments(encoder))[0]
 
 
 def senses(encoder=None):
@@ -35,17 +45,17 @@ def senses(encoder=None):
     `wsd` is given each lemma, part of speech and span, except in the table `raw_text`. With an encoder, the build has
     that corpus's word vectors and not its text.
     """
-    return _rows(encoder_model(encoder), ["wsd", "wic"]) if encoder else _rows(inputs.model("full"), _SENSES)
+    return rows_of(encoder_model(encoder), ["wsd", "wic"]) if encoder else rows_of(inputs.model("full"), _SENSES)
 
 
 def classification():
     """The model of Wikipedia and WordNet, and each task's training labels for a linear SVM."""
-    return _rows(inputs.model("full"), _TEXTS)
+    return rows_of(inputs.model("full"), _TEXTS)
 
 
 def no_counts():
     """Wikipedia, and WordNet without counts or sense order. `wsd` is given each lemma, part of speech and span."""
-    return _rows(_changed(_NO_COUNTS), ["wsd", "mix"])
+    return rows_of(_changed(_NO_COUNTS), ["wsd", "mix"])
 
 
 def ablations():
@@ -53,7 +63,7 @@ def ablations():
     network = [_NO_COUNTS], [_NO_COUNTS, "network.gloss_weight=0"], [_NO_COUNTS, "network.mix=exact"]
     for settings in ([], *network, ["topics.shrink=false"]):
         parts = _changed(*settings) if settings else inputs.model("full")
-        rows = [row for row in _rows(parts, ["wsd", "mix", "scws"]) if row["table"] == "results"]
+        rows = [row for row in rows_of(parts, ["wsd", "mix", "scws"]) if row["table"] == "results"]
         row = {"settings": settings}
         for name, where in {
             "wsd": {"task": "wsd"},
@@ -70,4 +80,4 @@ def ablations():
 def paper():
     """Wikipedia and WordNet under the paper preset with 20 topics. `wsd` is given lemma, part of speech and span."""
     parts, _ = inputs.kept("paper", *inputs.arguments("full"), *inputs.PAPER)
-    return _rows(parts, _SENSES | _TEXTS)
+    return rows_of(parts, _SENSES | _TEXTS)

@@ -1,18 +1,17 @@
 """The `tag` command, from its start to its table on disk."""
 
 from tests.benchmarks import inputs, measure
-from tests.benchmarks.records import ROOT
 
 
 def command():
-    """Compressed JSON lines of Wikipedia, and the model of Wikipedia and WordNet, on all cores.
+    """Compressed JSON lines of Wikipedia, and the model of Wikipedia and WordNet, in two tasks at a time.
 
-    Tokens are counted between spaces. An earlier release tags only the smaller corpus.
+    Tokens are counted between spaces.
     """
-    for size, checkout in [*(("small", checkout) for checkout in inputs.CHECKOUTS), ("full", ROOT)]:
-        arguments = inputs.full_model_of(checkout), "--corpus", inputs.corpus(size), "--out", inputs.fresh("tags")
-        run = measure.senselib("tag", *arguments, checkout=checkout)
-        tokens = sum(len(text.split()) for text in inputs.texts(size))
+    tokens = sum(len(text.split()) for text in inputs.texts("small"))
+    for checkout in inputs.CHECKOUTS:
+        arguments = inputs.full_model_of(checkout), "--corpus", inputs.corpus("small"), "--out", inputs.fresh("tags")
+        run = measure.senselib("tag", *arguments, "--master", "local[2]", checkout=checkout)
         speed = round(tokens / run["seconds"], -3)
         yield {"tokens": tokens, "release": measure.release(checkout), "tokens_a_second": int(speed)} | run
     inputs.fresh("tags")

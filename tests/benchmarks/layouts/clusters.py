@@ -26,6 +26,7 @@ def many_senses(records):
 
 
 def link_command(records):
-    yield "Command", "Release", "Tokens", "Rows", "CPU seconds", "A worker's own memory"
+    yield "Command", "Network", "Release", "Tokens", "Rows", "Seconds", "CPU seconds", "A worker's own memory"
     for row in records.rows("link-command"):
-        yield cells(row, "`{job}`", "{release}", "{tokens:,}", "{rows:,}", "{cpu_s}", "{worker_peak_mb:,} MB")
+        costs = "{seconds}", "{cpu_s}", "{worker_peak_mb:,} MB"
+        yield cells(row, "`{job}`", "{network}", "{release}", "{tokens:,}", "{rows:,}", *costs)

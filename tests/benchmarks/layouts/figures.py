@@ -72,7 +72,12 @@ def newsgroups(records):
 
 def wsd(records):
     yield "Given", "Sets", "F1", "First sense", "Difference"
-    for name, title in (("scores", "Counts"), ("no-counts", "No counts"), ("scores-encoder", "Counts and an encoder")):
+    for name, title in {
+        "scores": "Counts",
+        "no-counts": "No counts",
+        "scores-encoder": "Counts and an encoder",
+        "semcor-encoder": "Counts, an encoder and SemCor as examples",
+    }.items():
         yield f"{title}; lemma, part of speech and span", "Held out", *cells(_held_out(records, name), *COMPARED)
         yield "", "All three", *cells(_all_sets(records, name), *COMPARED)
     for instances, title in (("ambiguous", "Held out, lemmas with several senses"), ("all", "Held out")):

@@ -26,13 +26,13 @@ def semeval(records):
 def growth_points(records):
     """The preset at each size. The largest is a whole build."""
     whole = records.row("paper", task="scws", senses="topic vectors", measure="AvgSimC", pairs="all")
-    return [*records.rows("scws-growth", topics={}), whole | {"tokens": 64_000_000}]
+    return [*records.rows("scws-small", topics={}), *records.rows("scws-growth"), whole | {"tokens": 64_000_000}]
 
 
 def growth(records):
     yield "Tokens", "Changed", "Tokens a topic", "Topics", "Global", "Difference", "Another's context", "Well seen only"
     *smaller, whole = growth_points(records)
-    for row in (*smaller, whole, *(row for row in records.rows("scws-growth") if row["topics"])):
+    for row in (*smaller, whole, *(row for row in records.rows("scws-small") if row["topics"])):
         changed = ", ".join(f"`{key}={value}`" for key, value in row.get("topics", {}).items())
         figures = cells(row, "{topic_tokens:,}", *COMPARED, "{other_context:+}", "{well_seen:+}")
         yield f"{row['tokens'] / 1e6:.0f}M", changed, *figures

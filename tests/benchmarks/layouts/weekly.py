@@ -5,19 +5,12 @@ from tests.benchmarks.layouts.cells import cells
 
 def more_text(records):
     yield "Build", "Tokens", "Words", "Senses", "Senses of split words", "Topics", "Word similarity"
-    for title, text, previous in (
-        ("The first", "first", False),
-        ("A tenth more, `--previous`", "tenth", True),
-        ("A third more, `--previous`", "third", True),
-        ("A third more, fresh and then rotated", "third", False),
-    ):
-        row = records.row("more-text", text=text, previous=previous)
-        shares = (
-            "{words_close}% of {words:,}",
-            "{senses_kept}% of {senses:,}",
-            "{those_kept}% of {senses_of_split_words:,}",
-        )
-        yield title, *cells(row, "{tokens:,}", *shares, "{topics_kept} of {topics}", "{word_similarity}")
+    yield "The first", *cells(records.row("more-text", text="first"), "{tokens:,}", "", "", "", "", "{word_similarity}")
+    shares = "{words_close}% of {words:,}", "{senses_kept}% of {senses:,}", "{those_kept}% of {senses_of_split_words:,}"
+    for text in ("tenth", "third"):
+        row = records.row("more-text", text=text)
+        yield f"A {text} more", *cells(row, "{tokens:,}", *shares, "{topics_kept} of {topics}", "{word_similarity}")
+        yield "Its training alone, rotated", *cells(row, "", "{trained_close}%", "", "", "", "{trained_similarity}")
 
 
 def edited_taxonomy(records):

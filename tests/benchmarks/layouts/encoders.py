@@ -1,0 +1,16 @@
+"""The tables of docs/encoder.md."""
+
+from tests.benchmarks.layouts.cells import cells
+
+
+def side_by_side(records):
+    yield "Encoder", "Width", "File", "Mentions a CPU second", "CoarseWSD", "French acronyms", "SemCor, by examples"
+    for row in records.rows("encoders"):
+        scores = "{coarsewsd}", "{french}", "{semcor}"
+        yield cells(row, "`{encoder}`", "{width}", "{file_mb} MB", "{mentions_a_second}", *scores)
+
+
+def link_speed(records):
+    yield "The encoder reads", "CPU seconds", "F1"
+    for row in records.rows("speed-encoder"):
+        yield row["reads"].capitalize(), *cells(row, "{cpu_s}", "{F1}")
