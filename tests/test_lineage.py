@@ -91,6 +91,22 @@ def test_words_are_turned_onto_the_previous_ones_unless_they_are_unrelated(tmp_p
         assert not rotate_words(folder / "refused", stage(name, words, matrix), previous)["agrees"]
 
 
+def test_a_trained_word_moves_as_far_as_its_new_uses_outweigh_its_old_ones(tmp_path):
+    folder, names = Location.of(tmp_path), [f"w{n}" for n in range(2000)]
+    old = unit(np.random.default_rng(0).normal(size=(2000, 4)))
+    new, counts = old.copy(), np.full(2000, 100)
+    old[:3], new[:3], counts[1] = [1, 0, 0, 0], [0, 1, 0, 0], 900
+    previous, trained = (
+        Stage(folder / name, write_words(folder / name, [rows], 4))
+        for name, rows in (
+            ("old", (names, np.full(2000, 100), old)),
+            ("new", (["w0", "w1", "x", *names[3:]], counts, new)),
+        )
+    )
+    followed = read_vectors(Stage(folder / "out", rotate_words(folder / "out", trained, previous)), np.arange(3))
+    np.testing.assert_allclose(followed, unit(np.array([[1.0, 1, 0, 0], [1, 9, 0, 0], [0, 1, 0, 0]])), atol=0.01)
+
+
 def test_lda_keeps_the_order_of_known_topics_and_finds_a_new_one():
     random, blocks = np.random.default_rng(0), np.kron(np.eye(4), np.ones(10))
     documents = sparse.csr_matrix(random.poisson(2 * blocks[np.arange(80) % 4]))

@@ -1,9 +1,21 @@
-"""Which of a word's new senses descend from which of its old ones."""
+"""How a word's new vector follows its old one, and which of its new senses descend from which of its old ones."""
 
 import numpy as np
 
+from senselib.maths.vectors import unit
+
 # Of two vectors that may stand for one meaning. A topic in common is a second witness.
 LEAST_COSINE, LEAST_IN_ONE_TOPIC = 0.8, 0.7
+
+
+def pooled(new: np.ndarray, new_counts: np.ndarray, old: np.ndarray, old_counts: np.ndarray) -> np.ndarray:
+    """Unit vectors (n, d): the mean of two trainings in one space, each weighted by the uses (n,) that it saw.
+
+    Much of what differs between two trainings is chance, which the mean damps. A word whose uses have multiplied still
+    goes where the new text takes it.
+    """
+    share = (old_counts / (old_counts + new_counts))[:, None].astype(np.float32)
+    return unit((1 - share) * unit(new) + share * unit(old))
 
 
 def descent(old: np.ndarray, new: np.ndarray, share_a_topic: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -40,10 +40,9 @@ REVISIONS = {
     "sentences": 1,
     "vocabulary": 1,
     "lemmas": 1,
-    "known_vectors": 1,
     "word2vec": 1,
     "words": 1,
-    "rotation": 1,
+    "rotation": 2,
     "lda": 1,
     "assign": 1,
     "topic_word2vec": 1,
@@ -64,7 +63,7 @@ REVISIONS = {
     "learn": 1,
     "sweeps": 1,
     "network_senses": 1,
-    "teach": 1,
+    "teach": 2,
     "phrases": 1,
     "proposals": 1,
     "join": 2,
@@ -106,7 +105,7 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     training, earlier_topics = None if kept else corpus, lineage.previous_topics(work, plan)
     found, space = both(
         lambda: (find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)),
-        partial(word_space, work, plan, training, given, earlier),
+        partial(word_space, work, plan, training, given),
     )
     topics, sample = found
     space, same_space = lineage.in_previous_space(work, plan, space, earlier)

@@ -120,7 +120,7 @@ def test_running_it_again_on_its_own_output_changes_nothing(edited, cli):
 def test_other_text_keeps_the_space_and_the_numbers_of_the_topics(edited, retrained):
     before, after = vectors(edited[0]), vectors(retrained)
     shared = before.index.intersection(after.index)
-    assert np.quantile(cosine(np.stack(before[shared]), np.stack(after[shared])), 0.1) > 0.85
+    assert np.quantile(cosine(np.stack(before[shared]), np.stack(after[shared])), 0.05) > 0.85
     assert manifest(retrained)["space_id"] == manifest(edited[0])["space_id"]
     old, new = (pd.read_parquet(model / "topics")["top_words"] for model in (edited[0], retrained))
     assert all(len(set(a) & set(b)) > 5 for a, b in zip(old, new, strict=True))

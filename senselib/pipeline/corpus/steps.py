@@ -7,7 +7,7 @@ from senselib.pipeline.corpus.documents import Documents
 from senselib.pipeline.corpus.sentences import analyse
 from senselib.pipeline.corpus.vocabulary import number_words
 from senselib.pipeline.corpus.word2vec import train_global
-from senselib.pipeline.corpus.words import import_vectors, known_vectors, words_of_corpus
+from senselib.pipeline.corpus.words import import_vectors, words_of_corpus
 from senselib.plan import Plan
 from senselib.settings import Word2VecSettings
 from senselib.stored.work import Input, Stage, Work
@@ -55,19 +55,13 @@ def read_corpus(work: Work, plan: BuildPlan, keys: Stage | None) -> ReadCorpus |
     return ReadCorpus(sentences, vocabulary, word2vec)
 
 
-def word_space(
-    work: Work, plan: BuildPlan, corpus: ReadCorpus | None, given: Stage | None, previous: Stage | None = None
-) -> Space:
-    """Training starts from the `previous` words, where the trainer can."""
+def word_space(work: Work, plan: BuildPlan, corpus: ReadCorpus | None, given: Stage | None) -> Space:
     settings = plan.settings
     warm_start = settings.topics.count and settings.topics.warm_start
     if given and not (corpus and warm_start):
         return Space(given, None, None)
     assert corpus, "a build has vectors or a corpus"
     vocabulary, word2vec = corpus.vocabulary, corpus.word2vec
-    start = {}
-    if previous and word2vec.trainer == "kernel":
-        start["known"] = work.run_here("known_vectors", known_vectors, vocabulary=vocabulary, previous=previous)
-    trained = work.run("word2vec", train_global, vocabulary=vocabulary, settings=word2vec, seed=settings.seed, **start)
+    trained = work.run("word2vec", train_global, vocabulary=vocabulary, settings=word2vec, seed=settings.seed)
     words = work.run_here("words", words_of_corpus, vocabulary=vocabulary, word2vec=trained, centre=word2vec.centre)
     return Space(given or words, trained, words) if warm_start else Space(words, None, None)

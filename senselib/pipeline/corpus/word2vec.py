@@ -64,14 +64,8 @@ def trained_weights(stage: Stage) -> Weights:
 
 
 def train_global(
-    spark: SparkSession,
-    out: Location,
-    vocabulary: Stage,
-    settings: Word2VecSettings,
-    seed: int,
-    known: Stage | None = None,
+    spark: SparkSession, out: Location, vocabulary: Stage, settings: Word2VecSettings, seed: int
 ) -> Summary:
-    """`known` holds vectors to start from, for the words that have one."""
     tokens, passages = vocabulary["tokens"], read_passages(spark, vocabulary).select("key", "tokens", "lengths")
     # Chosen from the corpus and not from the cluster, so that the result does not depend on where it is built.
     by_size = 1 if tokens < ONE_SHARD_TOKENS else min(_MOST_SHARDS, 2 * -(-tokens // (2 * _TOKENS_A_SHARD)))
@@ -80,7 +74,7 @@ def train_global(
     rounds = settings.epochs * rounds_an_epoch if shards > 1 else 0
 
     for number in range((read_progress(out) or {"round": -1})["round"] + 1, rounds + 1):
-        training = _Round(out, vocabulary, known, settings, seed, shards, rounds, number)
+        training = _Round(out, vocabulary, settings, seed, shards, rounds, number)
         if number == 0:
             # Shards that start from noise settle on different axes, and their changes would cancel.
             share = min(0.25, _WARM_UP_TOKENS / tokens) if rounds else 1
@@ -104,7 +98,6 @@ class _Round:
 
     out: Location
     vocabulary: Stage
-    known: Stage | None
     settings: Word2VecSettings
     seed: int
     shards: int
@@ -128,9 +121,6 @@ class _Round:
         """All of the training if there is one shard, else the warm-up."""
         settings, seed, words = self.settings, self.seed, self.vocabulary["words"]
         weights = initial_weights(words, settings.dimensions, seed)
-        if self.known:
-            vectors = read_floats(self.known / "vectors", np.empty((words, settings.dimensions), np.float32))
-            np.copyto(weights[0, :, : settings.dimensions], vectors, where=vectors.any(axis=1, keepdims=True))
         with spooled(passages, words) as spool:
             if settings.trainer == "gensim":
                 weights[0, :, : settings.dimensions] = train_gensim(spool, 1, settings, seed)

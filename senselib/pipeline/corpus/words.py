@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from senselib.maths.vectors import unit
 from senselib.model.schema import TABLES
@@ -13,7 +12,7 @@ from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.word2vec import trained_weights
 from senselib.readers import Vectors
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, read_floats, read_here, write_floats, write_here
+from senselib.stored.tables import QUERIED_ROWS, read_floats, read_here, write_here
 from senselib.stored.work import Stage, Summary
 
 _ROWS_AT_ONCE = 16_384
@@ -34,13 +33,6 @@ def words_of_corpus(out: Location, vocabulary: Stage, word2vec: Stage, centre: b
     pieces = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(words), _ROWS_AT_ONCE))
     parts = ((words[piece], counts[piece], unit(unit(vectors[piece]) - origin)) for piece in pieces)
     return write_words(out, parts, word2vec["dimensions"])
-
-
-def known_vectors(out: Location, vocabulary: Stage, previous: Stage) -> Summary:
-    """Raw unit vectors (V, d) of the vocabulary from the previous model's words, with zeros for new ones."""
-    rows = pc.index_in(read_vocabulary(vocabulary), read_words(previous)).fill_null(-1).to_numpy()
-    write_floats(out / "vectors", unit(read_vectors(previous, rows)))
-    return {"words": int((rows >= 0).sum())}
 
 
 def origin_of(vectors: np.ndarray, centre: bool) -> np.ndarray:

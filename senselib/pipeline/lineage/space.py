@@ -1,15 +1,17 @@
-"""Keeping the previous model's space: its words as they are, or new ones turned to face them."""
+"""Keeping the previous model's space: its words as they are, or new ones turned to face them and pooled with them."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
 
 from senselib.maths.anchors import procrustes
+from senselib.maths.lineage import pooled
 from senselib.maths.vectors import cosine, unit
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import TABLES
-from senselib.pipeline.corpus.words import read_vectors, read_words, stream_words, write_words
+from senselib.pipeline.corpus.words import WordRows, read_vectors, read_words, stream_words, write_words
 from senselib.pipeline.lineage.reading import stream
 from senselib.storage import Location
 from senselib.stored.tables import read_here
@@ -46,5 +48,18 @@ def rotate_words(out: Location, words: Stage, previous: Stage) -> Summary:
         )
         return {"agrees": False, "agreement": agreement, "warnings": [warning]}
     rotation = procrustes(own, target).astype(np.float32)
-    rotated = ((names, counts, vectors @ rotation) for names, counts, vectors in stream_words(words))
-    return write_words(out, rotated, words["dimensions"]) | {"agrees": True, "agreement": agreement}
+    followed = _followed(words, previous, rotation)
+    return write_words(out, followed, words["dimensions"]) | {"agrees": True, "agreement": agreement}
+
+
+def _followed(words: Stage, previous: Stage, rotation: np.ndarray) -> Iterator[WordRows]:
+    """Given vectors have no counts, and are only rotated."""
+    old = read_here(previous / "words", TABLES["words"], ["word", "count"])
+    for names, counts, vectors in stream_words(words):
+        if counts.null_count:
+            yield names, counts, vectors @ rotation
+            continue
+        rows = pc.index_in(names, old["word"])
+        old_counts = old["count"].take(rows).fill_null(0).to_numpy()
+        old_vectors = read_vectors(previous, rows.fill_null(-1).to_numpy())
+        yield names, counts, pooled(vectors @ rotation, counts.to_numpy(), old_vectors, old_counts)
