@@ -79,6 +79,13 @@ def test_exact_and_hidden_labels(table, edges):
     assert [edge for edge in edges(read, by="lemma") if "bnak" in edge] == [("bnak", "bank", "synonym")]
 
 
+def test_a_column_may_be_headed_by_its_role_but_a_flag_is_no_hidden_label(table):
+    read = table("term,synonyms,hidden,broad\nbank,firm,bnak,firm\n")
+    assert (column(read), column(read, "hidden")) == (["bank", "bnak"], [False, True])
+    flagged = table("term,Hidden\nbank,yes\nlamp,FALSE\n")
+    assert (column(flagged), "only yes and no" in flagged.warnings[0]) == (["bank", "lamp"], True)
+
+
 @pytest.mark.parametrize(
     "header, options",
     [

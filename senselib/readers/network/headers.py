@@ -25,7 +25,7 @@ _TERM = _names("""term, preferred term, label, pref label, name, preferred label
     concept label, term name, term label, class name, display name, skos:prefLabel, rdfs:label, terms""")
 # These also begin the lines above a header, so alone they do not make one.
 _WEAK_TERM = _names("concept, title, keyword, descriptor, topic, tag, entity, category name, category")
-_INEXACT = {scope: _scope(scope) for scope in INEXACT_SCOPES}
+_INEXACT = {scope: (*_scope(scope), scope) for scope in INEXACT_SCOPES}
 # Of several columns for a role, the one whose name comes first here is used.
 _USUAL = {
     "term": _TERM + _WEAK_TERM,
@@ -40,7 +40,7 @@ _USUAL = {
         alternate labels, alternative names, alternate names, alt names, other names, alternative terms, entry terms,
         non-preferred terms, used for, also known as, variants, abbreviations, abbreviation, acronyms, acronym,
         skos:altLabel"""),
-    "hidden": _names("hidden labels, hidden label, hidden synonyms, misspellings, skos:hiddenLabel"),
+    "hidden": _names("hidden labels, hidden label, hidden synonyms, misspellings, skos:hiddenLabel, hidden"),
     "exact": _names("exact, exact match, case sensitive, match case, match, matching"),
     "obsolete": _names("obsolete, is obsolete, deprecated, is deprecated, owl:deprecated, retired"),
     "status": ("status",),

@@ -36,8 +36,17 @@ def add_rows(taxonomy: Taxonomy, files: list[DataFile], options: ReadOptions) ->
     reader = TaxonomyTable(files, options, taxonomy.warnings)
     with Problems() as problems:
         for table in reader.tables(2**31, problems):
-            _Rows(taxonomy, reader, table, problems).add_all()
+            _Rows(taxonomy, reader, _without_hidden_flag(taxonomy, table), problems).add_all()
     return reader.layout
+
+
+def _without_hidden_flag(taxonomy: Taxonomy, table: pa.Table) -> pa.Table:
+    """A column `Hidden` may say whether a shop shows the row, and "yes" is then no label."""
+    cells = table["hidden"].drop_null().unique().to_pylist() if "hidden" in table.column_names else []
+    if not cells or None in map(yes_or_no, cells):
+        return table
+    taxonomy.warnings.append(f"{taxonomy.path}: the column of hidden labels holds only yes and no, so it is ignored.")
+    return table.drop_columns("hidden")
 
 
 def _name(term: str) -> str:
