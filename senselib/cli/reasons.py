@@ -30,6 +30,7 @@ _FEATURES = {
     "encoded_word": "the encoder: the mention against the sense's word",
     "encoded_passage": "the encoder: the sentence against the gloss",
     "encoded_uses": "the encoder: the context against the sense's other uses",
+    "encoded_examples": "the encoder: what the examples taught",
     "bias": "most matches are meant",
     "seen": "the corpus has uses like this one",
     "cluster_fit": "how well such uses fit a sense",

@@ -165,6 +165,16 @@ class NetworkFeatures(Features):
         contexts, profiles, senses = self._encoded
         return paired_products(contexts[1], self.owners, profiles[1], senses)
 
+    @property
+    def encoded_mentions(self) -> np.ndarray:
+        """(t, width): the encoder's vector of each mention's own word, or zeros if that was not in doubt."""
+        return self._encoded[0][0]
+
+    @property
+    def encoded_examples(self) -> np.ndarray:
+        rows, words = self.learnt.taught.rows(*self._pairs), self.encoded_mentions
+        return paired_products(words, self.owners, *self.learnt.taught.vectors("encoded", rows, words.shape[1]))
+
     @cached_property
     def encoded_uses(self) -> np.ndarray:
         """As `uses`, in the encoder's space."""

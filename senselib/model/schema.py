@@ -142,7 +142,9 @@ TABLES: dict[str, pa.Schema] = (
                 "place": pa.string(),
             }
         ),
-        "taught": pa.schema(_TERM_AND_CONCEPT | {"bias": pa.float64(), "near": VECTOR, "wide": VECTOR}),
+        "taught": pa.schema(
+            _TERM_AND_CONCEPT | {"bias": pa.float64(), "near": VECTOR, "wide": VECTOR, "encoded": VECTOR}
+        ),
         "taught_by": pa.schema({"term": pa.int32(), "example": pa.int32(), "context": VECTOR}),
         "keys": pa.schema(
             {

@@ -24,6 +24,7 @@ FORMAT_1: Weights = {
 
 
 _EXAMPLES = {"examples": 1.0}  # corrections are fitted in log odds, on top of all the rest
+_ENCODED_EXAMPLES = {"encoded_examples": 1.0}
 # Not fitted, for want of labelled text with a topic column. A tilt is a log ratio of shares, as the prior is.
 _TOPIC = {"topic": 0.7}
 # These are from `python -m tests.fitting scoring`.
@@ -50,7 +51,7 @@ def current_weights(wordnet: bool, encoded: bool) -> Weights:
     weights = FORMAT_1 | {"network": network, "none": none, "induced": _INDUCED}
     if encoded:
         more = _ENCODED_WORDNET if wordnet else _ENCODED_TAXONOMY
-        weights["encoded"] = {"network": network | more, "none": none | _ENCODED_NONE}
+        weights["encoded"] = {"network": network | more | _ENCODED_EXAMPLES, "none": none | _ENCODED_NONE}
     return weights
 
 

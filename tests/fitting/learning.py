@@ -1,4 +1,4 @@
-"""The constants of maths/learning.py and maths/teaching.py, on CoarseWSD's training labels."""
+"""The constants of maths/learning.py and maths/teaching.py, on CoarseWSD's training labels and SemCor."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ import numpy as np
 from senselib.maths import learning, teaching
 from senselib.maths.vectors import offsets_of
 from senselib.model.scoring import score
-from tests.benchmarks import linking
-from tests.fitting import labelled, search
+from tests.benchmarks import inputs, linking, scores
+from tests.fitting import labelled, search, tuning
 from tests.fitting.relearning import Relearning
 from tests.fitting.search import Choices
 
@@ -43,21 +43,21 @@ def _teaching():
     parts = linking.coarsewsd_model()[2]
     labels = labelled.coarsewsd(parts)
     evidence = [score(parts.network, batch, refusing=False) for batch in labels.batches]
-    scores = np.concatenate([each.scores for each in evidence])
+    odds = np.concatenate([each.scores for each in evidence])
     contexts = np.vstack([np.hstack(each.features.contexts) for each in evidence])
     starts, random = offsets_of(labels.sizes), np.random.default_rng(0)
     words = []
     for term in np.unique(labels.terms):
         own = random.permutation(np.flatnonzero(labels.terms == term))
         pairs = starts[own, None] + np.arange(labels.sizes[own[0]])
-        words.append((contexts[own], scores[pairs], labels.right[pairs]))
+        words.append((contexts[own], odds[pairs], labels.right[pairs]))
 
-    def loss(contexts, scores, right, count, variances):
+    def loss(contexts, odds, right, count, variances):
         half = len(right) // 2
         taught = slice(min(count, half))
-        weights = teaching.corrections(contexts[taught], scores[taught], right[taught].argmax(axis=1), *variances)
+        weights = teaching.corrections(contexts[taught], odds[taught], right[taught].argmax(axis=1), *variances)
         held_out = Choices(np.arange(len(right) - half + 1) * right.shape[1], right[half:].ravel())
-        return held_out.loss((scores + contexts @ weights[:, :-1].T + weights[:, -1])[half:].ravel())
+        return held_out.loss((odds + contexts @ weights[:, :-1].T + weights[:, -1])[half:].ravel())
 
     def likelihood(*variances):
         counts = {"with_few": _FEW, "with_half": len(contexts)}
@@ -67,6 +67,37 @@ def _teaching():
     yield from search.on_grid(likelihood, current, [(0.5, 1.5, 4), (2, 4, 8, 16)])
 
 
+def encoded_teaching():
+    """SemCor's words with 20 to 60 tags in a sixth of its documents: half of each's teach, and the rest are scored."""
+    parts = scores.encoder_model(inputs.ENCODER)
+    words = []
+    for mentions, right, shift in tuning.semcor_words(parts, 20, 60):
+        evidence = score(parts.network, mentions, refusing=False)
+        features, shape = evidence.features, (len(mentions), -1)
+        odds = evidence.scores + evidence.weights["prior"] * shift
+        words.append(
+            (np.hstack(features.contexts), features.encoded_mentions, odds.reshape(shape), right.reshape(shape))
+        )
+
+    def held_out(static, encoded, odds, right, variance):
+        half = len(right) // 2
+        variances = np.repeat([teaching.CONTEXT_VARIANCE, variance], [static.shape[1], encoded.shape[1]])
+        taught = np.hstack([static[:half], teaching.without_common_part(encoded[:half])])
+        weights = teaching.corrections(
+            taught, odds[:half], right[:half].argmax(axis=1), teaching.BIAS_VARIANCE, variances
+        )
+        return (odds + np.hstack([static, encoded]) @ weights[:, :-1].T + weights[:, -1])[half:], right[half:]
+
+    for variance in (0, 4, 8, 16, 32, 64):
+        odds, right = zip(*(held_out(*word, variance) for word in words), strict=True)
+        sizes = np.concatenate([np.full(*each.shape) for each in odds])
+        odds, right = (np.concatenate([each.ravel() for each in part]) for part in (odds, right))
+        choices = Choices(offsets_of(sizes), right)
+        measures = {"variance": variance, "loss": choices.loss(odds), "accuracy": choices.accuracy(odds)}
+        yield search.row("in the code" if variance == teaching.ENCODED_VARIANCE else "tried", measures)
+
+
 def fit():
     yield from _holding()
     yield from _teaching()
+    yield from encoded_teaching()

@@ -1,6 +1,6 @@
 """The tuning sets, as a model reads them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,11 +43,13 @@ class SemCor:
     choices: Choices
 
 
-def _semcor_pairs(parts, most=None, given_pos=True):
-    """Mentions; and for each pair whether it is right, its count, and that count less its document's own tags."""
+def _semcor_tags():
     documents = sorted(datasets.semcor(Location.of(inputs.DATA / "semcor")), key=lambda document: document[0])
-    tagged = [instance for _, instances in documents[::_EVERY] for instance in instances]
-    instances = tagged[:: len(tagged) // most] if most else tagged
+    return [instance for _, instances in documents[::_EVERY] for instance in instances]
+
+
+def _semcor_pairs(parts, tagged, instances, given_pos=True):
+    """Mentions; and for each pair whether it is right, its count, and that count less its document's own tags."""
     mentions, kept = given_mentions(parts, instances if given_pos else [replace(one, pos=None) for one in instances])
     table = parts.folder.read("profiles", ["sense_id", "count"]).take(mentions.senses)
     pairs = list(zip((instances[at] for at in kept[mentions.owners]), table["sense_id"].to_pylist(), strict=True))
@@ -59,8 +61,21 @@ def _semcor_pairs(parts, most=None, given_pos=True):
 
 
 def labelled_semcor(parts, most=None, given_pos=True):
-    mentions, right, counts, others = _semcor_pairs(parts, most, given_pos)
+    tagged = _semcor_tags()
+    instances = tagged[:: len(tagged) // most] if most else tagged
+    mentions, right, counts, others = _semcor_pairs(parts, tagged, instances, given_pos)
     return Labelled([mentions], right, shifts={"prior": np.log1p(others) - np.log1p(counts)})
+
+
+def semcor_words(parts, least, most):
+    """Of every other ambiguous word with so many tags: the mentions, which pairs are right, and the priors' shifts."""
+    tagged, words = _semcor_tags(), defaultdict(list)
+    for instance in tagged:
+        words[instance.lemma, instance.pos].append(instance)
+    for instances in [instances for instances in words.values() if least <= len(instances) <= most][::2]:
+        mentions, right, counts, others = _semcor_pairs(parts, instances, instances)
+        if len(right) > len(mentions) and np.bincount(mentions.owners, right).all():
+            yield mentions, right, np.log1p(others) - np.log1p(counts)
 
 
 def labelled_semeval(parts):
@@ -82,7 +97,8 @@ def labelled_computing(parts):
 
 
 def semcor(parts):
-    mentions, right, _, counts = _semcor_pairs(parts)
+    tagged = _semcor_tags()
+    mentions, right, _, counts = _semcor_pairs(parts, tagged, tagged)
     sizes = np.diff(mentions.offsets)
     usable = (sizes > 1) & (np.bincount(mentions.owners, right) > 0)
     offsets, chosen = offsets_of(sizes[usable]), usable[mentions.owners]

@@ -10,8 +10,16 @@ from pyspark.sql import functions as F
 
 from senselib.maths.contexts import use_vectors
 from senselib.maths.learning import NONE, UNLABELLED
-from senselib.maths.teaching import BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE, corrections
+from senselib.maths.teaching import (
+    BIAS_VARIANCE,
+    COMPLETE_BIAS_VARIANCE,
+    CONTEXT_VARIANCE,
+    ENCODED_VARIANCE,
+    corrections,
+    without_common_part,
+)
 from senselib.model.arrays import pack, unpack
+from senselib.model.features import NetworkFeatures
 from senselib.model.schema import TABLES
 from senselib.model.scoring import score
 from senselib.pipeline.learning.draft import Draft
@@ -36,6 +44,7 @@ _SCORED = pa.schema(
         "scores": pa.binary(),  # float32
         "none": pa.float64(),  # log odds
         "contexts": pa.binary(),  # the near and the wide one
+        "encoded": pa.binary(),  # the word as the encoder read it; empty without one
     }
 )
 
@@ -43,7 +52,7 @@ _SCORED = pa.schema(
 def teach_terms(
     spark: SparkSession, out: Location, texts: Stage, placed: Stage, draft: Draft, complete: bool
 ) -> Summary:
-    width = draft.tables["words"]["dimensions"]
+    width, encoded_width = draft.tables["words"]["dimensions"], draft.encoder["width"] if draft.encoder else 0
     variance = COMPLETE_BIAS_VARIANCE if complete else BIAS_VARIANCE
 
     def scored(batches: Batches) -> Iterator[dict]:
@@ -56,6 +65,8 @@ def teach_terms(
             matches, concepts, rows = matches.take(kept), concepts[kept], rows[kept]
             for own, mentions in parts.terms.batches(matches, group["text"], group["topic"]):
                 evidence = score(parts.network, mentions)
+                features = evidence.features
+                assert isinstance(features, NetworkFeatures)
                 candidates = parts.network.concepts[mentions.senses].astype(np.int32)
                 yield {
                     "term": mentions.terms,
@@ -64,7 +75,8 @@ def teach_terms(
                     "concepts": packed_runs(candidates, mentions.offsets),
                     "scores": packed_runs(evidence.scores.astype(np.float32), mentions.offsets),
                     "none": evidence.none_scores,
-                    "contexts": pack(np.hstack(list(evidence.features.contexts))),
+                    "contexts": pack(np.hstack(list(features.contexts))),
+                    "encoded": pack(features.encoded_mentions if encoded_width else np.zeros((len(mentions), 0))),
                 }
 
     def teach(bucket: pd.DataFrame) -> pd.DataFrame:
@@ -72,10 +84,14 @@ def teach_terms(
         # Examples are numbered by their documents' digests, so the first are a fair sample.
         bucket = bucket.sort_values(["term", "example"]).drop_duplicates("example")
         terms = bucket.groupby("term").head(MOST_EXAMPLES).groupby("term")
-        taught = [_teach(int(term), examples, width, variance) for term, examples in terms]
+        taught = [_teach(int(term), examples, width, encoded_width, variance) for term, examples in terms]
         keys, weights = (np.concatenate(part) for part in zip(*taught, strict=True))
         rows = {"term": keys[:, 0], "concept": keys[:, 1], "bias": weights[:, -1].astype(float)}
-        rows |= {"near": weights[:, :width], "wide": weights[:, width:-1]}
+        rows |= {
+            "near": weights[:, :width],
+            "wide": weights[:, width : 2 * width],
+            "encoded": weights[:, 2 * width : -1],
+        }
         write_file(part(out / "taught", number), TABLES["taught"], [rows], QUERIED_ROWS)
 
         shown = bucket.groupby("term").head(_SHOWN_EXAMPLES)
@@ -88,12 +104,17 @@ def teach_terms(
     return {"terms": sum(for_each_bucket(rows, 2 * (placed["examples"] + placed["implied_none"]), teach))}
 
 
-def _teach(term: int, examples: pd.DataFrame, width: int, variance: float) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of the term and a concept, and the corrections of each. "None" is corrected apart from the choice."""
+def _teach(
+    term: int, examples: pd.DataFrame, width: int, encoded_width: int, variance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of the term and a concept, and the corrections of each.
+
+    "None" is corrected apart from the choice, and without the encoder, which reads few mentions for its sake.
+    """
     contexts, labels = unpack(examples["contexts"], 2 * width), examples["label"].to_numpy()
     either = np.column_stack([np.zeros(len(labels)), examples["none"]])
     accepting, refusing = corrections(contexts, either, (labels == NONE).astype(int), variance)
-    keys, weights = [NONE], [refusing - accepting]
+    keys, weights = [NONE], [np.insert(refusing - accepting, 2 * width, np.zeros(encoded_width))]
 
     meant = examples[labels != NONE]
     candidates, offsets = unpacked_runs(meant["concepts"].to_numpy(), np.int32)
@@ -102,8 +123,8 @@ def _teach(term: int, examples: pd.DataFrame, width: int, variance: float) -> tu
         scores = np.full((len(meant), len(concepts)), -np.inf)
         owners = np.repeat(np.arange(len(meant)), np.diff(offsets))
         scores[owners, column] = unpacked_runs(meant["scores"].to_numpy(), np.float32)[0]
+        inputs = np.hstack([contexts[labels != NONE], without_common_part(unpack(meant["encoded"], encoded_width))])
+        variances = np.repeat([CONTEXT_VARIANCE, ENCODED_VARIANCE], [2 * width, encoded_width])
         keys += concepts.tolist()
-        weights += list(
-            corrections(contexts[labels != NONE], scores, np.searchsorted(concepts, meant["label"]), variance)
-        )
+        weights += list(corrections(inputs, scores, np.searchsorted(concepts, meant["label"]), variance, variances))
     return np.column_stack([np.full(len(keys), term), keys]), np.array(weights)
