@@ -96,7 +96,9 @@ def use_vectors(contexts: np.ndarray) -> np.ndarray:
 
 def centred(uses: np.ndarray, background: np.ndarray) -> np.ndarray:
     """Unit `uses` (t, d) without the mean of all uses, which says only what the corpus is about. Zeros stay zeros."""
-    return unit(uses - background * uses.any(axis=1, keepdims=True))
+    moved = uses - background
+    moved[np.einsum("td,td->t", uses, uses) == 0] = 0
+    return unit(moved)
 
 
 @kernel

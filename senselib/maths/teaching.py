@@ -8,7 +8,7 @@ from senselib.maths.vectors import unit
 
 # Prior variances, from `python -m tests.fitting learning`. Corrections are chosen for being wrong, so they say less of
 # how common a sense is than documents that are labelled in full.
-CONTEXT_VARIANCE, ENCODED_VARIANCE = 2.0, 16.0
+CONTEXT_VARIANCE, ENCODED_VARIANCE = 2.0, 32.0
 BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE = 1.5, 8.0
 
 

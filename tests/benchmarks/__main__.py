@@ -22,6 +22,7 @@ BENCHMARKS = {
     "million-labels": "link_speed:million_labels",
     "demo": "waiting:demo",
     "full": "builds:full",
+    "full-earlier": "builds:earlier",
     "scores": "scores:senses",
     "scores-encoder": "scores:senses",
     "semcor-encoder": "encoders:semcor_examples",

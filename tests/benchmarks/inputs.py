@@ -46,7 +46,7 @@ def fresh(name):
     return KEPT / name
 
 
-def _built(name, flags, checkout=ROOT):
+def built(name, flags, checkout=ROOT):
     """What was measured when the model in KEPT was built, which is now if it is not there."""
     record = KEPT / f"{name}.json"
     if not record.exists():
@@ -59,7 +59,7 @@ def _built(name, flags, checkout=ROOT):
 
 def kept(name, *flags):
     """A model that later benchmarks may use too, and what its build took."""
-    measured = _built(name, flags)
+    measured = built(name, flags)
     return Parts.open(KEPT / name), measured
 
 
@@ -82,7 +82,7 @@ def model(size):
 
 def full_model_of(checkout):
     name = "full" if checkout == ROOT else f"full-{measure.release(checkout)}"
-    _built(name, arguments("full"), checkout)
+    built(name, arguments("full"), checkout)
     return KEPT / name
 
 

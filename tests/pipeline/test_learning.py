@@ -12,8 +12,10 @@ import pytest
 import senselib.spark
 from senselib import InputError, SenseModel
 from senselib.encoder import Encoder
+from senselib.model.arrays import pack
 from senselib.model.explaining import explain
 from senselib.model.parts import Parts
+from senselib.pipeline.learning.teach import teach_term
 from tests import planted
 from tests.tiny_encoder import write_encoder
 
@@ -165,3 +167,15 @@ def test_a_model_with_an_encoder_never_answers_without_it(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(InputError, match=r"senselib\[encoder\]"):
         SenseModel.load(folder / "learnt").link(COOKING)
+
+
+def test_examples_teach_by_the_encoder_where_word_vectors_say_nothing():
+    labels, words = np.arange(20) % 2, np.array([[0.8, 0.6, 0], [0.8, 0, 0.6]], np.float32)
+    examples = pd.DataFrame({"label": labels, "none": -5.0, "encoded": pack(words[labels])}).assign(
+        contexts=bytes(16), concepts=np.int32([0, 1]).tobytes(), scores=bytes(8)
+    )
+    keys, weights = teach_term(7, examples, width=2, encoded_width=3, variance=1.5)
+    assert keys.tolist() == [[7, -1], [7, 0], [7, 1]]
+    odds = words @ (weights[1] - weights[2])[4:7]
+    assert odds[0] > 2 > -2 > odds[1]
+    assert not weights[0, 4:7].any()

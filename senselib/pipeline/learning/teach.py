@@ -84,7 +84,7 @@ def teach_terms(
         # Examples are numbered by their documents' digests, so the first are a fair sample.
         bucket = bucket.sort_values(["term", "example"]).drop_duplicates("example")
         terms = bucket.groupby("term").head(MOST_EXAMPLES).groupby("term")
-        taught = [_teach(int(term), examples, width, encoded_width, variance) for term, examples in terms]
+        taught = [teach_term(int(term), examples, width, encoded_width, variance) for term, examples in terms]
         keys, weights = (np.concatenate(part) for part in zip(*taught, strict=True))
         rows = {"term": keys[:, 0], "concept": keys[:, 1], "bias": weights[:, -1].astype(float)}
         rows |= {
@@ -104,7 +104,7 @@ def teach_terms(
     return {"terms": sum(for_each_bucket(rows, 2 * (placed["examples"] + placed["implied_none"]), teach))}
 
 
-def _teach(
+def teach_term(
     term: int, examples: pd.DataFrame, width: int, encoded_width: int, variance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of the term and a concept, and the corrections of each.

@@ -252,6 +252,7 @@ def growth(records):
     for title, row in (
         ("6M tokens", records.row("full", corpus="small")),
         ("64M tokens and WordNet", records.row("full", corpus="full")),
+        (f"The same at {records.row('full-earlier').get('release')}", records.row("full-earlier")),
         ("200,000 senses, 2M edges", records.row("graph", senses=200_000)),
         ("2M senses, 20M edges", records.row("graph", senses=2_000_000)),
     ):
