@@ -5,7 +5,7 @@ words could stand in its place. Shapes: n uses, k senses and d dimensions. Uses 
 all uses. `python -m tests.fitting induction` tries other values of the constants.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,10 @@ class Splitting:
     margin: float = 0.15  # two senses' substitutes are this much less alike than each fits its own contexts
     alike: float = 0.55  # and the mean of the cosines of their contexts and of their substitutes is below this
     gap: float = 0.3  # and within this of the word's two most distinct senses, or else they are shades of one
+    inertia: float = 0.1  # a round figure: earlier senses give way only to evidence that is this much clearer
+
+    def stricter(self, by: float) -> "Splitting":
+        return replace(self, margin=self.margin + by, alike=self.alike - by, gap=self.gap - by)
 
 
 class Word(NamedTuple):
@@ -34,6 +38,7 @@ class Word(NamedTuple):
     uses: np.ndarray  # (n, d), in a random order
     encoded: np.ndarray | None  # (n, width), the same as the encoder read them
     components: np.ndarray  # (n,) the GMM's component for each use's topic
+    earlier: np.ndarray | None = None  # (k, d) the centroids of its senses in the previous model
 
 
 class Senses(NamedTuple):
@@ -47,15 +52,17 @@ class Senses(NamedTuple):
 
 
 def induce(word: Word, most: int, splitting: Splitting = Splitting()) -> Senses:
-    """At `most` that many senses."""
+    """At `most` that many senses. Earlier ones stay, unless they have lost their uses or more are plainly there."""
     joint = word.uses
     if word.encoded is not None:
         shares = np.sqrt([1 - ENCODED_SHARE, ENCODED_SHARE], dtype=np.float32)
         joint = np.hstack([shares[0] * word.uses, shares[1] * word.encoded])
-    members = _reassigned(joint, _pieces(joint, word.components), 1.5 * splitting.sharpness)
-    members = _merged(word, members, most, splitting)
-    if members.any():
-        members = _merged(word, _reassigned(joint, members, splitting.sharpness), most, splitting)
+    if word.earlier is None:
+        members = _afresh(word, joint, most, splitting)
+    else:
+        members = _renumbered((word.uses @ word.earlier.T).argmax(axis=1))
+        members = _merged(word, members, most, splitting.stricter(-splitting.inertia))
+        members = max(members, _afresh(word, joint, most, splitting.stricter(splitting.inertia)), key=np.max)
     members = np.argsort(np.argsort(-np.bincount(members), kind="stable"))[members]
     belongs = _one_hot(members)
     centroids, cosines = unit(belongs.T @ word.uses), joint @ unit(belongs.T @ joint).T
@@ -76,6 +83,14 @@ def sense_vectors(
     """(k, d) unit: the word's vector, drawn toward each sense's substitutes and, if there are several, its contexts."""
     context_weight *= len(centroids) > 1
     return unit(word.vector + substitute_weight * substitutes(word, centroids, pull) + context_weight * centroids)
+
+
+def _afresh(word: Word, joint: np.ndarray, most: int, splitting: Splitting) -> np.ndarray:
+    members = _reassigned(joint, _pieces(joint, word.components), 1.5 * splitting.sharpness)
+    members = _merged(word, members, most, splitting)
+    return (
+        _merged(word, _reassigned(joint, members, splitting.sharpness), most, splitting) if members.any() else members
+    )
 
 
 def _one_hot(members: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ REVISIONS = {
     "new_labels": 1,
     "kept_words": 1,
     "kept_topics": 1,
-    "previous_topics": 1,
+    "previous_topics": 2,
     "sentences": 1,
     "vocabulary": 1,
     "lemmas": 1,
@@ -113,7 +113,9 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     def induce() -> tuple[Induced | None, dict[str, Stage]]:
         if kept:
             return lineage.kept_topics(work, plan)
-        return topic_method(work, plan, topics, space, sample, keys, encoder), {}
+        return topic_method(
+            work, plan, topics, space, sample, keys, encoder, earlier_topics if same_space else None
+        ), {}
 
     def network_method() -> tuple[Solved, Draft] | tuple[None, None]:
         if not (network and lemmas):

@@ -12,7 +12,7 @@ from senselib.evaluation.induction import answer_of, k_means
 from senselib.evaluation.scoring import percent
 from senselib.model.schema import NETWORK, TOPICS
 from senselib.storage import Location
-from tests.benchmarks import inputs
+from tests.benchmarks import inputs, next_week
 
 COARSEWSD = inputs.DATA / "coarsewsd"
 _FREQUENT = 1000  # uses in Wikipedia
@@ -75,12 +75,19 @@ def frequent_words(parts, tuning):
 
 
 def splits():
-    """The model of Wikipedia. Words with 1,000 uses or more, names aside: the half of them that was not tuned on.
+    """Words with 1,000 uses in all of Wikipedia, names aside: the half of them that was not tuned on.
 
-    Induction does not see WordNet's senses.
+    Induction does not see WordNet's senses. In the model of the first 2M words, only those with 100 uses count.
     """
-    parts = inputs.model("full")
-    listed, senses = frequent_words(parts, tuning=False), parts.senses.select(["source", "key"]).to_pandas()
-    induced = senses[senses["source"] == TOPICS].groupby("key").size().reindex(listed.index, fill_value=1)
-    for name, counts in induced.groupby(pd.cut(listed, [0, 1, 4, 9, np.inf], labels=["1", "2 to 4", "5 to 9", "more"])):
-        yield {"wordnet_senses": name, "words": len(counts), "split": percent((counts > 1).mean())}
+    listed = frequent_words(inputs.model("full"), tuning=False)
+    bands = pd.cut(listed, [0, 1, 4, 9, np.inf], labels=["1", "2 to 4", "5 to 9", "more"])
+    for corpus, parts in (("64M", inputs.model("full")), ("2M", next_week.first_model())):
+        senses = parts.senses.filter(pc.field("source") == TOPICS).select(["key", "count"]).to_pandas().groupby("key")
+        induced = senses.size()[senses["count"].sum() >= 100]
+        for name, counts in induced.groupby(bands, observed=True):
+            yield {
+                "corpus": corpus,
+                "wordnet_senses": name,
+                "words": len(counts),
+                "split": percent((counts > 1).mean()),
+            }

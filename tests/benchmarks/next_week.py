@@ -73,6 +73,22 @@ def _kept(old, new):
     }
 
 
+def _model(name, share, *flags):
+    texts, corpus = list(islice(inputs.texts("full"), 2_000)), inputs.fresh(f"{name}.parquet")
+    sizes = np.array(list(accumulate(len(text.split()) for text in texts)))
+    pd.DataFrame({"text": texts[: np.searchsorted(sizes, share * _FIRST_WORDS)]}).to_parquet(corpus)
+    return inputs.kept(name, "--corpus", corpus, *flags)[0]
+
+
+def first_model():
+    return _model("first-week", 1)
+
+
+def _facts(parts):
+    quality = inputs.word_similarity(parts.space.words, parts.space.vectors.whole())
+    return {"tokens": parts.folder.manifest["stages"]["sentences"]["tokens"], "word_similarity": quality}
+
+
 def more_text():
     """Wikipedia's first articles, to 2M words, then the next ones too. Default settings and no network.
 
@@ -80,21 +96,11 @@ def more_text():
     of their senses have that and their old id. A topic is kept if its number still has half of its top words.
     `trained` is the new training by itself, given the rotation that fits these very words best.
     """
-    texts = list(islice(inputs.texts("full"), 20_000))
-    sizes = np.array(list(accumulate(len(text.split()) for text in texts)))
-
-    def build(name, share, *flags):
-        corpus = inputs.fresh(f"{name}.parquet")
-        pd.DataFrame({"text": texts[: np.searchsorted(sizes, share * _FIRST_WORDS)]}).to_parquet(corpus)
-        parts, _ = inputs.kept(name, "--corpus", corpus, *flags)
-        quality = inputs.word_similarity(parts.space.words, parts.space.vectors.whole())
-        return {"tokens": parts.folder.manifest["stages"]["sentences"]["tokens"], "word_similarity": quality}
-
-    yield {"text": "first"} | build("first-week", 1)
+    yield {"text": "first"} | _facts(first_model())
     first = inputs.KEPT / "first-week"
     for text, share in (("third", 4 / 3), ("tenth", 1.1)):
         later = inputs.fresh(f"{text}-more")
-        yield {"text": text} | build(later.name, share, "--previous", first) | _kept(first, later)
+        yield {"text": text} | _facts(_model(later.name, share, "--previous", first)) | _kept(first, later)
 
 
 def _cpu_seconds(*arguments):

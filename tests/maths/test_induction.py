@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from senselib.maths.induction import Word, induce
+from senselib.maths.induction import Splitting, Word, induce
 from senselib.maths.joining import counted_mixes
 from senselib.maths.learning import TAXONOMY
 from senselib.maths.vectors import unit
@@ -42,6 +42,15 @@ def test_the_limit_holds_and_a_few_stray_uses_are_no_sense():
 def test_an_encoder_places_the_uses_that_word_vectors_leave_in_doubt():
     plain, encoded = (induce(word(2, noise=3.5, encoded=each), 5) for each in (None, around(AXES[SUBJECTS], 1, seed=2)))
     assert np.mean(plain.members == SUBJECTS) < np.mean(encoded.members == SUBJECTS) == 1
+
+
+def test_earlier_senses_stay_where_the_evidence_is_close_and_give_way_where_it_is_plain():
+    def senses(meanings, earlier, **changes):
+        return induce(word(meanings)._replace(earlier=earlier), 5, Splitting(**changes)).members.max() + 1
+
+    too_strict = next(alike for alike in np.arange(0.5, -1, -0.05) if senses(2, None, alike=alike) == 1)
+    assert senses(2, AXES[:2], alike=too_strict) == 2
+    assert (senses(2, AXES[:1]), senses(1, AXES[:2]), senses(2, AXES[[0, 1, 7]])) == (2, 1, 2)
 
 
 def test_identical_uses_and_a_word_without_neighbours_keep_one_sense():

@@ -18,7 +18,7 @@ from senselib.stored.tables import read_here
 from senselib.stored.work import Stage, Summary
 
 _ANCHORS = 10_000
-_LEAST_AGREEMENT = 0.6  # two trainings on one language reach 0.8, and unrelated spaces about 0
+_LEAST_AGREEMENT = 0.4  # two trainings on two million tokens reach 0.7, and unrelated spaces about 0
 
 
 def import_words(out: Location, previous: ModelFolder) -> Summary:

@@ -1,4 +1,4 @@
-"""The previous model's topics: as a start for LDA, or whole, with their senses."""
+"""The previous model's topics: as a start for LDA and for induction, or whole, with their senses."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -15,6 +15,7 @@ from senselib.model.tables import induced
 from senselib.pipeline.corpus.vocabulary import VOCABULARY
 from senselib.pipeline.lineage.reading import stream, stream_induced
 from senselib.pipeline.topics.gmm import INDUCED
+from senselib.pipeline.topics.induce import EARLIER
 from senselib.storage import Location
 from senselib.stored.tables import QUERIED_ROWS, Columns, part, to_table, write_here
 from senselib.stored.work import Summary
@@ -26,8 +27,14 @@ COPIED_TABLES = ("topics", "topic_model", "alignments", *induced.TABLES)
 
 def import_topics(out: Location, previous: ModelFolder) -> Summary:
     write_here(out / "topic_model", TABLES["topic_model"], [previous.read("topic_model")])
+    centroids = stream(previous, "induced_centroids", ["sense_id", "centroid"])
+    write_here(out / "centroids", EARLIER, map(_with_words, centroids))
     topics = previous.read("topics", ["topic", "tokens"]).to_pydict()
     return {"kept": topics["topic"], "tokens": topics["tokens"], "labels": previous.manifest["stages"]["lda"]["labels"]}
+
+
+def _with_words(senses: pa.Table) -> Columns:
+    return {"word": pc.replace_substring_regex(senses["sense_id"], r"#t\d+$", ""), "centroid": senses["centroid"]}
 
 
 def import_induced(out: Location, previous: ModelFolder) -> Summary:

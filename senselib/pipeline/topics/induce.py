@@ -15,8 +15,8 @@ from senselib.maths.contexts import centred
 from senselib.maths.induction import LEAST_USES, Senses, Word, induce
 from senselib.maths.learning import share_of
 from senselib.maths.vectors import unit
-from senselib.model.arrays import pack
-from senselib.model.schema import TABLES
+from senselib.model.arrays import pack, to_matrix
+from senselib.model.schema import TABLES, VECTOR
 from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.words import read_vectors
 from senselib.pipeline.learning.uses import as_floats, whole_numbers
@@ -34,6 +34,7 @@ _TOPIC_PRIOR = 3  # uses that follow the word's overall shares, in each topic
 _LISTED_TOPIC = 0.25  # a sense lists the topics that have this many of its uses for each in its first
 
 COUNTED_USES = pa.schema({"word": pa.string(), "topic": pa.int32(), "static": pa.binary()})
+EARLIER = pa.schema({"word": pa.string(), "centroid": VECTOR})  # of the previous model's senses
 
 
 class Sampled(NamedTuple):
@@ -60,6 +61,7 @@ def induce_senses(
     aligned: Stage,
     smoothed: Stage,
     uses: Stage,
+    earlier: Stage | None,
     most: int,
 ) -> Summary:
     """Writes what `smooth_words` does, in buckets that divide its own; what was learnt; and the `uses`."""
@@ -71,9 +73,10 @@ def induce_senses(
         gmm, vectors = (_rows_of(own_words, smoothed, table, bucket) for table in ("induced", "topic_vectors"))
         sampled = usable(sampled)
         sampled["word"] = names.take(sampled["word_id"].to_numpy()).to_pylist()
-        learnt = _Learnt([], [], [])
+        learnt, known = _Learnt([], [], []), _centroids_of(own_words, earlier, words["dimensions"]) if earlier else {}
         for word in words_of(sampled, vectors, words, aligned, uses):
-            _add_senses(learnt, word, induce(word.word, most), counts[word.word_id], np.array(aligned["kept"]))
+            senses = induce(word.word._replace(earlier=known.get(word.name)), most)
+            _add_senses(learnt, word, senses, counts[word.word_id], np.array(aligned["kept"]))
         tables = _tables(learnt, sampled, gmm, vectors)
         for name, table in tables.items():
             write_file(part(out / name, bucket), table.schema, [table], QUERIED_ROWS)
@@ -108,6 +111,13 @@ def _rows_of(words: pa.Array, smoothed: Stage, table: str, bucket: int) -> pa.Ta
         return (INDUCED if table == "induced" else TABLES[table]).empty_table()
     rows = read_file(part(smoothed / table, source))
     return rows.filter(pc.is_in(rows["word"], words))
+
+
+def _centroids_of(words: pa.Array, earlier: Stage, width: int) -> dict[str, np.ndarray]:
+    table = read_here(earlier / "centroids", EARLIER)
+    table = table.filter(pc.is_in(table["word"], words))
+    centroids, rows = to_matrix(table["centroid"], width), table.select(["word"]).to_pandas().groupby("word").indices
+    return {word: centroids[own] for word, own in rows.items()}
 
 
 def usable(uses: pd.DataFrame) -> pd.DataFrame:

@@ -77,9 +77,11 @@ def topic_method(
     found: Topics | None,
     space: Space,
     sample: Stage | None,
-    keys: Stage | None = None,
-    encoder: Stage | None = None,
+    keys: Stage | None,
+    encoder: Stage | None,
+    earlier: Stage | None,
 ) -> Induced | None:
+    """`earlier` has the senses of a previous model in the same space."""
     if not found:
         return None
     (corpus, model, assigned), settings, topics = found, plan.settings, plan.settings.topics
@@ -148,6 +150,7 @@ def topic_method(
         aligned=aligned,
         smoothed=smoothed,
         uses=uses,
+        earlier=earlier,
         most=settings.gmm.max_components,
     )
     return Induced(vocabulary, aligned, induced, described, WORDNET if plan.is_wordnet else TAXONOMY)

@@ -11,9 +11,10 @@ def coarsewsd(records):
 
 
 def splits(records):
-    yield "Senses in WordNet", "Words", "Split, %"
-    for row in records.rows("splits"):
-        yield cells(row, "{wordnet_senses}", "{words}", "{split}")
+    yield "Senses in WordNet", "Split, from 64M tokens", "From 2M tokens"
+    for row in records.rows("splits", corpus="64M"):
+        small = records.row("splits", corpus="2M", wordnet_senses=row["wordnet_senses"])
+        yield row["wordnet_senses"], *(cell(each, "{split}% of {words}") for each in (row, small))
 
 
 def semeval(records):
