@@ -12,7 +12,6 @@ from senselib.encoder import Encoder, fetch
 from senselib.evaluation import datasets
 from senselib.maths.contexts import use_vectors
 from senselib.maths.vectors import offsets_of, unit
-from senselib.model.parts import Parts
 from senselib.storage import Location
 from tests.benchmarks import inputs, linking, scores
 
@@ -37,21 +36,29 @@ def _texts(folder):
 def link_speed(encoder):
     """CRAFT's 30 test articles and UBERON, with no examples, on one thread.
 
-    The time of `link` is that of `evaluate links`, from opening the model, with the glosses that it encodes.
+    The time of `link` is that of `evaluate links`, from opening the model, with the glosses that it encodes. Hours are
+    extrapolated from it.
     """
-    place = linking.craft_model("UBERON", encoder)[2].folder.location
-    for reads, doubt in (("doubtful mentions", None), ("all mentions", -1)):
-        parts = Parts.open(place)
-        if doubt:
-            parts.folder.manifest["settings"]["encoder"]["doubt"] = doubt
-        (measures, _), seconds = _cpu(linking.craft_scores, parts, "UBERON")
-        yield {"reads": reads, "cpu_s": seconds, "F1": measures["F1"]["score"]}
     articles = _texts(_CRAFT)[pd.read_csv(_CRAFT / "UBERON.test.csv", dtype=str)["id"].unique()]
-    sentences = [
-        sentence for text in articles for sentence in re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n+", text) if sentence
-    ]
+    words = sum(len(text.split()) for text in articles)
+
+    def cost(reads, seconds):
+        return {
+            "reads": reads,
+            "words": words,
+            "cpu_s": seconds,
+            "hours_a_billion": round(seconds / words * 1e9 / 3600),
+        }
+
+    for reads, name in (("nothing", None), ("doubtful mentions", encoder), ("all mentions", encoder)):
+        parts = linking.craft_model("UBERON", name)[2]
+        if reads == "all mentions":
+            parts.folder.manifest["settings"]["encoder"]["doubt"] = -1
+        (measures, _), seconds = _cpu(linking.craft_scores, parts, "UBERON")
+        yield cost(reads, seconds) | {"F1": measures["F1"]["score"]}
+    sentences = [part for text in articles for part in re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n+", text) if part]
     rows = np.arange(len(sentences))
-    yield {"reads": "all text", "cpu_s": _cpu(_load(encoder).encode, sentences, rows, 0 * rows, 0 * rows + 1, None)[1]}
+    yield cost("all text", _cpu(_load(encoder).encode, sentences, rows, 0 * rows, 0 * rows + 1, None)[1])
 
 
 def _semcor():

@@ -11,6 +11,6 @@ def side_by_side(records):
 
 
 def link_speed(records):
-    yield "The encoder reads", "CPU seconds", "F1"
+    yield "The encoder reads", "CPU seconds", "F1", "Core hours for a billion words"
     for row in records.rows("speed-encoder"):
-        yield row["reads"].capitalize(), *cells(row, "{cpu_s}", "{F1}")
+        yield row["reads"].capitalize(), *cells(row, "{cpu_s}", "{F1}", "{hours_a_billion}")
