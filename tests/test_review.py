@@ -157,14 +157,14 @@ def test_the_encoder_is_explained_and_reviewed(stored, tmp_path):
     parts = Parts.open(stored)
     folder = tiny_encoder.write_encoder(tmp_path / "encoder", ["rock stone played"])
     parts.folder.read_file = lambda name: (folder.parent / name).read_bytes()
-    encoded = {"network": {"prior": 2.0, "encoded_passage": 1.0}, "none": {"bias": -1.0}}
+    encoded = {"network": {"prior": 2.0, "encoded_gloss": 1.0}, "none": {"bias": -1.0}}
     parts.folder.manifest["scoring"] = FORMAT_1 | {"encoded": encoded}
     parts.folder.manifest["settings"]["encoder"] = {"window": 20, "doubt": -1}
     text = "The played rock"  # only the encoder knows "played"
     (row,) = pa.table(next(link(parts, [text], with_none=True))).to_pylist()
     found = explain(parts, text, None, row["start"])["link"]
     assert found["probability"] == row["probability"]
-    assert found["candidates"][0]["terms"]["encoded_passage"]
+    assert found["candidates"][0]["terms"]["encoded_gloss"]
     assert [word["word"] for word in found["words"]] == ["played"]
     (mention,) = reviewing.worth_reviewing(parts, [text], [None], 5)
     assert mention.probability == row["probability"]

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from senselib.maths.vectors import unit
 
-_ROWS_AT_ONCE = 128
+_PRODUCTS_AT_ONCE = 1 << 23
 _SHRINKAGE = 1.0  # `python -m tests.fitting suggesting` tries others
 _SAMPLE, _FEW = 20_000, 10
 
@@ -41,9 +41,10 @@ def membership(features: np.ndarray, known: np.ndarray, prior: np.ndarray, holds
 
 def nearest(left: np.ndarray, right: np.ndarray, count: int) -> sparse.csr_matrix:
     """(left, right): each row's `count` largest products, if positive. Both sides are dense, or both sparse."""
-    count, blocks, columns = min(count, right.shape[0]), [], right.T
-    for start in range(0, left.shape[0], _ROWS_AT_ONCE):
-        products = left[start : start + _ROWS_AT_ONCE] @ columns
+    count, blocks, rows = min(count, right.shape[0]), [], 1 + _PRODUCTS_AT_ONCE // right.shape[0]
+    columns = sparse.csr_matrix(right.T) if sparse.issparse(right) else right.T
+    for start in range(0, left.shape[0], rows):
+        products = left[start : start + rows] @ columns
         products = products.toarray() if sparse.issparse(products) else products
         best = np.argpartition(-products, count - 1, axis=1)[:, :count]
         values, bounds = np.take_along_axis(products, best, axis=1).clip(min=0), np.arange(len(best) + 1) * count

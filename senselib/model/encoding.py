@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from senselib.encoder import Encoder
+from senselib.maths.vectors import unit
 from senselib.model.folder import ModelFolder
 from senselib.model.space import Targets
 
@@ -43,6 +44,7 @@ class Encoding(MentionEncoding):
         self._network = network
         self._senses = np.zeros((2, len(network.sense_ids), self.width), np.float32)
         self._encoded = np.zeros(len(network.sense_ids), bool)
+        self._illustrated: dict[int, np.ndarray] = {-1: np.zeros(self.width, np.float32)}
         self._lock = threading.Lock()
 
     def profiles(self, senses: np.ndarray) -> np.ndarray:
@@ -55,6 +57,17 @@ class Encoding(MentionEncoding):
             self._senses[:, new] = self._encoder.encode(texts, np.arange(len(new)), 0 * lengths, lengths, None)
             self._encoded[new] = True
         return self._senses
+
+    def illustrated(self, senses: np.ndarray) -> np.ndarray:
+        """(n, width): the unit mean of each sense's illustrations, word and passage together; or zeros."""
+        illustrations = self._network.illustrations
+        rows = illustrations.rows[senses].tolist()
+        with self._lock:
+            for row in set(rows) - self._illustrated.keys():
+                texts, starts, ends = illustrations.sentences[row].values()
+                encoded = np.array(self._encoder.encode(texts, range(len(texts)), starts, ends, self._window))
+                self._illustrated[row] = unit(encoded.sum(axis=(0, 1)))
+        return np.array([self._illustrated[row] for row in rows]).reshape(len(rows), self.width)
 
     def _spelt(self, senses: np.ndarray) -> list[str]:
         return [written.replace("_", " ") for written in self._network.written.take(senses).to_pylist()]

@@ -10,6 +10,7 @@ import numpy as np
 from senselib.maths.contexts import centred, mean_of_others, paired_products, use_vectors
 from senselib.maths.learning import NONE
 from senselib.maths.refusing import shortness, signs_of_none
+from senselib.maths.vectors import unit
 from senselib.model.candidates import SenseSource
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
@@ -49,8 +50,23 @@ class NetworkFeatures(Features):
         self.doubtful = np.ones(len(mentions), bool)  # the mentions that the encoder is to read
 
     @cached_property
+    def _rivals(self) -> np.ndarray:
+        """The senses, with -1 for a mention's only one. Most of a large network's profiles need then never be read."""
+        return np.where(np.diff(self.mentions.offsets)[self.owners] > 1, self.senses, -1)
+
+    @cached_property
     def profiles(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.source.profiles.holding(self.senses), self.senses
+        return self.source.profiles.holding(self._rivals), self._rivals
+
+    @property
+    def illustrations(self) -> np.ndarray:
+        """What `near` gains if the contexts of the sense's illustrations join its profile."""
+        illustrations = self.source.illustrations
+        rows = np.where(self._rivals >= 0, illustrations.rows[self.senses], -1)
+        contexts = illustrations.contexts.holding(rows)
+        both = self.near + paired_products(self.contexts[0], self.owners, contexts, rows)
+        alike = paired_products(self.profiles[0], self.senses, contexts, rows)
+        return (rows >= 0) * (both / np.sqrt(np.maximum(2 + 2 * alike, 1e-6)) - self.near)
 
     @property
     def prior(self) -> np.ndarray:
@@ -121,7 +137,7 @@ class NetworkFeatures(Features):
         """The cosine with the sense's learnt centroid or, if the term was not in the corpus, with its profile."""
         rows, vectors = self._learnt_rows, self.use_vectors
         learnt = paired_products(vectors, self.owners, *self.learnt.senses.vectors("centroid", rows, vectors.shape[1]))
-        unseen = np.where(rows < 0, self.senses, -1)
+        unseen = np.where(rows < 0, self._rivals, -1)
         return learnt + paired_products(vectors, self.owners, self.source.profiles.holding(unseen), unseen)
 
     @property
@@ -154,16 +170,26 @@ class NetworkFeatures(Features):
         encoding, senses = self.source.encoding, np.where(self.doubtful[self.owners], self.senses, -1)
         return encoding.contexts(self.targets, self.doubtful), encoding.profiles(senses[senses >= 0]), senses
 
-    @property
-    def encoded_word(self) -> np.ndarray:
-        """The encoder's cosine of the mention with the sense's word, as that stands before its gloss."""
+    @cached_property
+    def _described(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """With word and passage together: the mentions' vectors; some senses, and their vectors; each pair's or -1."""
         contexts, profiles, senses = self._encoded
-        return paired_products(contexts[0], self.owners, profiles[0], senses)
+        distinct = np.unique(senses[senses >= 0])
+        rows = np.where(senses >= 0, np.searchsorted(distinct, senses), -1)
+        return unit(contexts.sum(axis=0)), distinct, unit(profiles[:, distinct].sum(axis=0)), rows
+
+    @cached_property
+    def encoded_gloss(self) -> np.ndarray:
+        """The encoder's cosine of the mention in its passage with the sense's word before its gloss."""
+        uses, _, glosses, rows = self._described
+        return paired_products(uses, self.owners, glosses, rows)
 
     @property
-    def encoded_passage(self) -> np.ndarray:
-        contexts, profiles, senses = self._encoded
-        return paired_products(contexts[1], self.owners, profiles[1], senses)
+    def encoded_illustrations(self) -> np.ndarray:
+        """What that cosine gains if the sense's illustrations join its gloss."""
+        uses, senses, glosses, rows = self._described
+        both = unit(glosses + self.source.encoding.illustrated(senses))
+        return paired_products(uses, self.owners, both, rows) - self.encoded_gloss
 
     @property
     def encoded_mentions(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from senselib.model.arrays import whole
 from senselib.model.candidates import NO_SENSES, SenseSource, first_rows
 from senselib.model.encoding import Encoding
 from senselib.model.folder import shared_property
+from senselib.model.illustrations import Illustrations
 from senselib.model.lazy import LazyMatrix
 from senselib.model.learnt import Learnt
 from senselib.model.space import WordSpace
@@ -85,6 +86,10 @@ class NetworkSenses(SenseSource):
     @shared_property
     def is_phrase(self) -> np.ndarray:
         return pc.match_substring(self._table["key"], "_").to_numpy()
+
+    @cached_property
+    def illustrations(self) -> Illustrations:
+        return Illustrations(self.folder, self.concepts)
 
     @cached_property
     def encoding(self) -> Encoding:

@@ -97,6 +97,15 @@ TABLES: dict[str, pa.Schema] = (
             }
         ),
         "terms": TERM_INDEX,  # what `link` finds; a label is a row of `profiles`
+        "illustrations": pa.schema(
+            {
+                "concept": pa.int32(),
+                "texts": pa.list_(pa.string()),  # with `starts` and `ends`: the concept's word in each
+                "starts": pa.list_(pa.int32()),
+                "ends": pa.list_(pa.int32()),
+                "context": VECTOR,  # the mean of their contexts, at unit length
+            }
+        ),
         "spellings": pa.schema({"written": pa.string(), "sense": pa.int32()}),  # more labels, learnt from examples
         "learnt": pa.schema(
             _TERM_AND_CONCEPT

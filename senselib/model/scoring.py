@@ -1,5 +1,6 @@
 """Score: named features times the model's weights, for each candidate and for "none"."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,23 +77,27 @@ class Evidence:
         return {name: weight * getattr(self.features, prefix + name) for name, weight in weights.items()}
 
 
-def score(source: SenseSource, mentions: Mentions, refusing: bool = True) -> Evidence:
-    """Unless `refusing`, "none" is not scored."""
+def score(source: SenseSource, mentions: Mentions, refusing: bool = True, without: Collection[str] = ()) -> Evidence:
+    """Unless `refusing`, "none" is not scored. `without` names features of the network's senses to leave out."""
     manifest = source.space.folder.manifest
     weights = weights_of(manifest)
     if isinstance(source, InducedSenses):
         learnt = source.is_learnt and "induced" in weights
         return Evidence(InducedFeatures(source, mentions), weights["induced" if learnt else TOPICS], {})
     assert isinstance(source, NetworkSenses)
+
+    def of_senses(group: Weights) -> Weights:
+        return {name: weight for name, weight in group[NETWORK].items() if name not in without}
+
     features = NetworkFeatures(source, mentions)
-    static = Evidence(features, weights[NETWORK], weights["none"] if refusing else {})
+    static = Evidence(features, of_senses(weights), weights["none"] if refusing else {})
     if "encoded" not in weights:
         return static
     # The encoder is a thousand times as slow, so it reads only what word vectors leave in doubt.
     doubtful = features.doubtful = static.doubt > manifest["settings"]["encoder"]["doubt"]
     return Evidence(
         features,
-        _where(doubtful[mentions.owners], weights["encoded"][NETWORK], static.weights),
+        _where(doubtful[mentions.owners], of_senses(weights["encoded"]), static.weights),
         _where(doubtful, weights["encoded"]["none"], static.none_weights) if refusing else {},
     )
 

@@ -12,6 +12,8 @@ from senselib.model.space import Targets
 from senselib.model.weights import Weights, weights_of
 
 _BEFORE_CONTEXT = ("prior", "share", "name_in_lower_case", "common_word_capitalised", "verb_cue")
+# WiC's sentences are largely WordNet's own illustrations, so a similarity that read them could not be measured fairly.
+_UNREAD = ("illustrations", "encoded_illustrations")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def use_of(parts: Parts, target: Targets, weights: Weights | None = None) -> Use
     if row >= 0:
         word = sense = space.vectors[row]
     if NETWORK in parts.folder.sources and len(mentions := parts.network.mentions(target)):
-        evidence = score(parts.network, mentions)
+        evidence = score(parts.network, mentions, without=_UNREAD)
         # Two uses should match because their contexts agree, not because both fall back on the prior.
         damping = (weights or similarity_weights(parts))["prior"]
         damped = {name: weight * damping for name, weight in evidence.weights.items() if name in _BEFORE_CONTEXT}

@@ -37,8 +37,9 @@ _TAXONOMY |= {"preferred": 1.5, "document": 5.2}
 # A wordnet's senses are fine and its glosses alike, so context tells less. The fit has 1.2 for `share`, which is held
 # to the prior's weight: the two are the same kind of thing.
 _WORDNET = FORMAT_1["network"] | {"prior": 0.8, "near": 3.3, "wide": 2.8, "uses": 0.3, "document": 1.5, "share": 0.8}
+_WORDNET |= {"near": 3.9, "illustrations": 5.4}
 _ENCODED_TAXONOMY = {"rare": 1.3, "uses": 4.6, "wide": 0.0, "encoded_uses": 13.9}
-_ENCODED_WORDNET = {"near": 3.9, "wide": 1.2, "encoded_word": 2.7, "encoded_passage": 5.2}
+_ENCODED_WORDNET = {"near": 3.0, "wide": 2.0, "illustrations": 4.0, "encoded_gloss": 9.0, "encoded_illustrations": 6.1}
 _ENCODED_NONE = {"seen": 5.7, "encoded_fit": -10.1}
 # Uses count as they did when the senses were induced. The rest serves the words that had too few to learn from.
 _INDUCED = FORMAT_1["topics"] | {"uses": 20.0, "encoded_uses": 20.0}

@@ -29,7 +29,7 @@ from senselib.stored.work import Stage, Work
 
 # Raise a stage's number when it gives other results or files for the same arguments. Those after it then run again.
 REVISIONS = {
-    "network": 1,
+    "network": 2,
     "keys": 1,
     "vectors": 1,
     "previous_words": 1,
@@ -61,6 +61,7 @@ REVISIONS = {
     "examples": 1,
     "labelled_uses": 1,
     "learn": 1,
+    "illustrations": 1,
     "sweeps": 1,
     "network_senses": 1,
     "teach": 2,

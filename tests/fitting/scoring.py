@@ -57,7 +57,7 @@ def wordnet():
     # General prose counts for most, and the rest asks that a specialised corpus can overrule the counts.
     sets = [semcor] * 5 + [semeval] * 4 + [(news, tuning.labelled_computing(news))]
     weights = current_weights(wordnet=True, encoded=False)["network"]
-    yield from _regression("wordnet", sets, weights, [*names[:3], "uses", "document", "share"])
+    yield from _regression("wordnet", sets, weights, [*names[:3], "illustrations", "uses", "document", "share"])
     any_part = [(parts, tuning.labelled_semcor(parts, given_pos=False))]
     yield from _regression("verb cue", any_part, FORMAT_1["network"], ["verb_cue"])
 
@@ -78,10 +78,9 @@ def encoded_taxonomy():
 def encoded_wordnet():
     parts = scores.encoder_model(inputs.ENCODER)
     weights = current_weights(wordnet=True, encoded=True)["encoded"]["network"]
-    sets = [(parts, tuning.labelled_semcor(parts, most=1500)), (parts, tuning.labelled_semeval(parts))]
-    yield from _regression(
-        "encoded wordnet", sets, weights, ["prior", "near", "wide", "encoded_word", "encoded_passage"]
-    )
+    sets = [(parts, tuning.labelled_semcor(parts, most=6000))] * 3 + [(parts, tuning.labelled_semeval(parts))]
+    names = ["prior", "near", "wide", "illustrations", "encoded_gloss", "encoded_illustrations"]
+    yield from _regression("encoded wordnet", sets, weights, names)
 
 
 def fit():

@@ -96,6 +96,12 @@ def test_what_is_learnt_reaches_the_mix_and_the_vectors_still_sum_to_the_word(le
     assert sum(sense.weight * sense.vector for sense in senses.values()) == pytest.approx(word, abs=1e-4)
 
 
+def test_a_term_with_one_concept_is_linked_without_reading_its_profile(folder):
+    parts = Parts.open(folder / "learnt")
+    assert concepts(SenseModel(parts), "an oven and a dessert", "dessert") == ["pudding"]
+    assert not parts.network.profiles.holding(np.array([-1])).any()
+
+
 def test_a_terms_sample_is_bounded_and_stands_for_all_its_uses(folder):
     uses = json.loads((folder / "learnt/manifest.json").read_text())["stages"]["uses"]
     assert uses["uses"] < 3 * 250 < uses["matches"] / 4

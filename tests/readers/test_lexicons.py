@@ -60,6 +60,13 @@ def test_synsets_are_concepts(network, folder):
     assert list(first.values()) == ["00000010-n", "ice cream", "a frozen dessert", ["00000020-n"], ["00000020-n"]]
 
 
+def test_the_sentences_after_a_definition_are_illustrations_and_a_quotation_inside_it_is_not(network, folder):
+    assert network(folder).illustrations.to_pydict() == {
+        "concept_id": ["00000010-n", "00000010-a"],
+        "text": ["a scoop of ice cream", "sweet tea"],
+    }
+
+
 def test_a_cut_wordnet_line_is_named(write, network, folder):
     write("wn/dict/data.noun", WORDNET["data.noun"][:-60])
     with pytest.raises(InputError, match=r"data.noun, line 3"):
@@ -118,6 +125,7 @@ def test_lmf(write, network, edges):
         ("plain", "deus-ex-machina", "a", "s3", None, None, 1),
     ]
     assert edges(read) == [("km/h%1:28:00::", "plain", "has_domain_topic"), ("plain", "km/h%1:28:00::", "domain_topic")]
+    assert read.illustrations.to_pylist() == [{"concept_id": "s1", "text": "at 5 km/h"}]
     assert read.language == "en" and "'elsewhere'" in read.warnings[0]
 
 

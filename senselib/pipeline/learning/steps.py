@@ -8,6 +8,7 @@ from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus
 from senselib.pipeline.learning.draft import Draft
 from senselib.pipeline.learning.encoder import import_encoder
 from senselib.pipeline.learning.examples import fetch_texts, gather_examples, place_examples
+from senselib.pipeline.learning.illustrations import place_illustrations
 from senselib.pipeline.learning.learn import LEARNT_TABLES, learn_terms
 from senselib.pipeline.learning.sample import sample_documents
 from senselib.pipeline.learning.teach import teach_terms
@@ -52,7 +53,10 @@ def learn_senses(
     work: Work, plan: BuildPlan, profiled: Profiled, words: Stage, sample: Stage | None, texts: Stage | None
 ) -> Learnt:
     settings, draft = plan.settings, _first_draft(work, plan, profiled, words)
-    uses = placed = labelled = senses = None
+    uses = placed = labelled = senses = illustrated = None
+    reads_glosses = profiled.profiles and settings.network.gloss_weight
+    if plan.is_wordnet and reads_glosses and profiled.network.loaded["illustrations"]:
+        illustrated = work.run("illustrations", place_illustrations, network=profiled.network.loaded, draft=draft)
     is_learning = settings.learning.uses and profiled.profiles
     if is_learning and sample:
         encoded = settings.encoder.uses if plan.encoder else 0
@@ -74,7 +78,7 @@ def learn_senses(
         refusing = replace(draft, weights={"none": plan.weights["none"]})  # so that retuning the others reuses it
         senses = work.run("learn", learn_terms, draft=refusing, uses=uses, examples=labelled, holding=holding)
         draft = draft.plus(senses, *LEARNT_TABLES)
-    return Learnt(draft, senses, placed)
+    return Learnt(draft.plus(illustrated, "illustrations") if illustrated else draft, senses, placed)
 
 
 def _first_draft(work: Work, plan: BuildPlan, profiled: Profiled, words: Stage) -> Draft:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from senselib.model.schema import TABLES
 from senselib.plan.lemmas import NAMED_SENSES, named_senses
 from senselib.readers import Network, network_warnings
-from senselib.readers.network.neutral import EDGES
+from senselib.readers.network.neutral import EDGES, ILLUSTRATIONS
 from senselib.storage import Location
 from senselib.stored.tables import parquet_files, read_batches, write_here
 from senselib.stored.work import Stage, Summary
@@ -38,9 +38,11 @@ def import_network(out: Location, network: Network) -> Summary:
     write_here(out / "edges", TABLES["edges"], edges)
     write_here(out / "named", NAMED_SENSES, [named_senses(network)])
     write_here(out / "concepts", TABLES["concepts"], [network.concepts])
+    write_here(out / "illustrated", ILLUSTRATIONS, [network.illustrations])
     return {
         "senses": len(network.senses),
         "concepts": len(network.concepts),
+        "illustrations": len(network.illustrations),
         "edges": relations.total(),
         "self_loops": loops,
         "relations": {name: count for name, count in relations.items() if name},

@@ -9,7 +9,7 @@ import pyarrow as pa
 from senselib.errors import InputError
 from senselib.readers.limits import MAX_CONCEPT_SENSES, MAX_EXPANDED_EDGES
 from senselib.readers.network.hierarchy import Link, concept_table, parents_of
-from senselib.readers.network.neutral import EDGES, SENSES, Network
+from senselib.readers.network.neutral import EDGES, ILLUSTRATIONS, SENSES, Network
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
 
@@ -38,6 +38,7 @@ class Lexicon:
         self.rows: dict[str, int] = {}  # by the name that links use for a sense
         self.glosses: dict[str, str | None] = {}  # of every concept, even one with no senses
         self.labels: dict[str, str] = {}  # of a concept; by default its first lemma
+        self.illustrations: list[tuple[str, str]] = []  # a concept, and a sentence that uses it
         self.links: list[Link] = []
         self.exact: set[int] = set()  # rows of senses
         self.hidden: set[int] = set()
@@ -78,7 +79,9 @@ class Lexicon:
                 yield pa.record_batch(columns, names=EDGES.names).cast(EDGES)
 
         read_concepts = partial(concept_table, self.path, senses, self.labels, parents)
-        return Network(files, self.warnings, language, senses, edges, read_concepts)
+        illustrated = [[row[column] for row in self.illustrations] for column in (0, 1)]
+        illustrations = pa.table(illustrated, schema=ILLUSTRATIONS)
+        return Network(files, self.warnings, language, senses, edges, read_concepts, illustrations)
 
     def _edges(self, concepts: tuple[str, ...], hidden: np.ndarray) -> tuple[np.ndarray, pa.Array]:
         """Each distinct (source, target, relation) as one sorted number, and the relations' names."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from html.entities import html5
 
@@ -74,6 +75,10 @@ def _ili(synset: Element) -> str | None:
     return ili if (ili := synset.get("ili", "").strip()) not in ("", "in") else None
 
 
+def _texts(parent: Element, tag: str) -> Iterator[str]:
+    return (" ".join("".join(element.itertext()).split()) for element in children(parent, tag))
+
+
 def _borrow_relations(lexicon: Lexicon, own: dict[str, str], source: Location, only: str | None) -> None:
     """Adds the relations between the synsets of another lexicon, matched to this one's by `ili`."""
     concepts: dict[str, str] = {}
@@ -129,14 +134,15 @@ class _Reader:
         # The order in a file means something only if it is numbered, or comes from Princeton's.
         self._orders[index, pos].append((place, len(self.lexicon.senses), bool(key) or "n" in sense.attrib))
         count = sum(counts) if counts else None
-        self.lexicon.add_sense(sense_id, lemma, need(sense, "synset", self.file), pos, count, name=name)
+        self.lexicon.add_sense(sense_id, lemma, concept := need(sense, "synset", self.file), pos, count, name=name)
+        self.lexicon.illustrations += [(concept, text) for text in _texts(sense, "Example")]
 
     def add_synset(self, synset: Element) -> None:
         name = need(synset, "id", self.file)
         self._add_links(name, synset)
+        self.lexicon.illustrations += [(name, text) for text in _texts(synset, "Example")]
         if tag_of(synset) == "Synset":
-            definitions = (" ".join("".join(element.itertext()).split()) for element in children(synset, "Definition"))
-            self.lexicon.glosses[name] = next(definitions, None)
+            self.lexicon.glosses[name] = next(_texts(synset, "Definition"), None)
             if ili := _ili(synset):
                 self.ilis[self.prefix][ili] = name
 

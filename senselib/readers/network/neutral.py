@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
@@ -29,6 +29,7 @@ SENSES = pa.schema(
 INDUCED_ID = re.compile(r"#t\d+$")  # how the id of a sense from the topic method ends
 # An edge makes `target` a neighbour of `source`. Both are row numbers in the senses.
 EDGES = pa.schema({"source": pa.int32(), "target": pa.int32(), "weight": pa.float32(), "relation": pa.string()})
+ILLUSTRATIONS = pa.schema({"concept_id": pa.string(), "text": pa.string()})  # a wordnet's example sentences
 _ROWS_AT_ONCE = 65_536
 
 
@@ -40,6 +41,7 @@ class Network:
     senses: pa.Table
     edges: Callable[[], Iterator[pa.RecordBatch]]  # each call reads them anew
     read_concepts: Callable[[], pa.Table]
+    illustrations: pa.Table = field(default_factory=ILLUSTRATIONS.empty_table)
 
     @cached_property
     def concepts(self) -> pa.Table:

@@ -25,6 +25,7 @@ _POINTERS = r"""
 _RELATIONS = dict(re.findall(r"(\S+) (\w+)", _POINTERS))
 _MARKER = re.compile(r"\((?:a|p|ip)\)")
 _EXAMPLES = re.compile(r'[;:] *(?:e\.g\.,? *)?"|"(?=[^"]* [^"]*" *(?:;|$))')
+_QUOTED = re.compile(r'"([^"]+)"')
 
 T = TypeVar("T")
 
@@ -36,6 +37,7 @@ class Synset(NamedTuple):
     words: list[tuple[str, int]]  # each with its lex_id
     pointers: list[tuple[str, str, str]]  # relation, target synset, and two word numbers in hex, or 0000
     gloss: str
+    illustrations: list[str]
 
 
 class Database:
@@ -77,6 +79,7 @@ def read_wordnet(folder: Location, options: ReadOptions) -> Network:
     index = dict(database.parse("index.sense", _indexed_sense)) or _rebuild_index(database, synsets, lexicon.warnings)
     for synset in synsets.values():
         lexicon.glosses[synset.id] = synset.gloss
+        lexicon.illustrations += [(synset.id, text) for text in synset.illustrations]
         rows: dict[str, int] = {}
         for number, (word, lex_id) in enumerate(synset.words, 1):
             name, lower = f"{synset.id}{number:02x}", word.lower()
@@ -106,7 +109,8 @@ def _synset(line: str) -> Synset:
         for at in range(end + 1, end + 1 + 4 * int(fields[end]), 4)
     ]
     definition = _EXAMPLES.split(gloss, 1)[0] if '"' in gloss else gloss
-    return Synset(f"{offset}-{_POS[kind]}", kind, lexicographer_file, words, pointers, definition.strip(" ;:,"))
+    quoted = _QUOTED.findall(gloss, len(definition))
+    return Synset(f"{offset}-{_POS[kind]}", kind, lexicographer_file, words, pointers, definition.strip(" ;:,"), quoted)
 
 
 def _indexed_sense(line: str) -> tuple[tuple[str, str], tuple[str, int | None, int | None]]:
