@@ -10,7 +10,7 @@ from senselib.model.space import Targets
 
 # Mentions of one text inform each other in runs of this many, so that memory is bounded however long the text.
 _RUN_MENTIONS = 2048
-_PAIRS_AT_ONCE = 30_000
+_MENTIONS_AT_ONCE, _PAIRS_AT_ONCE = 1_500, 30_000  # so that their contexts stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Mentions:
     def in_batches(self) -> Iterator["Mentions"]:
         """Whole runs, as many at a time as are worth scoring together."""
         starts = np.flatnonzero(np.diff(self.runs, prepend=-1))
-        cuts = starts[np.diff(self.offsets[starts] // _PAIRS_AT_ONCE, prepend=-1) > 0]
+        filled = starts // _MENTIONS_AT_ONCE + self.offsets[starts] // _PAIRS_AT_ONCE
+        cuts = starts[np.diff(filled, prepend=-1) > 0]
         for first, last in zip(cuts, [*cuts[1:], len(self)], strict=False):
             pairs = slice(self.offsets[first], self.offsets[last])
             yield replace(

@@ -37,9 +37,13 @@ def _timed(start, rows_of):
     return {"words_a_second": round(speed), "rows": len(rows), "load_s": round(loaded - start, 1)}
 
 
+def _best(run):
+    return max((run() for _ in range(3)), key=lambda timed: timed["words_a_second"])
+
+
 def _ours(parts):
-    printed = subprocess.check_output([sys.executable, "-m", __name__, str(parts.folder.location)])
-    return json.loads(printed)
+    command = [sys.executable, "-m", __name__, str(parts.folder.location)]
+    return _best(lambda: json.loads(subprocess.check_output(command)))
 
 
 def _spacy(labels):
@@ -64,13 +68,14 @@ def _spacy(labels):
 def beside_spacy():
     """CRAFT's articles as text in memory, to rows, with UBERON's labels and no examples.
 
-    The baseline is spaCy's blank English tokenizer and its PhraseMatcher on lower case, longest first.
+    The baseline is spaCy's blank English tokenizer and its PhraseMatcher on lower case, longest first. Each side
+    has the best of three fresh starts.
     """
     sys.path += filter(None, [os.environ.get("SENSELIB_SPACY")])
     if not find_spec("spacy"):
         sys.exit("The baseline needs spaCy: run `pip install --target FOLDER spacy`, and set SENSELIB_SPACY=FOLDER.")
     parts = linking.craft_model("UBERON")[2]
-    ours, theirs = _ours(parts), _spacy(_labels(parts))
+    ours, theirs = _ours(parts), _best(lambda: _spacy(_labels(parts)))
     ratio = round(ours["words_a_second"] / theirs["words_a_second"], 1)
     yield ours | {f"spacy_{name}": value for name, value in theirs.items()} | {"ratio": ratio}
 
