@@ -55,6 +55,11 @@ class NetworkFeatures(Features):
         return np.where(np.diff(self.mentions.offsets)[self.owners] > 1, self.senses, -1)
 
     @cached_property
+    def is_bare(self) -> np.ndarray:
+        """For each pair: its mention has several candidates, and nothing but labels to tell them apart."""
+        return ~self._highest(self.source.is_described[self.senses])[self.owners] & (self._rivals >= 0)
+
+    @cached_property
     def profiles(self) -> tuple[np.ndarray, np.ndarray]:
         return self.source.profiles.holding(self._rivals), self._rivals
 

@@ -84,6 +84,13 @@ class NetworkSenses(SenseSource):
         return pc.or_(pc.equal(labels, self.written), pc.equal(plain, self.written)).fill_null(False).to_numpy()
 
     @shared_property
+    def is_described(self) -> np.ndarray:
+        """Whether each sense's concept has a gloss or a parent, and so more than its labels."""
+        concepts = self.folder.read("concepts", ["concept_id", "gloss", "parents"])
+        described = concepts.filter((pc.field("gloss") != "") | (pc.list_value_length(pc.field("parents")) > 0))
+        return pc.is_in(self.concept_ids, described["concept_id"]).to_numpy(zero_copy_only=False)
+
+    @shared_property
     def is_phrase(self) -> np.ndarray:
         return pc.match_substring(self._table["key"], "_").to_numpy()
 

@@ -87,7 +87,10 @@ def score(source: SenseSource, mentions: Mentions, refusing: bool = True, withou
     assert isinstance(source, NetworkSenses)
 
     def of_senses(group: Weights) -> Weights:
-        return {name: weight for name, weight in group[NETWORK].items() if name not in without}
+        usual = {name: weight for name, weight in group[NETWORK].items() if name not in without}
+        if "bare" in group and features.is_bare.any():
+            return _where(features.is_bare, usual | group["bare"], usual)
+        return usual
 
     features = NetworkFeatures(source, mentions)
     static = Evidence(features, of_senses(weights), weights["none"] if refusing else {})

@@ -36,8 +36,11 @@ _TAXONOMY = {"rare": 2.2, "uses": 5.2, "wide": 6.1}
 _TAXONOMY |= {"preferred": 1.5, "document": 5.2}
 # A wordnet's senses are fine and its glosses alike, so context tells less. The fit has 1.2 for `share`, which is held
 # to the prior's weight: the two are the same kind of thing.
-_WORDNET = FORMAT_1["network"] | {"prior": 0.8, "near": 3.3, "wide": 2.8, "uses": 0.3, "document": 1.5, "share": 0.8}
-_WORDNET |= {"near": 3.9, "illustrations": 5.4}
+_WORDNET = FORMAT_1["network"] | {"prior": 0.8, "near": 3.9, "wide": 2.8, "illustrations": 5.4}
+_WORDNET |= {"uses": 0.3, "document": 1.5, "share": 0.8}
+# Where a term's concepts have only labels, as in a list of acronyms, nothing holds their learnt shares to the truth.
+_BARE = {"rare": 0.0, "wide": 0.0}
+_ENCODED_BARE = _BARE | {"encoded_uses": 0.0, "encoded_gloss": 6.7}
 _ENCODED_TAXONOMY = {"rare": 1.3, "uses": 4.6, "wide": 0.0, "encoded_uses": 13.9}
 _ENCODED_WORDNET = {"near": 3.0, "wide": 2.0, "illustrations": 4.0, "encoded_gloss": 9.0, "encoded_illustrations": 6.1}
 _ENCODED_NONE = {"seen": 5.7, "encoded_fit": -10.1}
@@ -50,9 +53,11 @@ def current_weights(wordnet: bool, encoded: bool) -> Weights:
     network = _SPELLING | (_WORDNET if wordnet else _TAXONOMY) | _TOPIC | _EXAMPLES
     none = _NONE | _TOPIC | _EXAMPLES
     weights = FORMAT_1 | {"network": network, "none": none, "induced": _INDUCED}
+    if not wordnet:
+        weights["bare"] = _BARE
     if encoded:
-        more = _ENCODED_WORDNET if wordnet else _ENCODED_TAXONOMY
-        weights["encoded"] = {"network": network | more | _ENCODED_EXAMPLES, "none": none | _ENCODED_NONE}
+        more, bare = (_ENCODED_WORDNET, {}) if wordnet else (_ENCODED_TAXONOMY, {"bare": _ENCODED_BARE})
+        weights["encoded"] = {"network": network | more | _ENCODED_EXAMPLES, "none": none | _ENCODED_NONE} | bare
     return weights
 
 

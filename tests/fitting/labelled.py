@@ -93,6 +93,6 @@ def craft(ontology):
     return parts, labelled(parts, folder, gold, True, (folder / f"{ontology}.unused-classes.txt").read_text().split())
 
 
-def acronyms():
-    folder, parts = linking.acronyms_model("science")
-    return parts, labelled(parts, folder, read_labels(folder, "train.csv"))
+def acronyms(name="science", encoder=None):
+    folder, parts = linking.acronyms_model(name, encoder)
+    return parts, labelled(parts, folder, read_labels(folder, "train.csv")[:: 3 if encoder else 1])

@@ -48,6 +48,15 @@ def taxonomy():
     yield from _regression("none", [whole] * 2 + others, weights["none"], names, _NONE)
 
 
+def bare():
+    """A weight that is fitted near 0, or below it, is left at 0."""
+    weights, sets = current_weights(wordnet=False, encoded=True), ("science", "french")
+    static, encoded = (group["network"] | group["bare"] for group in (weights, weights["encoded"]))
+    yield from _regression("bare", list(map(labelled.acronyms, sets)), static, ["rare", "wide"])
+    with_encoder = [labelled.acronyms(name, inputs.ENCODER) for name in sets]
+    yield from _regression("encoded bare", with_encoder, encoded, ["encoded_uses", "encoded_gloss"])
+
+
 def wordnet():
     """SemCor's counts leave out the tags of the document itself, which they were taken from."""
     parts, news = inputs.model("full"), newsgroups.model()
@@ -84,5 +93,5 @@ def encoded_wordnet():
 
 
 def fit():
-    for group in (taxonomy, wordnet, encoded_taxonomy, encoded_wordnet):
+    for group in (taxonomy, bare, wordnet, encoded_taxonomy, encoded_wordnet):
         yield from group()
