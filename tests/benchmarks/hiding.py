@@ -14,6 +14,7 @@ from senselib.maths.learning import WORDNET
 from senselib.maths.mix import soft_mix
 from senselib.maths.sweep import Block, introduce, settle
 from senselib.maths.vectors import offsets_of
+from senselib.model.discovery.meanings import scored_clusters
 from senselib.pipeline.learning.bucket import learn_bucket
 from senselib.pipeline.learning.learn import distinct_uses
 from senselib.pipeline.learning.relatives import write_means
@@ -178,6 +179,8 @@ def clusters_without(is_hidden, profiles, terms):
     cues, kept = unpacked_runs(uses["cues"].to_numpy(), np.float32)[0], ~is_hidden[senses]
     offsets = offsets_of(kept)[offsets]
     uses["senses"], uses["cues"] = (packed_runs(values[kept], offsets).to_pylist() for values in (senses, cues))
-    uses, network.profiles = uses[np.diff(offsets) > 0].reset_index(drop=True), profiles
-    clusters = learn_bucket(parts, uses, {"static": means}, {"static": background}, network.learnt.field, WORDNET)
-    return pd.DataFrame({name: clusters["clusters"][name] for name in ("term", "none", "trust")})
+    uses = uses[np.diff(offsets) > 0].reset_index(drop=True)
+    network.profiles.whole()[:] = profiles
+    tables = learn_bucket(parts, uses, {"static": means}, {"static": background}, network.learnt.field, WORDNET)
+    clusters, learnt = (pd.DataFrame(tables[name] | {"centroid": 0}) for name in ("clusters", "learnt"))
+    return scored_clusters(parts, clusters, learnt)

@@ -1,8 +1,10 @@
 """Meanings of the network's terms that none of its concepts covers: clusters of uses that fit no sense."""
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from senselib.maths.contexts import paired_products
 from senselib.model.discovery.findings import (
     NEIGHBOURS,
     Findings,
@@ -18,27 +20,51 @@ from senselib.model.parts import Parts
 
 _CONCEPTS_SHOWN = 5
 _SAME_MEANING = 0.5  # the cosine of two clusters
-_LEAST_SCORE = 0.4
+_LEAST_NONE, _LEAST_MISFIT = 0.4, 0.6  # round figures; one in a hundred of WordNet's terms reaches the second
 
 
-def scored_clusters(parts: Parts) -> pd.DataFrame:
-    """Indexed by row of `clusters`."""
-    clusters = parts.folder.read("clusters", ["term", "uses", "trust", "none"]).to_pandas()
-    return clusters.assign(score=clusters["none"] * clusters["trust"])
+def scored_clusters(parts: Parts, clusters: pd.DataFrame, senses: pd.DataFrame) -> pd.DataFrame:
+    """The `clusters` with a `score`, and whether each `strays`. `senses` are the rows of `learnt`.
+
+    Either of two signs counts: the cluster's uses are refused, or its term's uses and vector fit none of its senses.
+    """
+    by_term, refused = clusters["term"], clusters["none"] * clusters["trust"]
+    own = 1 - clusters["fit"] / (2 * clusters["coherence"].clip(lower=1e-6))
+    weights = clusters["trust"] * clusters["uses"] / clusters["uses"].groupby(by_term).transform("sum").clip(lower=1e-9)
+    of_word = by_term.map(1 - _word_fits(parts, senses[senses["term"].isin(by_term)])).fillna(own)
+    misfit = (weights * (own + of_word) / 2).groupby(by_term).transform("sum")
+    strays = (refused >= _LEAST_NONE) | ((misfit >= _LEAST_MISFIT) & (own * clusters["trust"] >= _LEAST_NONE))
+    return clusters.assign(score=np.maximum(refused, misfit), worst=np.maximum(refused, own * weights), strays=strays)
+
+
+def _word_fits(parts: Parts, senses: pd.DataFrame) -> pd.Series:
+    """By term, if it has a vector: the highest cosine of that with one of its senses' profiles."""
+    keys = parts.network.lemmas.take(senses["sense"].to_numpy()).to_pylist()
+    words = np.array(list(map(parts.space.index.row_of_key, keys)), np.int64)
+    senses, words = senses[words >= 0], words[words >= 0]
+    rows, vectors = senses["sense"].to_numpy(np.int64), parts.space.vectors.holding(words)
+    cosines = paired_products(vectors, words, parts.network.profiles.holding(rows), rows)
+    return pd.Series(cosines).groupby(senses["term"].to_numpy()).max()
+
+
+def read_clusters(parts: Parts) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What `scored_clusters` takes, indexed by row."""
+    clusters = parts.folder.read("clusters", ["term", "uses", "trust", "fit", "coherence", "none"])
+    return clusters.to_pandas(), parts.folder.read("learnt", ["term", "sense"]).to_pandas()
 
 
 def uncovered_meanings(parts: Parts, count: int) -> Findings:
     """One for each term at most."""
     if (share := uses_share(parts)) is None:
         return lacks_uses(parts)
-    clusters = scored_clusters(parts)
+    clusters = scored_clusters(parts, *read_clusters(parts))
     if len(clusters) and not clusters["trust"].any():
         return Findings(None, note="The terms that occur have no definitions to compare their uses with. Add some.")
     # A spelling that was learnt from examples is numbered after the senses.
-    strays = clusters[(clusters["score"] >= _LEAST_SCORE) & (clusters["term"] < len(parts.network.lemmas))]
+    strays = clusters[clusters["strays"] & (clusters["term"] < len(parts.network.lemmas))]
     lemmas = parts.network.lemmas.take(strays["term"].to_numpy()).to_pylist()
     strays = strays.loc[[is_content_word(lemma, parts.space.analyzer) for lemma in lemmas]]
-    best = strays.sort_values(["score", "term"], ascending=[False, True]).drop_duplicates("term")
+    best = strays.sort_values(["score", "term", "worst"], ascending=[False, True, False]).drop_duplicates("term")
     if best.empty:
         return Findings([], 0, "No term has a cluster of uses that fits none of its concepts.")
 
