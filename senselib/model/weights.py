@@ -56,8 +56,10 @@ def current_weights(wordnet: bool, encoded: bool) -> Weights:
     if not wordnet:
         weights["bare"] = _BARE
     if encoded:
-        more, bare = (_ENCODED_WORDNET, {}) if wordnet else (_ENCODED_TAXONOMY, {"bare": _ENCODED_BARE})
-        weights["encoded"] = {"network": network | more | _ENCODED_EXAMPLES, "none": none | _ENCODED_NONE} | bare
+        more = _ENCODED_WORDNET if wordnet else _ENCODED_TAXONOMY
+        weights["encoded"] = {"network": network | more | _ENCODED_EXAMPLES, "none": none | _ENCODED_NONE}
+        if not wordnet:
+            weights["encoded"]["bare"] = _ENCODED_BARE
     return weights
 
 
