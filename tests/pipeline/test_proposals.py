@@ -2,11 +2,14 @@ import csv
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import senselib.spark
+from senselib.model.discovery.meanings import read_clusters, scored_clusters
 from senselib.model.discovery.rows import taxonomy_rows
+from senselib.model.parts import Parts
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
 from senselib.stored.sheets import write_sheet
@@ -52,6 +55,16 @@ def test_discover_finds_what_the_taxonomy_lacks_with_counts_and_sentences(folder
     assert [concept["concept_id"] for concept in pair["concepts"]] == ["020", "021"]
     assert (found["missing_senses"], found["shifting_words"], found["notes"]) == (None, [], {})
     assert "[granite]" in cli(*arguments)[1]
+
+
+def test_a_term_whose_uses_and_vector_fit_no_sense_is_listed_though_none_of_them_is_refused(folder):
+    parts = Parts.open(folder / "model")
+    clusters, senses = read_clusters(parts)
+    lemmas = np.array(parts.network.lemmas.to_pylist())
+    clusters = clusters[lemmas[clusters["term"]] == "guitar"].assign(none=0.0)
+    assert not scored_clusters(parts, clusters, senses)["strays"].any()
+    parts.network.profiles.whole()[lemmas == "guitar"] = parts.network.profiles[np.argmax(lemmas == "bank")]
+    assert scored_clusters(parts, clusters.assign(fit=0.0), senses)["strays"].any()
 
 
 def pasted_together(taxonomy, sheet):
