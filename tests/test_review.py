@@ -57,12 +57,6 @@ def test_doubt_comes_first_then_other_contexts_and_other_terms():
     assert chosen([0, 0, 0, 0, 1], [1, 0, 0, 0, 0], [0.4] * 5, [1.6, 0.1], 9) == [1, 0, 4, 2, 3]
 
 
-def test_in_the_networks_own_field_another_term_is_worth_more_than_another_context():
-    terms, uses, doubt = np.array([0, 0, 1]), np.eye(3, dtype=np.float32), np.full(3, 0.2)
-    elsewhere, at_home = (most_settling(terms, uses, doubt, np.array([4.0, 1.0]), 2, field) for field in (0, 1))
-    assert (elsewhere.tolist(), at_home.tolist()) == ([0, 1], [0, 2])
-
-
 def test_the_pool_is_shared_by_doubt():
     terms, draws = np.repeat([1, 0], 10), np.arange(20.0)[::-1]
     assert thinned(terms, draws, np.array([1.0, 3.1]), 5, 4).tolist() == [19, 9, 8, 7]

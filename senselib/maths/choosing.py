@@ -5,7 +5,7 @@ Shapes: n mentions and d dimensions. `python -m tests.fitting reviewing` tries o
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -17,8 +17,7 @@ WITNESSES = 300  # of one term: the mentions that stand for all its others
 class Settling:
     """What a label is taken to be worth."""
 
-    shared: float = 0.05  # how far it settles a use of its term in a context that is nothing like its own
-    shared_at_home: float = 0.7  # the same in the network's own field, where the term decides and not its context
+    shared: float = 0.01  # how far it settles a use of its term in a context that is nothing like its own
     nearness: float = 2.0  # the power of the cosine, for the rest
     surprise: float = 0.5  # the power of its own doubt, since a label that the model expects teaches little
 
@@ -43,7 +42,6 @@ def most_settling(
     doubt: np.ndarray,
     totals: np.ndarray,
     count: int,
-    at_home: float = 0.0,
     settling: Settling = SETTLING,
 ) -> np.ndarray:
     """`count` mentions, the best first. Each is chosen as if those before it had been labelled.
@@ -51,7 +49,6 @@ def most_settling(
     The mentions come as `thinned` leaves them, with their unit `uses` (n, d) and their `doubt` (n,) above 0. `totals`
     has the doubt of all the uses of each term, sampled or not.
     """
-    settling = replace(settling, shared=settling.shared + at_home * (settling.shared_at_home - settling.shared))
     numbers, starts, sizes = np.unique(terms, return_index=True, return_counts=True)
     turns = (
         _in_turn(start, uses[start : start + size], doubt[start : start + size], totals[term], settling)

@@ -62,13 +62,8 @@ def signs_of_none(
     signs = {"seen": seen, "cluster_fit": cluster_fit, "coherence": tight}
     signs |= {"own_fit": seen * own_fit, "short_word": seen * short}
     # In the network's own field a context says little, and only a base rate is left.
-    own = at_home(field)
-    return {name: (1 - own) * values for name, values in signs.items()} | {"field": own * seen}
-
-
-def at_home(field: float) -> float:
-    """From 0 for a corpus on other things to 1 for one in the network's own field."""
-    return min(field / _OWN_FIELD, 1)
+    at_home = min(field / _OWN_FIELD, 1)
+    return {name: (1 - at_home) * values for name, values in signs.items()} | {"field": at_home * seen}
 
 
 def shortness(tokens: np.ndarray, letters: np.ndarray) -> np.ndarray:

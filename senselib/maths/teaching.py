@@ -10,20 +10,6 @@ from senselib.maths.vectors import unit
 # how common a sense is than documents that are labelled in full.
 CONTEXT_VARIANCE, ENCODED_VARIANCE = 2.0, 32.0
 BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE = 1.5, 8.0
-# In the network's own field a term is mostly meant or mostly not, so one label at random says much of all its uses.
-# From `python -m tests.fitting reviewing`, which also shows the harm that this would do to a list of mistakes.
-SAMPLED_NONE_VARIANCE = 5.0
-_LEAST_SAMPLE, _LEAST_MEANT = 20, 0.4
-
-
-def is_sample(meant: np.ndarray) -> bool:
-    """Whether labelled matches (n,) are `meant` often enough to be mentions as they come, and not just mistakes."""
-    return len(meant) >= _LEAST_SAMPLE and bool(meant.mean() >= _LEAST_MEANT)
-
-
-def none_variance(at_home: float, sampled: float = SAMPLED_NONE_VARIANCE) -> float:
-    """Of the bias of "none", for a term whose examples all come from samples."""
-    return BIAS_VARIANCE + at_home * (sampled - BIAS_VARIANCE)
 
 
 def without_common_part(encoded: np.ndarray) -> np.ndarray:

@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 
 from senselib.maths.choosing import WITNESSES, most_settling, thinned
-from senselib.maths.refusing import at_home
 from senselib.model.arrays import to_lists, to_matrix
 from senselib.model.deciding import Answers, best, settle
 from senselib.model.describing import names_of
@@ -103,8 +102,7 @@ def worth_reviewing(parts: Parts, texts: Sequence[str], topics: Sequence[str | N
     if not len(pool):
         return []
     uses = to_matrix(pool["use"], parts.folder.dimensions)
-    terms, doubt = pool["term"].to_numpy(), pool["doubt"].to_numpy()
-    chosen = most_settling(terms, uses, doubt, totals, count, at_home(parts.network.learnt.field))
+    chosen = most_settling(pool["term"].to_numpy(), uses, pool["doubt"].to_numpy(), totals, count)
     rows = pool.drop_columns("use").take(chosen).to_pylist()
     names = names_of(parts, [sense for row in rows for sense in row["senses"]])
     found = []

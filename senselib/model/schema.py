@@ -149,7 +149,6 @@ TABLES: dict[str, pa.Schema] = (
                 "document": pa.string(),
                 "token": pa.string(),
                 "place": pa.string(),
-                "sampled": pa.bool_(),  # its file holds mentions as they come, rather than mistakes alone
             }
         ),
         "taught": pa.schema(

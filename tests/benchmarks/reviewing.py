@@ -17,7 +17,7 @@ from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
 from tests.benchmarks import inputs, linking
 
-LABELS, SEEDS = 100, 3
+LABELS, SEEDS = (30, 100, 300), 3
 SPAN = ["id", "start", "end"]
 
 
@@ -76,17 +76,17 @@ TASKS = {
 }
 
 
-def _taught(task, out, rows):
+def _taught(task, out, rows, count):
     """Builds share this process's Spark session, since starting one costs more than they do."""
-    examples = task.corrected(rows)[:LABELS]
-    assert len(examples) == LABELS
+    examples = task.corrected(rows)[:count]
+    assert len(examples) == count
     examples[[*SPAN, "concept_id"]].to_csv(sheet := out.with_suffix(".csv"), index=False)
     app(["build", *map(str, [*task.flags, "--examples", sheet, "--out", out, "--overwrite"])], standalone_mode=False)
     return task.score(Parts.open(out))
 
 
 def simulated():
-    """A model of the taxonomy and all the text, built again with 100 labels from the training documents.
+    """A model of the taxonomy and all the text, built again with some labels from the training documents.
 
     They are the set's own labels of the first rows of `review`, or of random rows of `link --with-none`. A row that
     they cannot settle is passed over. Scored on the test documents, from raw text.
@@ -94,12 +94,13 @@ def simulated():
     for name, task in TASKS.items():
         parts, (ids, texts) = task.model(), task.training()
         out = shutil.copytree(inputs.KEPT / task.name, inputs.fresh("reviewed"))
-        chosen = pd.DataFrame(map(vars, worth_reviewing(parts, texts, [None] * len(texts), 3 * LABELS)))
+        chosen = pd.DataFrame(map(vars, worth_reviewing(parts, texts, [None] * len(texts), 3 * max(LABELS))))
         linked = pd.DataFrame(next(link(parts, texts, with_none=True)))
         chosen, linked = (rows.assign(id=ids[rows["row"]]) for rows in (chosen, linked))
-        random = [_taught(task, out, linked.sample(frac=1, random_state=seed)) for seed in range(SEEDS)]
-        yield {"set": name, "measure": task.measure, "labels": LABELS, "before": task.score(parts)} | {
-            "review": _taught(task, out, chosen),
-            "random": round(float(np.mean(random)), 1),
-            "seeds": random,
-        }
+        for count in LABELS:
+            random = [_taught(task, out, linked.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
+            yield {"set": name, "measure": task.measure, "labels": count, "before": task.score(parts)} | {
+                "review": _taught(task, out, chosen, count),
+                "random": round(float(np.mean(random)), 1),
+                "seeds": random,
+            }

@@ -9,8 +9,7 @@ import numpy as np
 from scipy.special import logit
 
 from senselib.maths.choosing import SETTLING, WITNESSES, Settling, most_settling, thinned
-from senselib.maths.refusing import at_home
-from senselib.maths.teaching import BIAS_VARIANCE, SAMPLED_NONE_VARIANCE, corrections, none_variance
+from senselib.maths.teaching import BIAS_VARIANCE, corrections
 from senselib.model.arrays import to_matrix
 from senselib.model.reviewing import pool_of
 from tests.benchmarks.reviewing import TASKS
@@ -36,7 +35,7 @@ class Simulation:
         self.contexts, self.uses = contexts[rows["at"]], to_matrix(pool["use"], parts.folder.dimensions)[rows["at"]]
         self.terms, self.half = rows["term"].to_numpy(), rows["row"].to_numpy() % 2
         self.by_term = {term: self._term(own) for term, own in rows.groupby("term")}
-        self.at_home, self._right = at_home(parts.network.learnt.field), {}
+        self._right = {}
 
     @staticmethod
     def _term(rows):
@@ -48,31 +47,31 @@ class Simulation:
             labels[at] = names.index(row.concept_id) if row.concept_id in row.candidates else -1
         return rows.index.to_numpy(), scores, logit(rows["none"].to_numpy()), labels
 
-    def _right_after(self, term, labelled, half, variance):
+    def _right_after(self, term, labelled, half):
         numbers, scores, none, labels = self.by_term[term]
         contexts, given = self.contexts[numbers], np.isin(numbers, labelled)
         inputs, either = np.column_stack([contexts, np.ones(len(numbers))]), np.column_stack([0 * none, none])
         if given.any():
-            either += inputs @ corrections(contexts[given], either[given], 1 * (labels[given] < 0), variance).T
+            either += inputs @ corrections(contexts[given], either[given], 1 * (labels[given] < 0), BIAS_VARIANCE).T
         if (meant := given & (labels >= 0)).any() and scores.shape[1] > 1:
             scores = scores + inputs @ corrections(contexts[meant], scores[meant], labels[meant], BIAS_VARIANCE).T
         answers = np.where(either[:, 1] > either[:, 0], -1, scores.argmax(axis=1))
         return np.sum((answers == labels)[self.half[numbers] != half])
 
-    def accuracy(self, choose, sampled=SAMPLED_NONE_VARIANCE):
+    def accuracy(self, choose):
         """`choose` puts some rows in order."""
-        right, variance = 0, none_variance(self.at_home, sampled)
+        right = 0
         for half in (0, 1):
             chosen = choose(np.flatnonzero(self.half == half))
             for labelled in (chosen[:count] for count in _LABELS):
                 for term in self.by_term:
-                    key = term, tuple(sorted(labelled[self.terms[labelled] == term])), half, variance
+                    key = term, tuple(sorted(labelled[self.terms[labelled] == term])), half
                     if key not in self._right:
                         self._right[key] = self._right_after(*key)
                     right += self._right[key]
         return 100 * right / len(_LABELS) / len(self.rows)
 
-    def reviewed(self, settling, sampled=SAMPLED_NONE_VARIANCE):
+    def reviewed(self, settling):
         def choose(open_rows):
             terms, doubt, draws, followers = self.rows.loc[
                 open_rows, ["term", "doubt", "draw", "followers"]
@@ -80,16 +79,9 @@ class Simulation:
             totals = np.bincount(terms := terms.astype(int), doubt * followers)
             kept = thinned(terms, draws, totals, WITNESSES, len(terms))
             uses = self.uses[open_rows[kept]]
-            chosen = most_settling(terms[kept], uses, doubt[kept], totals, max(_LABELS), self.at_home, settling)
-            return open_rows[kept][chosen]
+            return open_rows[kept][most_settling(terms[kept], uses, doubt[kept], totals, max(_LABELS), settling)]
 
-        return self.accuracy(choose, sampled)
-
-    def mistakes_alone(self, sampled):
-        wrong = np.zeros(len(self.rows), bool)
-        for numbers, scores, none, labels in self.by_term.values():
-            wrong[numbers] = np.where(none > 0, -1, scores.argmax(axis=1)) != labels
-        return self.accuracy(lambda rows: np.random.default_rng(0).permutation(rows[wrong[rows]]), sampled)
+        return self.accuracy(choose)
 
 
 def baselines(simulation):
@@ -110,12 +102,4 @@ def fit():
     def accuracies(*values):
         return {name: simulation.reviewed(Settling(*values)) for name, simulation in simulations.items()}
 
-    yield from search.on_grid(
-        accuracies, asdict(SETTLING), [(0.01, 0.05, 0.1, 0.2), (0.3, 0.5, 0.7), (1, 2), (0.1, 0.5, 1)]
-    )
-    own_field = simulations["CRAFT UBERON"]
-    for variance in (BIAS_VARIANCE, 3, SAMPLED_NONE_VARIANCE, 8):
-        scores = {"review": own_field.reviewed(SETTLING, variance), "mistakes": own_field.mistakes_alone(variance)}
-        yield search.row(
-            "in the code" if variance == SAMPLED_NONE_VARIANCE else "tried", {"variance": variance} | scores
-        )
+    yield from search.on_grid(accuracies, asdict(SETTLING), [(0.01, 0.03, 0.1), (1, 2), (0, 0.5, 1)])

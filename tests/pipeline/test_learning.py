@@ -12,7 +12,7 @@ import pytest
 import senselib.spark
 from senselib import InputError, SenseModel
 from senselib.encoder import Encoder
-from senselib.maths.teaching import BIAS_VARIANCE, none_variance
+from senselib.maths.teaching import BIAS_VARIANCE
 from senselib.model.arrays import pack
 from senselib.model.explaining import explain
 from senselib.model.parts import Parts
@@ -181,31 +181,17 @@ def test_examples_teach_by_the_encoder_where_word_vectors_say_nothing():
     examples = pd.DataFrame({"label": labels, "none": -5.0, "encoded": pack(words[labels])}).assign(
         contexts=bytes(16), concepts=np.int32([0, 1]).tobytes(), scores=bytes(8)
     )
-    keys, weights = teach_term(7, examples, width=2, encoded_width=3, variance=1.5, variance_of_none=1.5)
+    keys, weights = teach_term(7, examples, width=2, encoded_width=3, variance=1.5)
     assert keys.tolist() == [[7, -1], [7, 0], [7, 1]]
     odds = words @ (weights[1] - weights[2])[4:7]
     assert odds[0] > 2 > -2 > odds[1]
     assert not weights[0, 4:7].any()
 
 
-@pytest.mark.parametrize(("variance", "spreads"), [(BIAS_VARIANCE, False), (none_variance(at_home=1), True)])
-def test_one_none_refuses_a_terms_other_uses_only_if_it_was_sampled_in_the_networks_own_field(variance, spreads):
+def test_one_none_does_not_refuse_a_terms_uses_in_other_contexts():
     example = {"label": [-1], "none": -1.3, "contexts": pack(np.float32([[1, 0, 1, 0]])), "encoded": b""}
-    _, weights = teach_term(7, pd.DataFrame(example).assign(concepts=b"", scores=b""), 2, 0, BIAS_VARIANCE, variance)
-    assert (-1.3 + weights[0] @ [0.3, 0.9, 0.3, 0.9, 1] > 0) == spreads
-
-
-def test_a_file_of_mentions_as_they_come_is_told_from_one_of_mistakes_and_from_a_short_one(corpus, folder):
-    (files := folder / "several").mkdir()
-    music = [(*first("rock", number), "music") for number in range(0, 100, 4)]
-    money = [(*first("bank", number), "") for number in range(7, 127, 4)]
-    write_examples(files / "sample.csv", music[:15] + money[:5])
-    write_examples(files / "mistakes.csv", music[15:17] + money[5:])
-    write_examples(files / "short.csv", music[17:])
-    shutil.copytree(folder / "learnt", folder / "sampled")
-    build(corpus, folder, "sampled", encoder=folder / "encoder", examples=files)
-    examples = pd.read_parquet(folder / "sampled/examples")
-    assert examples["sampled"].tolist() == examples["place"].str.contains("sample.csv").tolist()
+    _, weights = teach_term(7, pd.DataFrame(example).assign(concepts=b"", scores=b""), 2, 0, BIAS_VARIANCE)
+    assert -1.3 + weights[0] @ [0.3, 0.9, 0.3, 0.9, 1] < 0 < -1.3 + weights[0] @ [1, 0, 1, 0, 1]
 
 
 @pytest.mark.parametrize("described", [True, False])

@@ -1,7 +1,7 @@
 """Labelled examples, checked against their documents: the spellings that they add, and each one's place."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 
 from senselib.maths.learning import NONE, UNLABELLED
-from senselib.maths.teaching import is_sample
 from senselib.model.parts import Parts
 from senselib.model.pins import digest
 from senselib.model.schema import TABLES
@@ -68,7 +67,6 @@ def place_examples(out: Location, examples: Examples, texts: Stage, draft: Draft
     distinct, parts = list(numbers), draft.open()
 
     _choose_senses(parts, parts.terms.find(distinct), listed)
-    _mark_samples(listed.values())
     spellings = _new_spellings(parts, distinct, listed)
     write_here(out / "spellings", TABLES["spellings"], [pa.Table.from_pylist(spellings, TABLES["spellings"])])
     implied = {}
@@ -101,17 +99,6 @@ def _choose_senses(parts: Parts, matches: Matches, listed: dict[tuple, Row]) -> 
         spelt = [sense for sense in candidates if concept_ids[sense] == example["concept_id"]]
         example["spelt"] = bool(spelt)
         example["sense"] = spelt[0] if spelt else preferred.get(example["concept_id"], NONE)
-
-
-def _mark_samples(examples: Iterable[Row]) -> None:
-    """Each file is judged by itself, since a folder may hold sheets from `review` beside a list of mistakes."""
-    files = defaultdict[str, list[Row]](list)
-    for example in examples:
-        files[example["place"].rpartition(", ")[0]].append(example)
-    for own in files.values():
-        sampled = is_sample(np.array([each["spelt"] for each in own if each["spelt"] or each["sense"] == NONE]))
-        for example in own:
-            example["sampled"] = sampled
 
 
 def _new_spellings(parts: Parts, texts: list[str], listed: dict[tuple, Row]) -> list[Row]:

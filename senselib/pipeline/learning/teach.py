@@ -10,14 +10,12 @@ from pyspark.sql import functions as F
 
 from senselib.maths.contexts import use_vectors
 from senselib.maths.learning import NONE, UNLABELLED
-from senselib.maths.refusing import at_home
 from senselib.maths.teaching import (
     BIAS_VARIANCE,
     COMPLETE_BIAS_VARIANCE,
     CONTEXT_VARIANCE,
     ENCODED_VARIANCE,
     corrections,
-    none_variance,
     without_common_part,
 )
 from senselib.model.arrays import pack, unpack
@@ -86,13 +84,7 @@ def teach_terms(
         # Examples are numbered by their documents' digests, so the first are a fair sample.
         bucket = bucket.sort_values(["term", "example"]).drop_duplicates("example")
         terms = bucket.groupby("term").head(MOST_EXAMPLES).groupby("term")
-        parts = draft.open()
-        sampled = parts.folder.read("examples", ["sampled"])["sampled"].fill_null(False).to_numpy()
-        bolder = max(variance, none_variance(at_home(parts.network.learnt.field)))
-        taught = []
-        for term, examples in terms:
-            of_none = bolder if sampled[examples["example"]].all() else variance
-            taught.append(teach_term(int(term), examples, width, encoded_width, variance, of_none))
+        taught = [teach_term(int(term), examples, width, encoded_width, variance) for term, examples in terms]
         keys, weights = (np.concatenate(part) for part in zip(*taught, strict=True))
         rows = {"term": keys[:, 0], "concept": keys[:, 1], "bias": weights[:, -1].astype(float)}
         rows |= {
@@ -113,7 +105,7 @@ def teach_terms(
 
 
 def teach_term(
-    term: int, examples: pd.DataFrame, width: int, encoded_width: int, variance: float, variance_of_none: float
+    term: int, examples: pd.DataFrame, width: int, encoded_width: int, variance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of the term and a concept, and the corrections of each.
 
@@ -121,7 +113,7 @@ def teach_term(
     """
     contexts, labels = unpack(examples["contexts"], 2 * width), examples["label"].to_numpy()
     either = np.column_stack([np.zeros(len(labels)), examples["none"]])
-    accepting, refusing = corrections(contexts, either, (labels == NONE).astype(int), variance_of_none)
+    accepting, refusing = corrections(contexts, either, (labels == NONE).astype(int), variance)
     keys, weights = [NONE], [np.insert(refusing - accepting, 2 * width, np.zeros(encoded_width))]
 
     meant = examples[labels != NONE]

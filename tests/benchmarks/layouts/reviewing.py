@@ -4,7 +4,7 @@ from tests.benchmarks.layouts.cells import cells
 
 
 def simulated(records):
-    yield ["Set", "Measure", "No labels", "100 at random (least to most)", "100 by `review`"]
+    yield ["Set", "Measure", "No labels", "Labels", "At random (least to most)", "By `review`"]
     for row in records.rows("review"):
         spread = f"{row['random']} ({min(row['seeds'])} to {max(row['seeds'])})"
-        yield cells(row, "{set}", "{measure}", "{before}", spread, "{review}")
+        yield cells(row, "{set}", "{measure}", "{before}", "{labels}", spread, "{review}")
