@@ -24,6 +24,7 @@ def headline(records):
     yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, first concept")
     shown = cells(_held_out(records, "scores"), "{score}", "{baseline}, first sense")
     yield "WordNet senses, given SemCor's counts and each lemma, part of speech and span, held-out F1", *shown
+    yield "The same without counts", *cells(_held_out(records, "no-counts"), "{score}", "{baseline}, first sense")
     row = _scws(records, "scores", pairs="odd")
     yield "Similarity in context, held-out SCWS pairs", *cells(row, "{score}", "{baseline}, word vectors")
     row = records.row("link-speed")
