@@ -23,7 +23,8 @@ def hidden_senses():
     senses, block, edges = hiding.wordnet()
     nouns, is_hidden, profiles = hiding.without_senses(senses, block, edges)
     parts, terms = inputs.model("full"), np.flatnonzero(senses["key"].isin(senses["key"][is_hidden]))
-    whole, again = scored_clusters(parts, *read_clusters(parts)), hiding.clusters_without(is_hidden, profiles, terms)
+    whole = scored_clusters(parts, *read_clusters(parts))
+    again = scored_clusters(parts, *hiding.clusters_without(parts, is_hidden, profiles, terms))
     # The same words are the control: they might rank high merely for being frequent nouns.
     for name, clusters in (
         ("hidden", pd.concat([whole[~whole["term"].isin(terms)], again])),
@@ -34,8 +35,6 @@ def hidden_senses():
 
 
 def _sense_figures(scores, nouns):
-    tuning = nouns.query("tuning")
-    of_tuning = scores.reindex(tuning["key"], fill_value=0)
     scores, nouns = scores.drop(nouns.query("tuning")["key"], errors="ignore"), nouns.query("not tuning")
     wanted, peers = scores.index.isin(nouns.query("hidden")["key"]), scores.reindex(nouns["key"], fill_value=0)
     return {
@@ -43,7 +42,6 @@ def _sense_figures(scores, nouns):
         "hidden": int(wanted.sum()),
         "auc": round(roc_auc_score(wanted, scores), 3),
         "auc_among_eligible": round(roc_auc_score(nouns["hidden"], peers), 3),
-        "auc_on_tuning_half": round(roc_auc_score(tuning["hidden"], of_tuning), 3),
         "share_in_top_tenth": round(wanted[: len(scores) // 10].sum() / wanted.sum(), 3),
     }
 

@@ -14,7 +14,6 @@ from senselib.maths.learning import WORDNET
 from senselib.maths.mix import soft_mix
 from senselib.maths.sweep import Block, introduce, settle
 from senselib.maths.vectors import offsets_of
-from senselib.model.discovery.meanings import scored_clusters
 from senselib.pipeline.learning.bucket import learn_bucket
 from senselib.pipeline.learning.learn import distinct_uses
 from senselib.pipeline.learning.relatives import write_means
@@ -167,9 +166,12 @@ def without_members(senses, block, edges):
     return members, settle(block, edges, settings.gloss_weight, mix, settings.max_sweeps, settings.tolerance)[0].senses
 
 
-def clusters_without(is_hidden, profiles, terms):
-    """The clusters that the Wikipedia model learns for these `terms` if the hidden senses are no candidates."""
-    parts, means = inputs.model("full"), Location.of(inputs.fresh("means"))
+def clusters_without(parts, is_hidden, profiles, terms):
+    """The clusters and senses that the Wikipedia model learns for `terms` if the hidden senses are no candidates.
+
+    `parts` is left with the `profiles` in place of its own.
+    """
+    means = Location.of(inputs.fresh("means"))
     network, background = parts.network, parts.network.learnt.background("static")
     uses = distinct_uses(read_here(inputs.stage("full", "uses") / "uses", USES).to_pandas())
     write_means(part(means, 0), uses, network, "static", len(background))
@@ -182,5 +184,4 @@ def clusters_without(is_hidden, profiles, terms):
     uses = uses[np.diff(offsets) > 0].reset_index(drop=True)
     network.profiles.whole()[:] = profiles
     tables = learn_bucket(parts, uses, {"static": means}, {"static": background}, network.learnt.field, WORDNET)
-    clusters, learnt = (pd.DataFrame(tables[name] | {"centroid": 0}) for name in ("clusters", "learnt"))
-    return scored_clusters(parts, clusters, learnt)
+    return [pd.DataFrame(tables[name] | {"centroid": 0}) for name in ("clusters", "learnt")]

@@ -18,6 +18,7 @@ FITS = [
     "joining",
     "induction",
     "reviewing",
+    "meanings",
     "proposing",
     "suggesting",
 ]

@@ -20,21 +20,25 @@ from senselib.model.parts import Parts
 
 _CONCEPTS_SHOWN = 5
 _SAME_MEANING = 0.5  # the cosine of two clusters
-_LEAST_NONE, _LEAST_MISFIT = 0.4, 0.6  # round figures; one in a hundred of WordNet's terms reaches the second
+_LEAST_NONE, _LEAST_MISFIT = 0.4, 0.6  # not fitted: they say where the list ends, and not its order
+WORD_SHARE = 0.5  # of a term's misfit, the rest being its uses'; from `python -m tests.fitting meanings`
 
 
-def scored_clusters(parts: Parts, clusters: pd.DataFrame, senses: pd.DataFrame) -> pd.DataFrame:
+def scored_clusters(
+    parts: Parts, clusters: pd.DataFrame, senses: pd.DataFrame, word_share: float = WORD_SHARE
+) -> pd.DataFrame:
     """The `clusters` with a `score`, and whether each `strays`. `senses` are the rows of `learnt`.
 
     Either of two signs counts: the cluster's uses are refused, or its term's uses and vector fit none of its senses.
+    The second is the same for all of a term's clusters, and `blame` says which to show.
     """
     by_term, refused = clusters["term"], clusters["none"] * clusters["trust"]
     own = 1 - clusters["fit"] / (2 * clusters["coherence"].clip(lower=1e-6))
     weights = clusters["trust"] * clusters["uses"] / clusters["uses"].groupby(by_term).transform("sum").clip(lower=1e-9)
     of_word = by_term.map(1 - _word_fits(parts, senses[senses["term"].isin(by_term)])).fillna(own)
-    misfit = (weights * (own + of_word) / 2).groupby(by_term).transform("sum")
+    misfit = (weights * ((1 - word_share) * own + word_share * of_word)).groupby(by_term).transform("sum")
     strays = (refused >= _LEAST_NONE) | ((misfit >= _LEAST_MISFIT) & (own * clusters["trust"] >= _LEAST_NONE))
-    return clusters.assign(score=np.maximum(refused, misfit), worst=np.maximum(refused, own * weights), strays=strays)
+    return clusters.assign(score=np.maximum(refused, misfit), blame=np.maximum(refused, own * weights), strays=strays)
 
 
 def _word_fits(parts: Parts, senses: pd.DataFrame) -> pd.Series:
@@ -50,28 +54,29 @@ def _word_fits(parts: Parts, senses: pd.DataFrame) -> pd.Series:
 def read_clusters(parts: Parts) -> tuple[pd.DataFrame, pd.DataFrame]:
     """What `scored_clusters` takes, indexed by row."""
     clusters = parts.folder.read("clusters", ["term", "uses", "trust", "fit", "coherence", "none"])
-    return clusters.to_pandas(), parts.folder.read("learnt", ["term", "sense"]).to_pandas()
+    return clusters.to_pandas(), parts.folder.read("learnt", ["term", "sense", "uses"]).to_pandas()
 
 
 def uncovered_meanings(parts: Parts, count: int) -> Findings:
     """One for each term at most."""
     if (share := uses_share(parts)) is None:
         return lacks_uses(parts)
-    clusters = scored_clusters(parts, *read_clusters(parts))
+    clusters, senses = read_clusters(parts)
+    clusters = scored_clusters(parts, clusters, senses)
     if len(clusters) and not clusters["trust"].any():
         return Findings(None, note="The terms that occur have no definitions to compare their uses with. Add some.")
     # A spelling that was learnt from examples is numbered after the senses.
     strays = clusters[clusters["strays"] & (clusters["term"] < len(parts.network.lemmas))]
     lemmas = parts.network.lemmas.take(strays["term"].to_numpy()).to_pylist()
     strays = strays.loc[[is_content_word(lemma, parts.space.analyzer) for lemma in lemmas]]
-    best = strays.sort_values(["score", "term", "worst"], ascending=[False, True, False]).drop_duplicates("term")
+    best = strays.sort_values(["score", "term", "blame"], ascending=[False, True, False]).drop_duplicates("term")
     if best.empty:
         return Findings([], 0, "No term has a cluster of uses that fits none of its concepts.")
 
     first = best.head(count)
     listed = pc.field("term").isin(first["term"].to_numpy())
-    senses = parts.folder.read("learnt", ["term", "sense", "uses"], listed).sort_by([("uses", "descending")])
-    senses = senses.to_pandas().groupby("term").head(_CONCEPTS_SHOWN)
+    senses = senses[senses["term"].isin(first["term"])].sort_values("uses", ascending=False, kind="stable")
+    senses = senses.groupby("term").head(_CONCEPTS_SHOWN)
     table, names = parts.folder.read("clusters", where=listed), named(parts, senses["sense"])
     own = clusters[clusters["term"].isin(first["term"])]
     centroids, rows = parts.folder.vectors(table, "centroid"), []
