@@ -25,7 +25,7 @@ class TermCounts:
 
     def add(self, ids: pa.Array, texts: list[str]) -> None:
         matches = self._finder.find(texts)
-        owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
+        owners = matches.owners
         terms = self._label_terms[matches.labels]
         self._found[terms] = True
         once = np.unique(place(owners, terms), return_index=True)[1]  # a term may have several labels

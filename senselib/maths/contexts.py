@@ -114,6 +114,11 @@ def paired_products(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, 
     return products
 
 
+def cosine_with_sum(with_a: np.ndarray, with_b: np.ndarray, between: np.ndarray) -> np.ndarray:
+    """The cosine with a + b, from those with the unit vectors a and b and the one `between` them."""
+    return (with_a + with_b) / np.sqrt(np.maximum(2 + 2 * between, 1e-6))
+
+
 def mean_of_others(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """For each value (n,), the mean of the others in its group, shrunk toward 0 as if by one more."""
     group = np.unique(groups, return_inverse=True)[1]

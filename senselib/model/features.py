@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from senselib.maths.contexts import centred, mean_of_others, paired_products, use_vectors
+from senselib.maths.contexts import centred, cosine_with_sum, mean_of_others, paired_products, use_vectors
 from senselib.maths.learning import NONE
 from senselib.maths.refusing import shortness, signs_of_none
 from senselib.maths.vectors import unit
@@ -69,9 +69,9 @@ class NetworkFeatures(Features):
         illustrations = self.source.illustrations
         rows = np.where(self._rivals >= 0, illustrations.rows[self.senses], -1)
         contexts = illustrations.contexts.holding(rows)
-        both = self.near + paired_products(self.contexts[0], self.owners, contexts, rows)
+        shown = paired_products(self.contexts[0], self.owners, contexts, rows)
         alike = paired_products(self.profiles[0], self.senses, contexts, rows)
-        return (rows >= 0) * (both / np.sqrt(np.maximum(2 + 2 * alike, 1e-6)) - self.near)
+        return (rows >= 0) * (cosine_with_sum(self.near, shown, alike) - self.near)
 
     @property
     def prior(self) -> np.ndarray:
@@ -176,7 +176,7 @@ class NetworkFeatures(Features):
         return encoding.contexts(self.targets, self.doubtful), encoding.profiles(senses[senses >= 0]), senses
 
     @cached_property
-    def _described(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def _encoded_glosses(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """With word and passage together: the mentions' vectors; some senses, and their vectors; each pair's or -1."""
         contexts, profiles, senses = self._encoded
         distinct = np.unique(senses[senses >= 0])
@@ -186,13 +186,13 @@ class NetworkFeatures(Features):
     @cached_property
     def encoded_gloss(self) -> np.ndarray:
         """The encoder's cosine of the mention in its passage with the sense's word before its gloss."""
-        uses, _, glosses, rows = self._described
+        uses, _, glosses, rows = self._encoded_glosses
         return paired_products(uses, self.owners, glosses, rows)
 
     @property
     def encoded_illustrations(self) -> np.ndarray:
         """What that cosine gains if the sense's illustrations join its gloss."""
-        uses, senses, glosses, rows = self._described
+        uses, senses, glosses, rows = self._encoded_glosses
         both = unit(glosses + self.source.encoding.illustrated(senses))
         return paired_products(uses, self.owners, both, rows) - self.encoded_gloss
 

@@ -84,11 +84,18 @@ class NetworkSenses(SenseSource):
         return pc.or_(pc.equal(labels, self.written), pc.equal(plain, self.written)).fill_null(False).to_numpy()
 
     @shared_property
+    def has_gloss(self) -> np.ndarray:
+        return self._of_concepts("gloss", pc.field("gloss") != "")
+
+    @shared_property
     def is_described(self) -> np.ndarray:
         """Whether each sense's concept has a gloss or a parent, and so more than its labels."""
-        concepts = self.folder.read("concepts", ["concept_id", "gloss", "parents"])
-        described = concepts.filter((pc.field("gloss") != "") | (pc.list_value_length(pc.field("parents")) > 0))
-        return pc.is_in(self.concept_ids, described["concept_id"]).to_numpy(zero_copy_only=False)
+        return self.has_gloss | self._of_concepts("parents", pc.list_value_length(pc.field("parents")) > 0)
+
+    def _of_concepts(self, column: str, condition: pc.Expression) -> np.ndarray:
+        """For each sense, whether its concept meets a condition on that column."""
+        meeting = self.folder.read("concepts", ["concept_id", column]).filter(condition)
+        return pc.is_in(self.concept_ids, meeting["concept_id"]).to_numpy(zero_copy_only=False)
 
     @shared_property
     def is_phrase(self) -> np.ndarray:

@@ -45,8 +45,7 @@ class Terms:
     def find(self, texts: Sequence[str]) -> Matches:
         """Of several labels of one concept, a match keeps the most exact."""
         matches = self._finder.find(texts)
-        owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
-        concepts = self.network.concepts[self._label_senses[matches.labels]]
+        owners, concepts = matches.owners, self._concepts_of(matches.labels)
         kept = np.sort(np.unique(place(owners, concepts), return_index=True)[1])
         return replace(
             matches,
@@ -58,6 +57,14 @@ class Terms:
 
     def senses_of(self, labels: np.ndarray) -> np.ndarray:
         return self._label_senses[labels]
+
+    def _concepts_of(self, labels: np.ndarray) -> np.ndarray:
+        return self.network.concepts[self.senses_of(labels)]
+
+    def may_mean(self, matches: Matches, concepts: np.ndarray) -> np.ndarray:
+        """Whether each match has the concept that is given for it among its candidates."""
+        owners = matches.owners
+        return np.bincount(owners, self._concepts_of(matches.labels) == concepts[owners], len(matches)) > 0
 
     def of(self, matches: Matches) -> np.ndarray:
         """Each match's term: the first of its candidates' lemmas."""

@@ -95,11 +95,12 @@ def simulated():
         parts, (ids, texts) = task.model(), task.training()
         out = shutil.copytree(inputs.KEPT / task.name, inputs.fresh("reviewed"))
         chosen = pd.DataFrame(map(vars, worth_reviewing(parts, texts, [None] * len(texts), 3 * max(LABELS))))
-        linked = pd.DataFrame(next(link(parts, texts, with_none=True)))
+        linked = pd.concat(map(pd.DataFrame, link(parts, texts, with_none=True)))
         chosen, linked = (rows.assign(id=ids[rows["row"]]) for rows in (chosen, linked))
+        before = task.score(parts)
         for count in LABELS:
             random = [_taught(task, out, linked.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
-            yield {"set": name, "measure": task.measure, "labels": count, "before": task.score(parts)} | {
+            yield {"set": name, "measure": task.measure, "labels": count, "before": before} | {
                 "review": _taught(task, out, chosen, count),
                 "random": round(float(np.mean(random)), 1),
                 "seeds": random,

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from scipy.special import expit, softmax
 
 from senselib.maths.contexts import centred, use_vectors
@@ -68,7 +67,7 @@ def _terms(
     keys = (columns["term"][owners].astype(np.int64) << 32) + network.concepts[candidates]
     keys, first, pair = np.unique(keys, return_index=True, return_inverse=True)
     terms, concepts, senses = keys >> 32, keys & 0xFFFFFFFF, candidates[first]
-    glossed = _has_gloss(parts)[senses]
+    glossed = network.has_gloss[senses]
 
     vectors = {space: whole_numbers(columns[space], len(mean)) for space, mean in backgrounds.items()}
     anchors = {}
@@ -100,11 +99,6 @@ def _terms(
             ],
             glossed=bool(glossed[own].any()),
         )
-
-
-def _has_gloss(parts: Parts) -> np.ndarray:
-    concepts = parts.folder.read("concepts", ["concept_id", "gloss"]).filter(pc.field("gloss") != "")
-    return pc.is_in(parts.network.concept_ids, concepts["concept_id"]).to_numpy(zero_copy_only=False)
 
 
 def _learn(term: _Term, none_weights: dict[str, float], field: float, holding: Holding) -> Iterator[tuple[str, dict]]:

@@ -134,9 +134,7 @@ def labelled_matches(parts: Parts, texts: list[str]) -> tuple[Matches, np.ndarra
     pin = pinned.at(matches.text, matches.start, matches.end)
     labels = np.where(pinned.sense == NONE, NONE, parts.network.concepts[pinned.sense])
     concepts = np.append(labels, UNLABELLED)[pin]
-    owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
-    is_answer = parts.network.concepts[parts.terms.senses_of(matches.labels)] == concepts[owners]
-    usable = (concepts == NONE) | (np.bincount(owners, is_answer, len(matches)) > 0)
+    usable = (concepts == NONE) | parts.terms.may_mean(matches, concepts)
     return matches, np.where(usable, concepts, UNLABELLED), np.append(pinned.row, -1)[pin]
 
 

@@ -32,8 +32,7 @@ def illustrations_of(parts: Parts, given: pa.Table) -> dict:
     concepts, texts = concepts[order], given["text"].take(order).to_pylist()
 
     matches = parts.terms.find(texts)
-    owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
-    meant = owners[parts.network.concepts[parts.terms.senses_of(matches.labels)] == concepts[matches.text[owners]]]
+    meant = np.flatnonzero(parts.terms.may_mean(matches, concepts[matches.text]))
     first = matches.take(meant[np.unique(matches.text[meant], return_index=True)[1]])
     contexts = parts.space.contexts(parts.space.read(texts).targets_at(first.text, first.start, first.end))[1]
 

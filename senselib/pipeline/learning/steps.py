@@ -53,10 +53,8 @@ def learn_senses(
     work: Work, plan: BuildPlan, profiled: Profiled, words: Stage, sample: Stage | None, texts: Stage | None
 ) -> Learnt:
     settings, draft = plan.settings, _first_draft(work, plan, profiled, words)
-    uses = placed = labelled = senses = illustrated = None
-    reads_glosses = profiled.profiles and settings.network.gloss_weight
-    if plan.is_wordnet and reads_glosses and profiled.network.loaded["illustrations"]:
-        illustrated = work.run("illustrations", place_illustrations, network=profiled.network.loaded, draft=draft)
+    illustrated = _illustrate(work, plan, profiled, draft)
+    uses = placed = labelled = senses = None
     is_learning = settings.learning.uses and profiled.profiles
     if is_learning and sample:
         encoded = settings.encoder.uses if plan.encoder else 0
@@ -79,6 +77,14 @@ def learn_senses(
         senses = work.run("learn", learn_terms, draft=refusing, uses=uses, examples=labelled, holding=holding)
         draft = draft.plus(senses, *LEARNT_TABLES)
     return Learnt(draft.plus(illustrated, "illustrations") if illustrated else draft, senses, placed)
+
+
+def _illustrate(work: Work, plan: BuildPlan, profiled: Profiled, draft: Draft) -> Stage | None:
+    """A wordnet's sentences are part of its glosses, and are read only if those are."""
+    network = profiled.network.loaded
+    if plan.is_wordnet and network["illustrations"] and profiled.profiles and plan.settings.network.gloss_weight:
+        return work.run("illustrations", place_illustrations, network=network, draft=draft)
+    return None
 
 
 def _first_draft(work: Work, plan: BuildPlan, profiled: Profiled, words: Stage) -> Draft:

@@ -22,7 +22,7 @@ from senselib.pipeline.runtime.tables import Batches, map_batches, write_rows
 from senselib.storage import Location
 from senselib.stored.tables import read_here, write_here
 from senselib.stored.work import Stage, Summary
-from senselib.text.analyzer import in_parts
+from senselib.text.analyzer import in_slices
 from senselib.text.finding import Matches, longest
 
 _ALL_USES = 1_000_000  # each is some 700 bytes to shuffle
@@ -91,13 +91,10 @@ def gather_uses(
 
 
 def in_groups(batches: Batches) -> Iterator[dict[str, list]]:
-    """Whole documents, a few million characters at a time: a wordnet matches nearly every word."""
     for batch in batches:
-        columns, done = batch.to_pydict(), 0
-        for group in in_parts(columns["text"]):
-            if (reach := group[-1].row + 1) > done:
-                yield {name: values[done:reach] for name, values in columns.items()}
-                done = reach
+        columns = batch.to_pydict()
+        for rows in in_slices(columns["text"]):
+            yield {name: values[rows] for name, values in columns.items()}
 
 
 def _longest_matches(parts: Parts, texts: dict[str, list]) -> Matches:

@@ -79,8 +79,7 @@ class Lexicon:
                 yield pa.record_batch(columns, names=EDGES.names).cast(EDGES)
 
         read_concepts = partial(concept_table, self.path, senses, self.labels, parents)
-        illustrated = [[row[column] for row in self.illustrations] for column in (0, 1)]
-        illustrations = pa.table(illustrated, schema=ILLUSTRATIONS)
+        illustrations = pa.table(pa.array(self.illustrations, pa.struct(ILLUSTRATIONS)))
         return Network(files, self.warnings, language, senses, edges, read_concepts, illustrations)
 
     def _edges(self, concepts: tuple[str, ...], hidden: np.ndarray) -> tuple[np.ndarray, pa.Array]:

@@ -25,6 +25,11 @@ class Matches:
     def __len__(self) -> int:
         return len(self.text)
 
+    @property
+    def owners(self) -> np.ndarray:
+        """The match of each candidate."""
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
     @classmethod
     def join(cls, parts: Sequence["Matches"]) -> "Matches":
         """Parts end to end, of which none has definitions."""
