@@ -3,17 +3,21 @@ import pickle
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from senselib import InputError, SenseModel
+from senselib.model import linking
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
 from senselib.model.space import WordSpace
 from senselib.model.tagging import tag
 from senselib.model.topic_space import TopicSpace
 from senselib.storage import Location
+from senselib.text.analyzer import in_slices
 from tests import planted
 
 MUSIC, GEOLOGY = (
@@ -91,6 +95,19 @@ def test_a_call_reads_no_more_of_a_longer_document(model, monkeypatch):
     monkeypatch.setattr(WordSpace, "read", lambda self, texts: sizes.append(len(texts[0])) or read(self, texts))
     short, long = (model.disambiguate(MUSIC * 2 * half, len(MUSIC) * half + 3) for half in (100, 10_000))
     assert (short, sizes[0]) == (long, sizes[1])
+
+
+def test_links_do_not_depend_on_how_texts_are_sliced(stored, monkeypatch):
+    parts, texts = Parts.open(stored), ["rock and jazz", "", "nothing", "a bank of granite rock", "the bank's loan"]
+
+    def links():
+        batches = [pd.DataFrame(columns) for columns in linking.link(parts, texts, [None] * len(texts))]
+        return len(batches), pd.concat(batches)[["row", "start", "sense_id"]].to_numpy().tolist()
+
+    _, whole = links()
+    monkeypatch.setattr(linking, "in_slices", partial(in_slices, characters=14))
+    assert links() == (3, whole)
+    assert {row for row, _, _ in whole} == {0, 3, 4}
 
 
 def test_a_model_pickles_after_any_call(model):

@@ -4,9 +4,8 @@ import heapq
 import logging
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +22,7 @@ from senselib.model.quoting import quote
 from senselib.model.scoring import score
 from senselib.model.weights import weights_of
 from senselib.readers import Corpus
+from senselib.text.analyzer import in_slices
 from senselib.text.finding import Matches
 
 LEAST_DOUBT = 0.02  # a sure answer is wrong now and then, and a frequent term's is worth one look
@@ -123,7 +123,7 @@ def pool_of(parts: Parts, texts: Sequence[str], topics: Sequence[str | None], ea
     def thin(rows: pa.Table) -> pa.Table:
         return rows.take(thinned(rows["term"].to_numpy(), rows["draw"].to_numpy(), totals, each, _POOL))
 
-    for group in _groups(texts):
+    for group in in_slices(texts, _AT_ONCE):
         if not len(matches := parts.terms.find(texts[group])):
             continue
         rows = _open_mentions(parts, matches, texts[group], topics[group])
@@ -138,12 +138,6 @@ def pool_of(parts: Parts, texts: Sequence[str], topics: Sequence[str | None], ea
             rows = rows.append_column("row", [own.text + group.start]).append_column("use", [to_lists(uses)])
             pool = [thin(pa.concat_tables([*pool, rows]))]
     return pool[0] if pool else pa.table({}), totals
-
-
-def _groups(texts: Sequence[str]) -> Iterator[slice]:
-    first = 0
-    for _, ends in groupby(accumulate(len(text) + _DOCUMENT for text in texts), lambda end: end // _AT_ONCE):
-        yield slice(first, first := first + len(list(ends)))
 
 
 def _open_mentions(parts: Parts, matches: Matches, texts: Sequence[str], topics: Sequence[str | None]) -> pa.Table:

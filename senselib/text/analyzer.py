@@ -24,7 +24,7 @@ from senselib.text.tokens import cut, fold
 REVISION = 2  # of the words that training gets from the same text and keys
 MAX_SENTENCE_WORDS = 1_000  # a longer sentence is cut up, because gensim ignores words past its own limit
 _CACHED = 400_000
-_GROUP_CHARACTERS, _SLICE_CHARACTERS = 8_000_000, 4_000_000
+_GROUP_CHARACTERS = 8_000_000
 _LONGEST_WORD = 100  # letters. A longer run, such as a Chinese paragraph, has no base form and is not cached.
 _INNER_PAUSE = r"[\pL\pN].*[,;:()\[\]\"“”«»—!?.].*[\pL\pN]"
 
@@ -208,12 +208,12 @@ class Part(NamedTuple):
     text: str
 
 
-def in_slices(texts: Sequence[str]) -> Iterator[slice]:
-    """Whole texts, a few million characters at a time: a wordnet matches nearly every word."""
+def in_slices(texts: Sequence[str], characters: int = 4_000_000) -> Iterator[slice]:
+    """Whole texts, about so many `characters` at a time: a wordnet matches nearly every word."""
     first = size = 0
     for end, text in enumerate(texts, 1):
         size += len(text) + 1
-        if size >= _SLICE_CHARACTERS or end == len(texts):
+        if size >= characters or end == len(texts):
             yield slice(first, end)
             first, size = end, 0
 

@@ -66,7 +66,7 @@ def labelled(parts, folder, gold, complete=False, unused=(), by_term=False):
     spans = pd.DataFrame({"id": corpus["id"].to_numpy()[matches.text], "start": matches.start, "end": matches.end})
     labels = spans.merge(gold.drop_duplicates(list(spans)), how="left")["concept_id"]
 
-    owners = np.repeat(np.arange(len(matches)), np.diff(matches.offsets))
+    owners = matches.owners
     candidates = network.concept_ids.take(parts.terms.senses_of(matches.labels)).to_pandas()
     kept = longest(matches.text, matches.start, matches.end) & (matches.definition < 0)
     kept &= (np.bincount(owners, ~candidates.isin(unused)) > 0) & (complete | labels.notna().to_numpy())
