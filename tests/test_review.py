@@ -47,7 +47,7 @@ def test_only_what_a_spreadsheet_would_change_is_guarded():
 
 def chosen(terms, contexts, doubt, totals, count):
     uses = np.eye(4, dtype=np.float32)[contexts]
-    return most_settling(np.array(terms), uses, np.array(doubt), np.array(totals), count).tolist()
+    return list(most_settling(np.array(terms), uses, np.array(doubt), np.array(totals), count))
 
 
 def test_doubt_comes_first_then_other_contexts_and_other_terms():

@@ -135,6 +135,7 @@ def review(
     print(
         f"Wrote {len(mentions):,} mentions from {documents} to {out}, the most useful first.\n"
         "Correct concept_id where it is wrong, and empty it where none of the concepts is meant.\n"
+        "A row with no probability is a term that the taxonomy lacks: fill in concept_id if it names a concept.\n"
         "A row left as it is confirms the model's guess, so delete the rows that you do not check.\n"
         f"Then build again, adding: --examples {out} --overwrite"
     )
@@ -146,7 +147,8 @@ def _row(document: str, mention: "Doubtful") -> list["Cell"]:
     candidates = []
     for candidate in mention.candidates[:_CANDIDATES]:
         meaning = short(": ".join(filter(None, [candidate.label, candidate.gloss])), _MEANING)
-        candidates.append(f"{candidate.concept_id} ({candidate.probability:.2f}) {meaning}")
+        chance = "perhaps" if candidate.probability is None else f"{candidate.probability:.2f}"
+        candidates.append(f"{candidate.concept_id} ({chance}) {meaning}")
     if mention.none:
         candidates.append(f"empty ({mention.none:.2f}) none of these")
     return [
@@ -156,7 +158,7 @@ def _row(document: str, mention: "Doubtful") -> list["Cell"]:
         guarded(mention.token),
         printable(f"{mention.before[-_SIDE:]}[[{mention.token}]]{mention.after[:_SIDE]}".strip()),
         mention.concept_id and guarded(mention.concept_id),
-        round(mention.probability, 2),
+        mention.probability and round(mention.probability, 2),
         printable(" | ".join(candidates)),
     ]
 

@@ -43,8 +43,8 @@ def most_settling(
     totals: np.ndarray,
     count: int,
     settling: Settling = SETTLING,
-) -> np.ndarray:
-    """`count` mentions, the best first. Each is chosen as if those before it had been labelled.
+) -> dict[int, float]:
+    """`count` mentions and their worth, the best first. Each is chosen as if those before it had been labelled.
 
     The mentions come as `thinned` leaves them, with their unit `uses` (n, d) and their `doubt` (n,) above 0. `totals`
     has the doubt of all the uses of each term, sampled or not.
@@ -54,7 +54,7 @@ def most_settling(
         _in_turn(start, uses[start : start + size], doubt[start : start + size], totals[term], settling)
         for term, start, size in zip(numbers.tolist(), starts.tolist(), sizes.tolist(), strict=True)
     )
-    return np.array([at for _, at in islice(heapq.merge(*turns), count)], np.int64)
+    return {at: -float(negated) for negated, at in islice(heapq.merge(*turns), count)}
 
 
 def _in_turn(

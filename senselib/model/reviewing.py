@@ -4,7 +4,7 @@ import heapq
 import logging
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ from senselib.model.parts import Parts
 from senselib.model.pins import digest
 from senselib.model.quoting import quote
 from senselib.model.scoring import score
+from senselib.model.unlisted import unlisted_terms
 from senselib.model.weights import weights_of
 from senselib.readers import Corpus
 from senselib.text.analyzer import in_slices
@@ -48,12 +49,12 @@ class Candidate:
     concept_id: str
     label: str
     gloss: str | None
-    probability: float
+    probability: float | None
 
 
 @dataclass(frozen=True)
 class Doubtful:
-    """A row of `link --with-none`, with what a person needs to judge it."""
+    """A row of `link --with-none`, with what a person needs to judge it. An unlisted term has no probabilities."""
 
     row: int  # which text it is in
     start: int
@@ -62,9 +63,10 @@ class Doubtful:
     token: str
     after: str
     concept_id: str | None
-    probability: float
-    none: float
+    probability: float | None
+    none: float | None
     candidates: list[Candidate]  # the likeliest first; with `none`, their probabilities sum to 1
+    worth: float  # roughly how many answers its label should put right
 
 
 def sample_corpus(parts: Parts, corpus: Corpus, characters: int = _SAMPLED) -> Sample:
@@ -98,20 +100,37 @@ def sample_corpus(parts: Parts, corpus: Corpus, characters: int = _SAMPLED) -> S
 
 def worth_reviewing(parts: Parts, texts: Sequence[str], topics: Sequence[str | None], count: int) -> list[Doubtful]:
     """At most `count` mentions that no example has labelled, the most useful first."""
+    mentions = [*most_doubtful(parts, texts, topics, count), *_unlisted(parts, texts)]
+    return heapq.nlargest(count, mentions, key=lambda mention: mention.worth)
+
+
+def _unlisted(parts: Parts, texts: Sequence[str]) -> Iterator[Doubtful]:
+    if not (texts and parts.folder.has("proposals")):
+        return
+    terms = unlisted_terms(parts, texts).to_dict("records")
+    names = names_of(parts, [int(sense) for term in terms for sense in term["senses"]])
+    for term in terms:
+        place = term["row"], term["start"], term["end"], *quote(texts[term["row"]], term["start"], term["end"])
+        candidates = [Candidate(*names[sense], None) for sense in term["senses"]]
+        yield Doubtful(*place, None, None, None, candidates, term["worth"])
+
+
+def most_doubtful(parts: Parts, texts: Sequence[str], topics: Sequence[str | None], count: int) -> list[Doubtful]:
+    """The same, of the network's own terms."""
     pool, totals = pool_of(parts, texts, topics, max(count, WITNESSES))
     if not len(pool):
         return []
     uses = to_matrix(pool["use"], parts.folder.dimensions)
     chosen = most_settling(pool["term"].to_numpy(), uses, pool["doubt"].to_numpy(), totals, count)
-    rows = pool.drop_columns("use").take(chosen).to_pylist()
+    rows = pool.drop_columns("use").take(list(chosen)).to_pylist()
     names = names_of(parts, [sense for row in rows for sense in row["senses"]])
     found = []
-    for row in rows:
+    for row, worth in zip(rows, chosen.values(), strict=True):
         ranked = sorted(zip(row["senses"], row["chances"], strict=True), key=lambda pair: -pair[1])
         candidates = [Candidate(*names[sense], (1 - row["none"]) * chance) for sense, chance in ranked]
         place = row["row"], row["start"], row["end"], *quote(texts[row["row"]], row["start"], row["end"])
         concept_id = None if row["refused"] else candidates[0].concept_id
-        found.append(Doubtful(*place, concept_id, row["probability"], row["none"], candidates))
+        found.append(Doubtful(*place, concept_id, row["probability"], row["none"], candidates, worth))
     return found
 
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from senselib.model.linking import decide
 from senselib.model.parts import Parts
 from senselib.model.quoting import quote
-from senselib.model.reviewing import sample_corpus, worth_reviewing
+from senselib.model.reviewing import most_doubtful, sample_corpus
 from senselib.model.schema import TOPICS
 from senselib.readers import Corpus
 from senselib.readers.files.guarding import guarded
@@ -103,13 +103,13 @@ class Uses:
     @cached_property
     def _to_correct(self) -> dict[int, dict[str, float]]:
         """The mentions that are most worth a label, each with the probabilities of its candidates and of none."""
-        doubtful = worth_reviewing(self._parts, self._sample.texts, self._sample.topics, _TO_CORRECT)
+        doubtful = most_doubtful(self._parts, self._sample.texts, self._sample.topics, _TO_CORRECT)
         places = pd.MultiIndex.from_frame(self._mentions[["row", "start"]])
         return {
             int(places.get_loc((mention.row, mention.start))): {
-                candidate.concept_id: round(candidate.probability, 2) for candidate in mention.candidates
+                candidate.concept_id: round(candidate.probability or 0, 2) for candidate in mention.candidates
             }
-            | {"": round(mention.none, 2)}
+            | {"": round(mention.none or 0, 2)}
             for mention in doubtful
         }
 

@@ -55,12 +55,14 @@ class Task:
     def corrected(self, rows):
         """Rows with the right `concept_id`, or "" for none. Those that the labels cannot settle are deleted."""
         if self.unused is None:
-            return rows.drop(columns="concept_id").merge(self.gold())
-        rows = rows[~rows["concept_id"].isin(self.unused.read_text().split())]
+            # The glossary has no concept for a word that it does not list.
+            rows = rows[rows["probability"].isna() | rows.set_index(SPAN).index.isin(self.gold().set_index(SPAN).index)]
+        else:
+            rows = rows[~rows["concept_id"].isin(self.unused.read_text().split())]
         return rows.drop(columns="concept_id").merge(self.gold(), how="left").fillna({"concept_id": ""})
 
-    def score(self, parts):
-        test = Location.of(self.network.parent / f"{self.labels}test.csv")
+    def score(self, parts, split="test"):
+        test = Location.of(self.network.parent / f"{self.labels}{split}.csv")
         tables = links(parts, test, self.corpus, ReadOptions(), self.unused and Location.of(self.unused))
         return next(
             row["score"] for row in tables["results"] + tables["labelled_spans"] if row["measure"] == self.measure
@@ -70,9 +72,12 @@ class Task:
 _CRAFT = inputs.DATA / "craft"
 TASKS = {
     "CoarseWSD": Task("coarsewsd-own", inputs.DATA / "coarsewsd/glossary.csv", "", "accuracy"),
-    "CRAFT UBERON": Task(
-        "craft-UBERON", _CRAFT / "UBERON.obo.gz", "UBERON.", "F1", _CRAFT / "UBERON.unused-classes.txt"
-    ),
+    **{
+        f"CRAFT {name}": Task(
+            f"craft-{name}", _CRAFT / f"{name}.obo.gz", f"{name}.", "F1", _CRAFT / f"{name}.unused-classes.txt"
+        )
+        for name in ("UBERON", "CL")
+    },
 }
 
 

@@ -6,10 +6,12 @@ Labels teach by their corrections alone. A build would move centroids and shares
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
 from senselib.maths.choosing import SETTLING, WITNESSES, Settling, most_settling, thinned
 from senselib.maths.teaching import BIAS_VARIANCE, corrections
+from senselib.model import unlisted
 from senselib.model.arrays import to_matrix
 from senselib.model.reviewing import pool_of
 from tests.benchmarks.reviewing import TASKS
@@ -79,7 +81,7 @@ class Simulation:
             totals = np.bincount(terms := terms.astype(int), doubt * followers)
             kept = thinned(terms, draws, totals, WITNESSES, len(terms))
             uses = self.uses[open_rows[kept]]
-            return open_rows[kept][most_settling(terms[kept], uses, doubt[kept], totals, max(_LABELS), settling)]
+            return open_rows[kept][list(most_settling(terms[kept], uses, doubt[kept], totals, max(_LABELS), settling))]
 
         return self.accuracy(choose)
 
@@ -93,7 +95,30 @@ def baselines(simulation):
     }
 
 
+def _proposals(task):
+    """Those in the training documents, each with the share of its uses that are `labelled` with a concept."""
+    parts, (ids, texts) = task.model(), task.training()
+    proposals, uses = unlisted.proposed_uses(parts, texts)
+    uses = uses.assign(id=ids[uses["row"]]).merge(task.gold(), how="left")
+    return proposals.assign(labelled=uses["concept_id"].notna().groupby(uses["proposal"]).mean()).dropna()
+
+
+def unlisted_weights():
+    """A term counts by the root of its uses, lest a handful decide everything."""
+    terms = pd.concat(map(_proposals, TASKS.values()))
+    is_named = np.repeat([True, False], len(terms))
+    shares = np.append(terms["labelled"], 1 - terms["labelled"]) * np.tile(np.sqrt(terms["uses"]), 2)
+    right = np.column_stack([~is_named, is_named]).ravel()
+    choices = search.Choices(2 * np.arange(len(is_named) + 1), right, shares / shares.sum())
+    features = np.zeros((len(right), len(unlisted.WEIGHTS)))
+    features[1::2] = np.tile(terms[list(unlisted.WEIGHTS)], (2, 1))
+    for name, weights in (("in the code", list(unlisted.WEIGHTS.values())), ("fitted", choices.fit(features)[0])):
+        loss = choices.loss(features @ weights)
+        yield search.row(name, dict(zip(unlisted.WEIGHTS, weights, strict=True)) | {"loss": loss})
+
+
 def fit():
+    yield from unlisted_weights()
     simulations = {name: Simulation(task) for name, task in TASKS.items()}
     others = {name: baselines(simulation) for name, simulation in simulations.items()}
     for way in next(iter(others.values())):

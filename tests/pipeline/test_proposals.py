@@ -67,6 +67,29 @@ def test_a_term_whose_uses_and_vector_fit_no_sense_is_listed_though_none_of_them
     assert scored_clusters(parts, clusters.assign(fit=0.0), senses)["strays"].any()
 
 
+def test_review_asks_once_about_a_term_that_the_taxonomy_lacks_and_the_answer_links_it(folder, corpus, cli, tmp_path):
+    file, model = folder / "corpus.jsonl", shutil.copytree(folder / "model", tmp_path / "model")
+
+    def unlisted(name):
+        assert cli("review", model, "--corpus", file, "--out", tmp_path / name, "--count", 10_000)[0] == 0
+        sheet = pd.read_csv(tmp_path / name, dtype=str, encoding="utf-8-sig")
+        return sheet[sheet["probability"].isna()].set_index("token")
+
+    first = unlisted("1.csv")
+    assert first.index.is_unique
+    assert first["concept_id"].isna().all()
+    assert not {"rock", "cliff", "jazz"} & set(first.index)
+    assert "(perhaps)" in first.loc["granite", "candidates"]
+    assert not list(senselib.SenseModel.load(model).link("granite"))
+
+    other = first.index.drop("granite")[0]
+    first.loc[["granite", other]].assign(concept_id=["002", None]).to_csv(tmp_path / "examples.csv")
+    inputs = {"network": folder / "taxonomy.csv", "examples": tmp_path / "examples.csv"}
+    senselib.spark.build(corpus, **inputs, out=model, settings=SETTINGS, overwrite=True)
+    assert [link.concept_id for link in senselib.SenseModel.load(model).link("a cliff of granite")] == ["004", "002"]
+    assert set(first.index) - set(unlisted("2.csv").index) == {"granite", other}
+
+
 def pasted_together(taxonomy, sheet):
     both = sheet.with_name("both.csv")
     pd.concat(pd.read_csv(file, dtype=str, encoding="utf-8-sig") for file in (taxonomy, sheet)).to_csv(
