@@ -2,6 +2,7 @@ import csv
 import json
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -11,6 +12,7 @@ from senselib.model.discovery.findings import is_content_word
 from senselib.model.parts import Parts
 from senselib.model.quoting import Place, read_quotes
 from senselib.pipeline.proposals.phrases import first_texts
+from senselib.pipeline.proposals.ranking import are_pieces
 from senselib.readers import ReadOptions, open_corpus, read_network
 from senselib.storage import Location
 from senselib.stored.sheets import check_sheet, write_sheet
@@ -62,6 +64,17 @@ def test_phrases_are_counted_with_their_plurals_and_never_across_punctuation_or_
 @pytest.mark.parametrize("texts", [[], [""], ["...", "the the the the"], ["all words differ here"], ["1 1 1 1"]])
 def test_texts_without_a_frequent_word_have_no_phrases(texts):
     assert count_phrases(texts, "en", 100).empty
+
+
+def test_no_phrase_starts_or_ends_with_a_word_of_grammar():
+    phrases = count_phrases(["whereas gaps between teeth, Lee et al."] * 4, "en", 100)
+    assert set(phrases["term"]) == {"gaps", "teeth", "gaps between teeth", "Lee"}
+
+
+def test_a_phrase_that_is_hardly_used_but_in_a_longer_label_is_a_piece_of_it():
+    uses = {"dorsal_root_ganglion": 9, "root_ganglion": 10, "root": 30, "spinal_root": 20, "spinal": 20}
+    phrases = pd.DataFrame(uses.items(), columns=["key", "uses"])
+    assert phrases["key"][are_pieces(phrases, np.arange(5) == 0)].tolist() == ["root_ganglion"]
 
 
 def test_only_a_bounded_part_of_the_texts_is_counted():

@@ -27,7 +27,7 @@ def stem(word: str, language: str) -> str:
     """One form for a folded noun and its plural."""
     if language != "en":
         return listed_base(word, language)
-    return word if word in english.FUNCTION_WORDS else next(iter(singulars(word)), word)
+    return word if word in english.GRAMMAR_WORDS else next(iter(singulars(word)), word)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _read(texts: Sequence[str], language: str) -> _Tokens:
 
 def _function_words(stems: np.ndarray, word: np.ndarray, language: str) -> np.ndarray:
     if language == "en":
-        return np.array([one in english.FUNCTION_WORDS for one in stems], bool)
+        return np.array([one in english.GRAMMAR_WORDS for one in stems], bool)
     ranks = np.argsort(np.argsort(-np.bincount(word, minlength=len(stems)), kind="stable"))
     return (ranks < _COMMON_WORDS) & np.array([len(one) <= _COMMON_LETTERS for one in stems], bool)
 

@@ -1,5 +1,8 @@
 """Which frequent phrases look most like the network's own labels. Each build learns that from the labels that occur."""
 
+from collections import Counter
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -34,6 +37,7 @@ PRIOR = {
 _HOLD, _HOLD_OF_VECTOR = 2.0, 1.0
 _FREQUENCY = 0.5  # not fitted: of two terms equally like labels, the commoner is more worth adding
 _WEAKEST_LABELS = 0.1  # a proposal must outscore this share of the labels
+_MOSTLY = 0.8  # not fitted: with this share of its uses inside one label, a phrase is only a piece of that
 
 
 def most_like_labels(taxonomy: Taxonomy, phrases: pd.DataFrame) -> pd.DataFrame:
@@ -46,8 +50,19 @@ def most_like_labels(taxonomy: Taxonomy, phrases: pd.DataFrame) -> pd.DataFrame:
     weights = membership(features, is_label, prior, holds).astype(np.float32)
     odds = features @ weights[:-1] + weights[-1] + _FREQUENCY * np.log(phrases["uses"] / phrases["uses"].median())
     least = np.quantile(odds[is_label], _WEAKEST_LABELS) if is_label.any() else -np.inf
-    scored = phrases.assign(score=expit(odds))[~is_label & (odds >= least)]
+    scored = phrases.assign(score=expit(odds))[~is_label & (odds >= least) & ~are_pieces(phrases, is_label)]
     return scored.sort_values("score", ascending=False, kind="stable")
+
+
+def are_pieces(phrases: pd.DataFrame, is_label: np.ndarray) -> pd.Series:
+    """Whether each phrase is hardly used but inside a longer label, as "Lanka" is."""
+    inside = Counter[str]()
+    for key, uses in zip(phrases["key"][is_label], phrases["uses"][is_label], strict=True):
+        words = key.split("_")
+        for first, last in combinations(range(len(words) + 1), 2):
+            if (piece := "_".join(words[first:last])) != key:
+                inside[piece] = max(inside[piece], uses)
+    return phrases["key"].map(inside) >= _MOSTLY * phrases["uses"]
 
 
 def term_features(taxonomy: Taxonomy, phrases: pd.DataFrame, named: np.ndarray) -> np.ndarray:
