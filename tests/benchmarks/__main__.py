@@ -26,6 +26,7 @@ BENCHMARKS = {
     "scores": "scores:senses",
     "scores-encoder": "scores:senses",
     "semcor-encoder": "encoders:semcor_examples",
+    "semcor-exported": "encoders:semcor_examples_exported",
     "speed-encoder": "encoders:link_speed",
     "encoders": "encoders:side_by_side",
     "classification": "scores:classification",

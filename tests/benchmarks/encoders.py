@@ -96,6 +96,12 @@ def semcor_examples(encoder):
     return (row | {"examples": len(examples)} for row in scores.rows_of(parts, ["wsd"]))
 
 
+def semcor_examples_exported():
+    """As `semcor-encoder`, with an exported encoder and the weights that were fitted for the default one."""
+    folder = os.environ["SENSELIB_EXPORTED"].split()[0]
+    return (row | {"encoder": folder.rpartition("/")[2]} for row in semcor_examples(folder))
+
+
 def _encoded(encoder, texts, mentions):
     rows = texts.index.get_indexer(mentions["id"])
     return np.array(encoder.encode(texts.tolist(), rows, mentions["start"], mentions["end"]))
