@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 from senselib.maths import lda
+from senselib.maths.lineage import Senses
 from senselib.maths.vectors import unit
 from senselib.pipeline.corpus.words import read_vectors, write_words
 from senselib.pipeline.lineage.ids import NEW, OLD, SPENT, match_senses
@@ -18,14 +19,16 @@ from senselib.stored.work import Stage
 MEANINGS = dict(zip("abcde", unit(np.hstack([np.full((5, 1), 2.5), np.eye(5)])), strict=True))
 
 
-def follow(old, new, spent=()):
+def follow(old, new, spent=(), drift=0, contexts=True):
     """`old` gives each id its meanings, as letters; `new` lists those of the new senses, heaviest first."""
     rows = [(name, meanings, OLD) for name, meanings in old.items()] + [(name, "", SPENT) for name in spent]
     rows += [(f"rock#t{number}", meanings, NEW) for number, meanings in enumerate(new, 1)]
     senses = pd.DataFrame(rows, columns=["sense_id", "meanings", "age"]).assign(lemma="rock", weight=1.0)
     senses["topics"] = [list(map(ord, meanings)) for meanings in senses["meanings"]]
     vectors = unit(np.array([sum(map(MEANINGS.get, meanings), np.zeros(6)) for meanings in senses["meanings"]]))
-    lineage, renames = match_senses(senses, vectors)
+    centroids = unit(vectors * [0, 1, 1, 1, 1, 1]) * contexts
+    vectors = unit(np.column_stack([vectors, drift * (senses["age"] == NEW)]))
+    lineage, renames = match_senses(senses, Senses(vectors, centroids))
     drafted = senses.query("age == @NEW")
     ids = dict(zip(drafted["sense_id"].replace(renames), drafted["meanings"], strict=True))
     return ids, {tuple(row) for row in lineage[["previous_id", "sense_id", "change"]].to_numpy()}
@@ -51,6 +54,12 @@ def test_a_merged_sense_points_to_its_heir():
 def test_a_new_meaning_does_not_get_the_id_of_one_that_left():
     ids, _ = follow({"rock#t1": "a", "rock#t2": "b"}, ["a", "c"], spent=["rock#t9"])
     assert ids == {"rock#t1": "a", "rock#t10": "c"}
+
+
+def test_where_a_word_has_drifted_its_contexts_tell_which_senses_have_stayed():
+    old = {"rock#t1": "a", "rock#t2": "b"}
+    assert follow(old, ["b", "c"], drift=0.6)[0] == {"rock#t2": "b", "rock#t3": "c"}
+    assert follow(old, ["b", "c"], drift=0.6, contexts=False)[0] == {"rock#t3": "b", "rock#t4": "c"}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,5 +1,7 @@
 """How a word's new vector follows its old one, and which of its new senses descend from which of its old ones."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from senselib.maths.vectors import unit
@@ -18,17 +20,25 @@ def pooled(new: np.ndarray, new_counts: np.ndarray, old: np.ndarray, old_counts:
     return unit((1 - share) * unit(new) + share * unit(old))
 
 
-def descent(old: np.ndarray, new: np.ndarray, share_a_topic: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which pairs (m, n) are kept, split and merged, from unit vectors (m, d) and (n, d) in one space.
+class Senses(NamedTuple):
+    """Two unit vectors (m, d) for each."""
 
-    A pair is kept if each is the other's nearest, and nearer than any other sense of its own model: all senses of a
-    word lie near the word's vector, so a cosine alone would hand a lost sense's id to a new one. Every other sense
-    goes to the nearest that is close to it or shares a topic with it, if that one gets two or more.
+    vectors: np.ndarray
+    centroids: np.ndarray  # of their contexts, or zeros if the word had too few uses
+
+    def take(self, rows: np.ndarray) -> "Senses":
+        return Senses(self.vectors[rows], self.centroids[rows])
+
+
+def descent(old: Senses, new: Senses, share_a_topic: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which pairs (m, n) are kept, split and merged, of one word's senses in one space.
+
+    A pair is kept if each is the other's nearest, and they are close and distinct. Every other sense goes to the
+    nearest that is close to it or shares a topic with it, if that one gets two or more.
     """
-    cosines = old @ new.T
+    cosines = old.vectors @ new.vectors.T
     close = cosines >= np.where(share_a_topic, LEAST_IN_ONE_TOPIC, LEAST_COSINE)
-    distinct = cosines > np.maximum.outer(_nearest_sibling(old), _nearest_sibling(new))
-    kept = _best(cosines, 0) & _best(cosines, 1) & close & distinct
+    kept = _best(cosines, 0) & _best(cosines, 1) & close & _distinct(old, new)
 
     related = close | share_a_topic
     nearness = np.where(related, cosines, -np.inf)
@@ -37,6 +47,19 @@ def descent(old: np.ndarray, new: np.ndarray, share_a_topic: np.ndarray) -> tupl
     split &= (split | kept).sum(axis=1, keepdims=True) > 1
     merged &= ((merged | kept).sum(axis=0) > 1) & ~split
     return kept, split, merged
+
+
+def _distinct(old: Senses, new: Senses) -> np.ndarray:
+    """The pairs that are nearer than either is to another sense of its own model.
+
+    All senses of a word lie near the word's vector, so a cosine alone would hand a lost sense's id to a new one. Where
+    that vector has drifted further than its senses lie apart, their contexts can still show it, if plainly.
+    """
+    by_vector, by_context = (
+        np.maximum.outer(_nearest_sibling(before), _nearest_sibling(after))
+        for before, after in zip(old, new, strict=True)
+    )
+    return (old.vectors @ new.vectors.T > by_vector) | (old.centroids @ new.centroids.T > (1 + by_context) / 2)
 
 
 def _best(values: np.ndarray, axis: int) -> np.ndarray:

@@ -49,7 +49,7 @@ REVISIONS = {
     "align": 1,
     "gmm": 1,
     "word_uses": 1,
-    "induce": 2,
+    "induce": 3,
     "topics": 1,
     "terms": 1,
     "blocks": 1,
@@ -69,7 +69,7 @@ REVISIONS = {
     "proposals": 2,
     "join": 2,
     "topic_senses": 1,
-    "sense_ids": 1,
+    "sense_ids": 2,
     "lineage": 1,
 }
 

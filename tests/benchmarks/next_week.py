@@ -20,7 +20,7 @@ from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
 from tests.benchmarks import inputs
 
-_FIRST_WORDS, _USES, _CLOSE = 2_000_000, 100, 0.85
+_FIRST_WORDS, USES, CLOSE = 2_000_000, 100, 0.85
 
 # In the stanza of each concept, a pattern and what replaces it.
 _EDITS = {
@@ -44,12 +44,12 @@ def _kept(old, new):
     """Shares in percent. A word or a sense that is gone has not kept its cosine."""
     words = [_table(model, "words", "word") for model in (old, new)]
     senses = [_table(model, "senses", "sense_id") for model in (old, new)]
-    common = words[0].index[words[0]["count"] >= _USES]
+    common = words[0].index[words[0]["count"] >= USES]
 
     def close(sides, names):
         shared = names.intersection(sides[1].index)
         cosines = cosine(*(np.stack(side["vector"][shared]) for side in sides))
-        return pd.Series(cosines > _CLOSE, shared).reindex(names, fill_value=False)
+        return pd.Series(cosines > CLOSE, shared).reindex(names, fill_value=False)
 
     (stage,) = new.glob("_work/stages/words-*")
     trained = _table(stage, "words", "word")
@@ -73,15 +73,15 @@ def _kept(old, new):
     }
 
 
-def _model(name, share, *flags):
-    texts, corpus = list(islice(inputs.texts("full"), 2_000)), inputs.fresh(f"{name}.parquet")
+def wikipedia_model(name, share, *flags, skipped=0):
+    texts, corpus = list(islice(inputs.texts("full"), skipped, skipped + 2_000)), inputs.fresh(f"{name}.parquet")
     sizes = np.array(list(accumulate(len(text.split()) for text in texts)))
     pd.DataFrame({"text": texts[: np.searchsorted(sizes, share * _FIRST_WORDS)]}).to_parquet(corpus)
     return inputs.kept(name, "--corpus", corpus, *flags)[0]
 
 
 def first_model():
-    return _model("first-week", 1)
+    return wikipedia_model("first-week", 1)
 
 
 def _facts(parts):
@@ -100,7 +100,8 @@ def more_text():
     first = inputs.KEPT / "first-week"
     for text, share in (("third", 4 / 3), ("tenth", 1.1)):
         later = inputs.fresh(f"{text}-more")
-        yield {"text": text} | _facts(_model(later.name, share, "--previous", first)) | _kept(first, later)
+        parts = wikipedia_model(later.name, share, "--previous", first)
+        yield {"text": text} | _facts(parts) | _kept(first, later)
 
 
 def _cpu_seconds(*arguments):

@@ -17,6 +17,7 @@ FITS = [
     "drift",
     "joining",
     "induction",
+    "lineage",
     "reviewing",
     "meanings",
     "proposing",

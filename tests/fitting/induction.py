@@ -28,8 +28,8 @@ from tests.fitting import search, tuning
 _MOST_SPLIT = 0.07  # leaves room for chance below a tenth
 
 
-def _sampled(parts, names):
-    """The words as the build saw them, and the table of their uses."""
+def sampled(parts, names, words="words"):
+    """The words as the build saw them, and the table of their uses. `words` names the stage of their vectors."""
 
     def stage(name):
         (folder,) = Path(parts.folder.location.uri, "_work/stages").glob(f"{name}-*")
@@ -40,13 +40,13 @@ def _sampled(parts, names):
     uses = usable(pq.read_table((stage("word_uses") / "uses").uri, filters=wanted).to_pandas())
     uses["word"] = vocabulary[uses["word_id"]]
     vectors = pq.read_table((stage("gmm") / "topic_vectors").uri, filters=pc.field("word").isin(list(names)))
-    return list(words_of(uses, vectors, stage("words"), stage("align"), stage("word_uses"))), uses
+    return list(words_of(uses, vectors, stage(words), stage("align"), stage("word_uses"))), uses
 
 
 def _splitting(full):
     listed = frequent_words(full, tuning=True)
-    single, _ = _sampled(full, listed.index[listed == 1])
-    ambiguous, uses = _sampled(coarsewsd_model(), list(labelled_uses("train").groups))
+    single, _ = sampled(full, listed.index[listed == 1])
+    ambiguous, uses = sampled(coarsewsd_model(), list(labelled_uses("train").groups))
     labels = pd.read_csv(COARSEWSD / "train.csv").rename(columns={"id": "document"})
     gold = uses.merge(labels, how="left")["concept_id"]
 
@@ -60,7 +60,8 @@ def _splitting(full):
         ari = np.mean([agreement(each, splitting) for each in ambiguous])
         return {"ari_train": ari, "too_many_split": -10 * max(0, split - _MOST_SPLIT)}
 
-    return search.on_grid(measures, asdict(Splitting()), [[20], [0.7], (0.05, 0.15, 0.25), (0.45, 0.55), (0.3, 1)])
+    current = {name: value for name, value in asdict(Splitting()).items() if name not in ("inertia", "loyalty")}
+    return search.on_grid(measures, current, [[20], [0.7], (0.05, 0.15, 0.25), (0.45, 0.55), (0.3, 1)])
 
 
 def _vectors(parts):

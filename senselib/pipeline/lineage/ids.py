@@ -10,13 +10,13 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.maths.lineage import descent
+from senselib.maths.lineage import Senses, descent
 from senselib.maths.vectors import unit
 from senselib.model.arrays import to_matrix, unpack
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import TABLES, TOPICS
 from senselib.model.tables.lineage import ADDED, KEPT, MERGED, SPLIT
-from senselib.pipeline.lineage.reading import stream, stream_induced
+from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
 from senselib.pipeline.runtime.tables import (
     RESULTS,
     Frames,
@@ -31,8 +31,15 @@ from senselib.stored.tables import QUERIED_ROWS, parquet_files, part, read_batch
 from senselib.stored.work import Stage, Summary
 
 NEW, OLD, SPENT = range(3)  # a spent id may not be inherited, and is never given out again
-_COLUMNS = ["lemma", "sense_id", "weight", "topics", "vector"]
-_DEALT = pa.schema([*map(TABLES["senses"].field, _COLUMNS[:-1]), ("vector", pa.binary()), ("age", pa.int32())])
+_READ = {"senses": ["sense_id", "weight", "topics", "vector"], "induced_centroids": ["sense_id", "centroid"]}
+_VECTORS = ("vector", "centroid")
+_DEALT = pa.schema(
+    [
+        *map(TABLES["senses"].field, ["lemma", "sense_id", "weight", "topics"]),
+        *((name, pa.binary()) for name in _VECTORS),
+        ("age", pa.int32()),
+    ]
+)
 _RENAMES = pa.schema({"drafted": pa.string(), "sense_id": pa.string()})
 
 
@@ -41,21 +48,25 @@ def inherit_ids(
 ) -> Summary:
     """Writes `matched`, in the schema of `lineage`, and each of the `tables` again with the ids that it gives."""
     files = [(table, name) for table, stage in tables.items() for name in parquet_files(stage / table)]
-    drafted = [name for table, name in files if table == "senses"]
-    tasks = [(NEW, number) for number in range(len(drafted))] + [(SPENT, 0)]
-    tasks += [(OLD, number) for number in range(len(previous.manifest["files"]["senses"]))]
+    buckets = sum(table == "senses" for table, _ in files)
+    tasks: list[tuple] = [(NEW, *file) for file in files if file[0] in _READ] + [(SPENT, "retired_ids", None)]
+    tasks += [(OLD, table, file) for table in _READ for file in range(len(previous.manifest["files"].get(table, ())))]
 
     def deal(task: int) -> Frames:
-        age, file = tasks[task]
+        age, table, file = tasks[task]
         if age == NEW:
-            return _dealt(read_batches(tables["senses"] / "senses" / drafted[file], _COLUMNS), NEW, previous.dimensions)
-        if age == OLD:
-            return _dealt(stream_induced(previous, _COLUMNS, file), OLD if same_space else SPENT, previous.dimensions)
-        return _dealt(stream(previous, "retired_ids", ["lemma", "sense_id"]), SPENT, previous.dimensions)
+            groups = read_batches(tables[table] / table / file, _READ[table])
+        elif table == "senses":
+            groups = stream_induced(previous, _READ[table], file)
+        else:
+            groups = stream(previous, table, _READ.get(table, ["sense_id"]), file)
+        return _dealt(groups, SPENT if age == OLD and not same_space else age, previous.dimensions)
 
-    def match(senses: pd.DataFrame) -> pd.DataFrame:
-        bucket = int(senses["bucket"].iloc[0])
-        lineage, renames = match_senses(senses, unit(unpack(senses["vector"], previous.dimensions)))
+    def match(rows: pd.DataFrame) -> pd.DataFrame:
+        # A sense's centroid comes in a row of its own.
+        bucket, senses = int(rows["bucket"].iloc[0]), rows.groupby(["age", "sense_id"], as_index=False).first()
+        vectors, centroids = (unit(unpack(senses[name], previous.dimensions)) for name in _VECTORS)
+        lineage, renames = match_senses(senses, Senses(vectors, centroids))
         write_file(part(out / "matched", bucket), TABLES["lineage"], [lineage])
         write_file(part(out / "renames", bucket), _RENAMES, [{"drafted": [*renames], "sense_id": [*renames.values()]}])
         return result_row(bucket, len(renames))
@@ -67,38 +78,40 @@ def inherit_ids(
         rows = rows.set_column(rows.column_names.index("sense_id"), "sense_id", ids)
         write_file(out / table / name, TABLES[table], [rows], None if table == "topic_vectors" else QUERIED_ROWS)
 
-    dealt = map_numbers(spark, len(tasks), deal, _DEALT)
-    buckets = grouped(dealt.withColumn("bucket", F.pmod(F.hash("lemma"), F.lit(len(drafted)))), "bucket", len(drafted))
-    renamed = collect_results(buckets.applyInPandas(match, from_arrow_schema(RESULTS)))
+    dealt = map_numbers(spark, len(tasks), deal, _DEALT).withColumn("bucket", F.pmod(F.hash("lemma"), F.lit(buckets)))
+    renamed = collect_results(grouped(dealt, "bucket", buckets).applyInPandas(match, from_arrow_schema(RESULTS)))
     run_tasks(spark, len(files), rename)
     return {"renamed": sum(renamed.values())}
 
 
 def _dealt(groups: Iterable[pa.Table], age: int, width: int) -> Frames:
     for rows in groups:
-        columns = dict.fromkeys(_COLUMNS) | dict(zip(rows.column_names, rows.columns, strict=True))
-        columns["vector"] = None if age == SPENT else to_matrix(rows["vector"], width)
-        yield to_table(columns | {"age": np.full(len(rows), age)}, _DEALT).to_pandas()
+        columns = dict.fromkeys(_DEALT.names) | dict(zip(rows.column_names, rows.columns, strict=True))
+        for name in set(_VECTORS) & set(rows.column_names):
+            columns[name] = None if age == SPENT else to_matrix(rows[name], width)
+        yield to_table(columns | {"lemma": words_of(rows), "age": np.full(len(rows), age)}, _DEALT).to_pandas()
 
 
-def match_senses(senses: pd.DataFrame, vectors: np.ndarray) -> tuple[pd.DataFrame, dict[str, str]]:
+def match_senses(senses: pd.DataFrame, vectors: Senses) -> tuple[pd.DataFrame, dict[str, str]]:
     """The lineage of a bucket's new senses, and the id of each that does not keep the one it was drafted with."""
     order = senses.reset_index(drop=True).sort_values(["weight", "sense_id"], ascending=[False, True]).index.to_numpy()
-    senses, vectors = senses.iloc[order], vectors[order]
+    senses, vectors = senses.iloc[order], vectors.take(order)
     ids, ages, topics = (senses[name].to_numpy() for name in ("sense_id", "age", "topics"))
     lineage: list[tuple] = []
     renames: dict[str, str] = {}
     for word, own in sorted(senses.groupby("lemma").indices.items()):
         old, new = own[ages[own] == OLD], own[ages[own] == NEW]
         shared = np.array([not set(topics[a]).isdisjoint(topics[b]) for a in old for b in new], bool)
-        kept, split, merged = descent(vectors[old], vectors[new], shared.reshape(len(old), len(new)))
+        before, after = vectors.take(old), vectors.take(new)
+        kept, split, merged = descent(before, after, shared.reshape(len(old), len(new)))
         unused = _unused_ids(word, ids[own[ages[own] != NEW]])
         given = [ids[old[heir.argmax()]] if heir.any() else next(unused) for heir in kept.T]
         renames |= {draft: name for draft, name in zip(ids[new], given, strict=True) if draft != name}
 
         for change, pairs in ((KEPT, kept), (SPLIT, split), (MERGED, merged)):
             for a, b in zip(*np.nonzero(pairs), strict=True):
-                lineage.append((ids[old[a]], given[b], change, word, TOPICS, float(vectors[old[a]] @ vectors[new[b]])))
+                cosine = float(before.vectors[a] @ after.vectors[b])
+                lineage.append((ids[old[a]], given[b], change, word, TOPICS, cosine))
         related = kept | split | merged
         lineage += [(None, given[b], ADDED, word, TOPICS, None) for b in np.flatnonzero(~related.any(axis=0))]
     return pd.DataFrame(lineage, columns=TABLES["lineage"].names), renames

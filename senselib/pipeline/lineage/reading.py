@@ -23,3 +23,8 @@ def stream_induced(folder: ModelFolder, columns: list[str], file: int | None = N
     for rows in stream(folder, "senses", [*columns, "source"], file):
         if len(induced := rows.filter(pc.equal(rows["source"], TOPICS))):
             yield induced
+
+
+def words_of(senses: pa.Table) -> pa.ChunkedArray:
+    """Of induced senses, from their ids."""
+    return pc.replace_substring_regex(senses["sense_id"], r"#t\d+$", "")

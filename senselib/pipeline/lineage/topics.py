@@ -13,7 +13,7 @@ from senselib.model.folder import ModelFolder
 from senselib.model.schema import TABLES, TOPICS
 from senselib.model.tables import induced
 from senselib.pipeline.corpus.vocabulary import VOCABULARY
-from senselib.pipeline.lineage.reading import stream, stream_induced
+from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
 from senselib.pipeline.topics.gmm import INDUCED
 from senselib.pipeline.topics.induce import EARLIER
 from senselib.storage import Location
@@ -28,13 +28,11 @@ COPIED_TABLES = ("topics", "topic_model", "alignments", *induced.TABLES)
 def import_topics(out: Location, previous: ModelFolder) -> Summary:
     write_here(out / "topic_model", TABLES["topic_model"], [previous.read("topic_model")])
     centroids = stream(previous, "induced_centroids", ["sense_id", "centroid"])
-    write_here(out / "centroids", EARLIER, map(_with_words, centroids))
+    write_here(
+        out / "centroids", EARLIER, ({"word": words_of(rows), "centroid": rows["centroid"]} for rows in centroids)
+    )
     topics = previous.read("topics", ["topic", "tokens"]).to_pydict()
     return {"kept": topics["topic"], "tokens": topics["tokens"], "labels": previous.manifest["stages"]["lda"]["labels"]}
-
-
-def _with_words(senses: pa.Table) -> Columns:
-    return {"word": pc.replace_substring_regex(senses["sense_id"], r"#t\d+$", ""), "centroid": senses["centroid"]}
 
 
 def import_induced(out: Location, previous: ModelFolder) -> Summary:
