@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from senselib.maths.contexts import WIDE
 from senselib.maths.vectors import unit
 
 LEAST_USES = 8  # of a sense
@@ -17,6 +18,7 @@ ENCODED_SHARE = 0.5  # of a cosine, for a word that the encoder has read
 _MOST_PIECES, _USES_A_PIECE, _LEAST_SHARE = 16, 10, 0.03
 _ROUNDS = 4
 _TEMPERATURE = 0.05  # a neighbour whose cosine is 0.1 higher counts seven times as much
+_ENOUGH_PASSAGES, _CAUTION, _MOST_CAUTION = 10_000, 0.2, 0.35
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Splitting:
 
     def stricter(self, by: float) -> "Splitting":
         return replace(self, margin=self.margin + by, alike=self.alike - by, gap=self.gap - by)
+
+    def for_corpus(self, passages: int, tokens: int) -> "Splitting":
+        """Vectors from a few long passages know which words shared one, so each subject seems to have substitutes."""
+        caution = np.clip(_CAUTION * np.log(_ENOUGH_PASSAGES / passages), 0, _MOST_CAUTION)
+        return replace(self, margin=self.margin + float(caution) * min(1, tokens / passages / (2 * WIDE)))
 
 
 class Word(NamedTuple):

@@ -21,6 +21,7 @@ from senselib.storage import Location
 from tests.benchmarks import inputs
 
 _FIRST_WORDS, USES, CLOSE = 2_000_000, 100, 0.85
+OTHER_ARTICLES = 10_000  # where those that are not reported start
 
 # In the stanza of each concept, a pattern and what replaces it.
 _EDITS = {
@@ -82,6 +83,11 @@ def wikipedia_model(name, share, *flags, skipped=0):
 
 def first_model():
     return wikipedia_model("first-week", 1)
+
+
+def other_week():
+    """As much text of other articles, for fitting."""
+    return wikipedia_model("other-week", 1, skipped=OTHER_ARTICLES)
 
 
 def _facts(parts):

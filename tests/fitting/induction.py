@@ -23,6 +23,7 @@ from senselib.storage import Location
 from senselib.stored.work import Stage
 from tests.benchmarks import inputs
 from tests.benchmarks.induction import COARSEWSD, coarsewsd_model, frequent_words, labelled_uses
+from tests.benchmarks.next_week import USES, other_week
 from tests.fitting import search, tuning
 
 _MOST_SPLIT = 0.07  # leaves room for chance below a tenth
@@ -41,6 +42,11 @@ def sampled(parts, names, words="words"):
     uses["word"] = vocabulary[uses["word_id"]]
     vectors = pq.read_table((stage("gmm") / "topic_vectors").uri, filters=pc.field("word").isin(list(names)))
     return list(words_of(uses, vectors, stage(words), stage("align"), stage("word_uses"))), uses
+
+
+def splitting_of(parts):
+    sentences = parts.folder.manifest["stages"]["sentences"]
+    return Splitting().for_corpus(sentences["passages"], sentences["tokens"])
 
 
 def _splitting(full):
@@ -64,6 +70,26 @@ def _splitting(full):
     return search.on_grid(measures, current, [[20], [0.7], (0.05, 0.15, 0.25), (0.45, 0.55), (0.3, 1)])
 
 
+def _caution(full):
+    """In small corpora. The margin should stop short of where words of many senses split less than in a large one."""
+    listed = frequent_words(full, tuning=True)
+    for parts in (full, inputs.model("small"), other_week()):
+        counts = parts.folder.read("words", ["word", "count"]).to_pandas().set_index("word")["count"]
+        common = listed[listed.index.isin(counts.index[counts >= USES])]
+        kinds = {"one_sense": common.index[common == 1], "many_senses": common.index[common >= 8]}
+        words = {kind: sampled(parts, names[:150])[0] for kind, names in kinds.items()}
+        passages = parts.folder.manifest["stages"]["sentences"]["passages"]
+        own = splitting_of(parts).margin
+        for margin in sorted({own, 0.15, 0.3, 0.45, 0.6}):
+            split = {
+                kind: np.mean([induce(each.word, 5, Splitting(margin=margin)).members.any() for each in some])
+                for kind, some in words.items()
+            }
+            yield search.row(
+                "in the code" if margin == own else "tried", {"passages": passages, "margin": margin} | split
+            )
+
+
 def _vectors(parts):
     ratings, words, targets = tuning.scws(parts)
     rows, source = np.array([parts.space.row_of(word) for word in words]), parts.induced
@@ -85,4 +111,5 @@ def _vectors(parts):
 def fit():
     full = inputs.model("full")
     yield from _splitting(full)
+    yield from _caution(full)
     yield from _vectors(full)

@@ -5,6 +5,7 @@ leaves room above the 85% aimed at: every pair is taken to share a topic, and th
 """
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,9 @@ from senselib.maths.induction import Splitting, induce
 from senselib.maths.lineage import Senses, descent
 from senselib.maths.vectors import unit
 from tests.benchmarks import inputs
-from tests.benchmarks.next_week import CLOSE, USES, wikipedia_model
+from tests.benchmarks.next_week import CLOSE, OTHER_ARTICLES, USES, other_week, wikipedia_model
 from tests.fitting import search
-from tests.fitting.induction import sampled
-
-_SKIPPED = 10_000  # articles
+from tests.fitting.induction import sampled, splitting_of
 
 
 def _outcomes(word, old, splitting):
@@ -37,14 +36,15 @@ def _outcomes(word, old, splitting):
 
 
 def fit():
-    wikipedia_model("other-week", 1, skipped=_SKIPPED)
+    other_week()
     first = inputs.KEPT / "other-week"
-    later = wikipedia_model("other-third", 4 / 3, "--previous", first, skipped=_SKIPPED)
+    later = wikipedia_model("other-third", 4 / 3, "--previous", first, skipped=OTHER_ARTICLES)
     common = pd.read_parquet(first / "words").query(f"count >= {USES}")["word"]
     senses = pd.read_parquet(first / "senses").merge(pd.read_parquet(first / "induced_centroids"), on="sense_id")
     earlier = dict(list(senses.groupby("lemma")))
     words = [each for each in sampled(later, common[::3].tolist(), "rotation")[0] if each.name in earlier]
     for loyalty in (0.1, 0.15, 0.2, 0.3):
-        total = sum((_outcomes(each.word, earlier[each.name], Splitting(loyalty=loyalty)) for each in words), Counter())
+        splitting = replace(splitting_of(later), loyalty=loyalty)
+        total = sum((_outcomes(each.word, earlier[each.name], splitting) for each in words), Counter())
         shares = {name: 100 * total[name] / total["senses"] for name in ("kept", "wrongly_kept", "merged")}
         yield search.row("in the code" if loyalty == Splitting().loyalty else "tried", {"loyalty": loyalty} | shares)

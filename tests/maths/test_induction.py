@@ -53,6 +53,14 @@ def test_earlier_senses_stay_where_the_evidence_is_close_and_give_way_where_it_i
     assert (senses(2, AXES[:1]), senses(1, AXES[:2]), senses(2, AXES[[0, 1, 7]])) == (2, 1, 2)
 
 
+def test_a_small_corpus_asks_for_more_and_a_tiny_one_still_splits_plain_meanings():
+    tiny, small, large, huge = (Splitting().for_corpus(count, 999 * count) for count in (1, 5_000, 10**5, 10**9))
+    assert tiny.margin > small.margin > large.margin
+    assert Splitting().for_corpus(5_000, 100_000).margin == pytest.approx(large.margin, abs=0.02)  # of sentences
+    assert large == huge == Splitting()
+    assert induce(word(2), 5, tiny).members.max() == 1
+
+
 def test_identical_uses_and_a_word_without_neighbours_keep_one_sense():
     assert not induce(word(2)._replace(uses=AXES[0 * SUBJECTS]), 5).members.any()
     assert not induce(word(2)._replace(neighbours=AXES[:0]), 5).members.any()

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.maths.contexts import centred
-from senselib.maths.induction import LEAST_USES, Senses, Word, induce
+from senselib.maths.induction import LEAST_USES, Senses, Splitting, Word, induce
 from senselib.maths.learning import share_of
 from senselib.maths.vectors import unit
 from senselib.model.arrays import pack, to_matrix
@@ -63,6 +63,7 @@ def induce_senses(
     uses: Stage,
     earlier: Stage | None,
     most: int,
+    splitting: Splitting,
 ) -> Summary:
     """Writes what `smooth_words` does, in buckets that divide its own; what was learnt; and the `uses`."""
     buckets = smoothed["buckets"] * (1 + uses["uses"] // (_USES_A_BUCKET * smoothed["buckets"]))
@@ -75,7 +76,7 @@ def induce_senses(
         sampled["word"] = names.take(sampled["word_id"].to_numpy()).to_pylist()
         learnt, known = _Learnt([], [], []), _centroids_of(own_words, earlier, words["dimensions"]) if earlier else {}
         for word in words_of(sampled, vectors, words, aligned, uses):
-            senses = induce(word.word._replace(earlier=known.get(word.name)), most)
+            senses = induce(word.word._replace(earlier=known.get(word.name)), most, splitting)
             _add_senses(learnt, word, senses, counts[word.word_id], np.array(aligned["kept"]))
         tables = _tables(learnt, sampled, gmm, vectors)
         for name, table in tables.items():

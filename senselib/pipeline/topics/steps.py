@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from senselib.maths.induction import Splitting
 from senselib.maths.learning import TAXONOMY, WORDNET, Holding
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus, Space
 from senselib.pipeline.learning.draft import Draft
@@ -142,6 +143,7 @@ def topic_method(
         store_text=settings.induction.store_text,
         seed=settings.seed,
     )
+    sentences = work.stages["sentences"]
     induced = work.run(
         "induce",
         induce_senses,
@@ -152,5 +154,6 @@ def topic_method(
         uses=uses,
         earlier=earlier,
         most=settings.gmm.max_components,
+        splitting=Splitting().for_corpus(sentences["passages"], sentences["tokens"]),
     )
     return Induced(vocabulary, aligned, induced, described, WORDNET if plan.is_wordnet else TAXONOMY)
