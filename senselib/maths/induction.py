@@ -2,7 +2,7 @@
 
 Any word's contexts fall into clusters, since it is used of many subjects. What marks another meaning is that other
 words could stand in its place. Shapes: n uses, k senses and d dimensions. Uses are unit vectors, without the mean of
-all uses. `python -m tests.fitting induction` tries other values of the constants.
+all uses. `python -m tests.fitting induction` and `lineage` try other values of the constants.
 """
 
 from dataclasses import dataclass, replace
@@ -28,8 +28,7 @@ class Splitting:
     margin: float = 0.15  # two senses' substitutes are this much less alike than each fits its own contexts
     alike: float = 0.55  # and the mean of the cosines of their contexts and of their substitutes is below this
     gap: float = 0.3  # and within this of the word's two most distinct senses, or else they are shades of one
-    inertia: float = 0.1  # a round figure: earlier senses split only on evidence that is this much clearer
-    loyalty: float = 0.15  # and they merge on this much; from `python -m tests.fitting lineage`
+    inertia: float = 0.1  # earlier senses give way only to evidence that is this much clearer
 
     def stricter(self, by: float) -> "Splitting":
         return replace(self, margin=self.margin + by, alike=self.alike - by, gap=self.gap - by)
@@ -69,7 +68,7 @@ def induce(word: Word, most: int, splitting: Splitting = Splitting()) -> Senses:
         members = _afresh(word, joint, most, splitting)
     else:
         members = _renumbered((word.uses @ word.earlier.T).argmax(axis=1))
-        members = _merged(word, members, most, splitting.stricter(-splitting.loyalty))
+        members = _merged(word, members, most, splitting.stricter(-splitting.inertia))
         members = max(members, _afresh(word, joint, most, splitting.stricter(splitting.inertia)), key=np.max)
     members = np.argsort(np.argsort(-np.bincount(members), kind="stable"))[members]
     belongs = _one_hot(members)

@@ -66,7 +66,7 @@ def _splitting(full):
         ari = np.mean([agreement(each, splitting) for each in ambiguous])
         return {"ari_train": ari, "too_many_split": -10 * max(0, split - _MOST_SPLIT)}
 
-    current = {name: value for name, value in asdict(Splitting()).items() if name not in ("inertia", "loyalty")}
+    current = {name: value for name, value in asdict(Splitting()).items() if name != "inertia"}
     return search.on_grid(measures, current, [[20], [0.7], (0.05, 0.15, 0.25), (0.45, 0.55), (0.3, 1)])
 
 

@@ -1,7 +1,7 @@
 """How firmly earlier senses hold, on other articles than those of the benchmark, with a third more text.
 
-More loyalty always keeps more ids, and merges fewer needless senses. The code has the least that keeps 88% here, which
-leaves room above the 85% aimed at: every pair is taken to share a topic, and that flatters the share kept.
+More inertia always keeps more ids, and mends fewer senses. It should keep 88% here, to leave room above the 85% aimed
+at: every pair is taken to share a topic, which flatters the share kept.
 """
 
 from collections import Counter
@@ -43,8 +43,8 @@ def fit():
     senses = pd.read_parquet(first / "senses").merge(pd.read_parquet(first / "induced_centroids"), on="sense_id")
     earlier = dict(list(senses.groupby("lemma")))
     words = [each for each in sampled(later, common[::3].tolist(), "rotation")[0] if each.name in earlier]
-    for loyalty in (0.1, 0.15, 0.2, 0.3):
-        splitting = replace(splitting_of(later), loyalty=loyalty)
+    for inertia in (0, 0.1, 0.2, 0.3):
+        splitting = replace(splitting_of(later), inertia=inertia)
         total = sum((_outcomes(each.word, earlier[each.name], splitting) for each in words), Counter())
         shares = {name: 100 * total[name] / total["senses"] for name in ("kept", "wrongly_kept", "merged")}
-        yield search.row("in the code" if loyalty == Splitting().loyalty else "tried", {"loyalty": loyalty} | shares)
+        yield search.row("in the code" if inertia == Splitting().inertia else "tried", {"inertia": inertia} | shares)
