@@ -79,7 +79,7 @@ class Analyzer:
         self.punctuated = list(punctuated)
         self.lemmatise = lemmatise
         self.multiwords = multiwords
-        self.function_words = english.FUNCTION_WORDS if language == "en" else frozenset()
+        self.function_words = english.function_words_of(language)
 
     @classmethod
     def from_keys(cls, keys: pa.Table, language: str, lemmatise: bool, multiwords: bool) -> "Analyzer":

@@ -28,6 +28,10 @@ VERB_CUES = dict.fromkeys(_NOT_BEFORE_VERBS.split(), -1) | dict.fromkeys(_BEFORE
 _ENDINGS = {"ed": "v", "ing": "v", "s": "nv", "er": "ar", "est": "ar"}
 
 
+def function_words_of(language: str) -> frozenset[str]:
+    return FUNCTION_WORDS if language == "en" else frozenset()
+
+
 def inflecting_pos(form: str) -> str:
     """The parts of speech whose lemmas can have this inflected form: "rocked" is never the noun rock."""
     return next((pos for ending, pos in _ENDINGS.items() if form.endswith(ending)), "nvar")

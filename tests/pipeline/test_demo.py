@@ -22,6 +22,7 @@ from senselib.model.schema import TABLES
 from senselib.report import concepts, findings
 from senselib.storage import Location
 from senselib.stored import publish
+from senselib.text.english import FUNCTION_WORDS
 from tests import browsing
 from tests.browsing import saved_examples, search, views_of
 
@@ -72,6 +73,12 @@ def test_the_demos_answers_are_right(demo):
         ("Moon", "space.moon"),
         ("court", "(refused)"),
     ]
+
+
+def test_function_words_and_numbers_have_one_induced_sense(demo):
+    senses = pq.read_table(demo.model / "senses").to_pandas().query("source == 'topics'")["lemma"].value_counts()
+    assert set(senses[senses.index.isin(FUNCTION_WORDS) | senses.index.str.isdigit()]) == {1}
+    assert senses["apollo"] > 1
 
 
 def test_the_page_counts_what_link_gives_and_sums_it_up_the_tree(demo, report):

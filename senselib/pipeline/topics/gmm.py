@@ -19,6 +19,7 @@ from senselib.settings import GmmSettings
 from senselib.storage import Location
 from senselib.stored.tables import part, write_file
 from senselib.stored.work import Stage, Summary
+from senselib.text.english import function_words_of
 
 _BUCKET_BYTES = 64 << 20
 
@@ -43,12 +44,17 @@ def smooth_words(
     dimensions: int,
     settings: GmmSettings,
     partitions: int,
+    language: str | None,
 ) -> Summary:
-    """Writes `topic_vectors` and `induced`, a file for each bucket. Word i is in bucket i modulo their number."""
+    """Writes `topic_vectors` and `induced`, a file for each bucket. Word i is in bucket i modulo their number.
+
+    Given a `language`, its function words and numbers keep one sense. The paper makes no such exception.
+    """
 
     def smooth(uses: pd.DataFrame) -> pd.DataFrame:
         uses["word"] = read_vocabulary(vocabulary).take(uses["word_id"].to_numpy()).to_pylist()
         uses = uses.sort_values(["word", "topic"], ignore_index=True)
+        uses["may_split"] = language is None or [may_split(word, language) for word in uses["word"]]
         bucket, points = int(uses["bucket"][0]), unpack(uses["vector"], dimensions)
         senses, vectors, sense = _induce(uses, points, read_by_topic(aligned, "shift", dimensions), settings)
         write_file(part(out / "induced", bucket), INDUCED, [{**senses, "vector": vectors, "centroid": None}])
@@ -60,6 +66,11 @@ def smooth_words(
     vectors = read(spark, aligned / "vectors", ALIGNED).withColumn("bucket", F.col("word_id") % buckets)
     results = collect_results(grouped(vectors, "bucket", buckets).applyInPandas(smooth, from_arrow_schema(RESULTS)))
     return totals_of(results) | {"dimensions": dimensions, "buckets": buckets}
+
+
+def may_split(word: str, language: str) -> bool:
+    """Function words and numbers take on the colour of every topic, and mean the same in all."""
+    return any(map(str.isalpha, word)) and word not in function_words_of(language)
 
 
 def counted(words: pd.Series) -> dict[str, int]:
@@ -81,6 +92,7 @@ def _induce(
     spreads = np.maximum(settings.noise * words["noise"].mean().to_numpy(np.float64), 1e-9)
     own = points - shifts[uses["topic"]]  # what a topic does to all its words is no sense of any
     component = components(own, offsets_of(words.size().to_numpy()), spreads, settings.max_components)
+    component *= uses["may_split"].to_numpy()
 
     groups = uses.assign(component=component).groupby(["word", "component"])
     senses = groups.agg(count=("count", "sum"), size=("topic", "size")).reset_index()

@@ -123,6 +123,7 @@ def topic_method(
         dimensions=settings.word2vec.dimensions,
         settings=settings.gmm,
         partitions=settings.partitions,
+        language=settings.text.language if sample else None,
     )
     described = work.run_here(
         "topics", describe_topics, vocabulary=vocabulary, model=model, assigned=assigned, aligned=aligned

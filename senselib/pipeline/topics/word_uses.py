@@ -26,7 +26,7 @@ from senselib.pipeline.learning.sample import read_texts
 from senselib.pipeline.learning.uses import as_floats, draws_at, in_groups, quantised, whole_numbers
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, read, write_rows
-from senselib.pipeline.topics.gmm import INDUCED
+from senselib.pipeline.topics.gmm import INDUCED, may_split
 from senselib.storage import Location
 from senselib.stored.tables import read_here, write_here
 from senselib.stored.work import Stage, Summary
@@ -99,8 +99,7 @@ def _expected_counts(space: WordSpace, words: pa.Array, counts: np.ndarray) -> n
     wanted = [
         at
         for at, word in zip(common.tolist(), words.take(common).to_pylist(), strict=True)
-        if any(map(str.isalpha, word)) and word not in space.analyzer.function_words
-        if space.index.row_of_key(word) >= 0
+        if may_split(word, space.language) and space.index.row_of_key(word) >= 0
     ]
     return counts * np.isin(np.arange(len(counts)), wanted[:_MOST_WORDS])
 

@@ -24,7 +24,7 @@ class Finder:
     """Finds the labels of an index that `index_terms` made. It never changes, so threads can share it."""
 
     def __init__(self, index: pa.Table, language: str) -> None:
-        self._function_words = english.FUNCTION_WORDS if language == "en" else frozenset()
+        self._function_words = english.function_words_of(language)
         self._spellings = index["spelling"].cast(pa.large_string()).combine_chunks()
         self._labels, self._forms = index["label"].to_numpy(), index["form"].to_numpy()
         self._keys = Keys(index["key"].to_numpy(), pc.list_flatten(index["openings"]).to_numpy())

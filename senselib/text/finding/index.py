@@ -79,7 +79,7 @@ def _rows(written: str | None, pos: str | None, exact: bool | None, language: st
 def _refusals(spelling: str, inflected: bool, pos: str | None, language: str) -> int | None:
     """The differences that rule a match out, or None if running text hardly ever means the label by this spelling."""
     words = _WORDS.findall(spelling)
-    function_words = english.FUNCTION_WORDS if language == "en" else frozenset()
+    function_words = english.function_words_of(language)
     common = [word.lower() in function_words for word in words]
     refuses = differs.OTHER_TERM
     if pos or language != "en":  # a wordnet lists "blackbird" and "black bird" apart, and Swedish writes them apart
