@@ -78,6 +78,7 @@ def wsd(records):
         "no-counts": "No counts",
         "scores-encoder": "Counts and an encoder",
         "semcor-encoder": "Counts, an encoder and SemCor as examples",
+        "semcor-exported": "The same, with mpnet as the encoder",
     }.items():
         yield f"{title}; lemma, part of speech and span", "Held out", *cells(_held_out(records, name), *COMPARED)
         yield "", "All three", *cells(_all_sets(records, name), *COMPARED)
