@@ -142,7 +142,7 @@ def pool_of(parts: Parts, texts: Sequence[str], topics: Sequence[str | None], ea
     def thin(rows: pa.Table) -> pa.Table:
         return rows.take(thinned(rows["term"].to_numpy(), rows["draw"].to_numpy(), totals, each, _POOL))
 
-    for group in in_slices(texts, _AT_ONCE):
+    for group in in_slices(texts, _AT_ONCE, _DOCUMENT):
         if not len(matches := parts.terms.find(texts[group])):
             continue
         rows = _open_mentions(parts, matches, texts[group], topics[group])

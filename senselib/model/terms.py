@@ -11,7 +11,7 @@ from senselib.model.folder import shared_property
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
 from senselib.text.analyzer import in_parts
-from senselib.text.finding import REVISION, Finder, Matches, index_terms
+from senselib.text.finding import REVISION, Finder, Matches, index_spellings, index_terms
 from senselib.text.finding.matches import place
 
 
@@ -38,8 +38,7 @@ class Terms:
         else:
             labels = self.folder.read("profiles", ["pos", "exact"])
             index = index_terms(network.written, labels["pos"], labels["exact"].fill_null(False), language)
-        written = self._spellings["written"]
-        learnt = index_terms(written, [None] * len(written), [False] * len(written), language, len(network.written))
+        learnt = index_spellings(self._spellings["written"], language, len(network.written))
         return Finder(pa.concat_tables([index, learnt]), language)
 
     def find(self, texts: Sequence[str]) -> Matches:

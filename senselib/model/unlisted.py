@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from senselib.model.parts import Parts
 from senselib.text.analyzer import in_slices
-from senselib.text.finding import Finder, index_terms, longest
+from senselib.text.finding import Finder, index_spellings, longest
 
 # For the log odds that a proposed term names a concept. From `python -m tests.fitting reviewing`.
 WEIGHTS = {"like_labels": 0.51, "frequency": -0.64, "bias": -0.85}
@@ -22,24 +22,20 @@ def unlisted_terms(parts: Parts, texts: Sequence[str]) -> pd.DataFrame:
     """
     proposals, uses = proposed_uses(parts, texts)
     proposals["worth"] = proposals["uses"] * expit(proposals[list(WEIGHTS)] @ pd.Series(WEIGHTS))
-    asked = uses[uses["written_out"] & ~uses["proposal"].isin(_labelled(parts, proposals))]
+    asked = uses[uses["written_out"] & ~uses["is_settled"]]
     return asked.groupby("proposal").sample(random_state=0).join(proposals, on="proposal")
 
 
 def proposed_uses(parts: Parts, texts: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The proposals, with the features that WEIGHTS names, and their uses."""
     proposals = parts.folder.read("proposals", ["term", "score", "senses"]).to_pandas()
-    finder = _finder(parts, proposals)
+    finder = Finder(index_spellings(proposals["term"].tolist(), parts.space.language), parts.space.language)
     uses = pd.concat([_uses(parts, finder, texts, rows) for rows in in_slices(texts)], ignore_index=True)
+    uses["is_settled"] = uses["proposal"].isin(_labelled(parts, finder))
     proposals["uses"] = uses["proposal"].value_counts()
     proposals["like_labels"] = logit(proposals["score"].clip(0.001, 0.999))
     proposals["frequency"] = np.log(proposals["uses"] * 1e6 / sum(map(len, texts)))
     return proposals.assign(bias=1.0), uses
-
-
-def _finder(parts: Parts, proposals: pd.DataFrame) -> Finder:
-    language, count = parts.space.language, len(proposals)
-    return Finder(index_terms(proposals["term"].tolist(), [None] * count, [False] * count, language), language)
 
 
 def _uses(parts: Parts, finder: Finder, texts: Sequence[str], rows: slice) -> pd.DataFrame:
@@ -51,8 +47,9 @@ def _uses(parts: Parts, finder: Finder, texts: Sequence[str], rows: slice) -> pd
     return pd.DataFrame(uses)[longest(*spans)[len(listed) :]]
 
 
-def _labelled(parts: Parts, proposals: pd.DataFrame) -> np.ndarray:
+def _labelled(parts: Parts, finder: Finder) -> np.ndarray:
+    """The proposals that an example has labelled."""
     tokens = pc.unique(parts.folder.read("examples", ["token"])["token"].drop_null())
-    found = _finder(parts, proposals).find(tokens.to_pylist())
+    found = finder.find(tokens.to_pylist())
     is_whole = found.end - found.start == pc.utf8_length(tokens).to_numpy()[found.text]
     return found.labels[is_whole[found.owners]]

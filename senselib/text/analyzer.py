@@ -208,11 +208,14 @@ class Part(NamedTuple):
     text: str
 
 
-def in_slices(texts: Sequence[str], characters: int = 4_000_000) -> Iterator[slice]:
-    """Whole texts, about so many `characters` at a time: a wordnet matches nearly every word."""
+def in_slices(texts: Sequence[str], characters: int = 4_000_000, overhead: int = 1) -> Iterator[slice]:
+    """Whole texts, about so many `characters` at a time: a wordnet matches nearly every word.
+
+    Each text counts for `overhead` more, so that very short ones are bounded too.
+    """
     first = size = 0
     for end, text in enumerate(texts, 1):
-        size += len(text) + 1
+        size += len(text) + overhead
         if size >= characters or end == len(texts):
             yield slice(first, end)
             first, size = end, 0

@@ -61,8 +61,8 @@ class Task:
             rows = rows[~rows["concept_id"].isin(self.unused.read_text().split())]
         return rows.drop(columns="concept_id").merge(self.gold(), how="left").fillna({"concept_id": ""})
 
-    def score(self, parts, split="test"):
-        test = Location.of(self.network.parent / f"{self.labels}{split}.csv")
+    def score(self, parts):
+        test = Location.of(self.network.parent / f"{self.labels}test.csv")
         tables = links(parts, test, self.corpus, ReadOptions(), self.unused and Location.of(self.unused))
         return next(
             row["score"] for row in tables["results"] + tables["labelled_spans"] if row["measure"] == self.measure

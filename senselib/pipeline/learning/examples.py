@@ -23,7 +23,7 @@ from senselib.readers.examples import Examples
 from senselib.storage import Location
 from senselib.stored.tables import part, read_here, write_file, write_here
 from senselib.stored.work import Stage, Summary
-from senselib.text.finding import Finder, Matches, index_terms
+from senselib.text.finding import Finder, Matches, index_spellings
 
 _TEXT_FILES = 8  # so that several tasks share the texts
 _LONGEST_SPELLING = 200  # characters; a longer mention is obeyed, but is no term
@@ -109,7 +109,7 @@ def _new_spellings(parts: Parts, texts: list[str], listed: dict[tuple, Row]) -> 
         if example["sense"] != NONE and not example["spelt"] and len(example["token"]) <= _LONGEST_SPELLING
     }
     written, language = sorted({spelling for spelling, _ in unspelt.values()}), parts.space.language
-    finder = Finder(index_terms(written, [None] * len(written), [False] * len(written), language), language)
+    finder = Finder(index_spellings(written, language), language)
     whole = set(_spans(finder.find(texts)))
     return [{"written": w, "sense": s} for w, s in sorted({pair for span, pair in unspelt.items() if span in whole})]
 

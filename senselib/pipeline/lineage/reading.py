@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import TOPICS
+from senselib.readers.network.neutral import INDUCED_ID
 
 
 def stream(folder: ModelFolder, table: str, columns: list[str], file: int | None = None) -> Iterator[pa.Table]:
@@ -27,4 +28,4 @@ def stream_induced(folder: ModelFolder, columns: list[str], file: int | None = N
 
 def words_of(senses: pa.Table) -> pa.ChunkedArray:
     """Of induced senses, from their ids."""
-    return pc.replace_substring_regex(senses["sense_id"], r"#t\d+$", "")
+    return pc.replace_substring_regex(senses["sense_id"], INDUCED_ID.pattern, "")

@@ -144,7 +144,6 @@ def topic_method(
         store_text=settings.induction.store_text,
         seed=settings.seed,
     )
-    sentences = work.stages["sentences"]
     induced = work.run(
         "induce",
         induce_senses,
@@ -155,6 +154,6 @@ def topic_method(
         uses=uses,
         earlier=earlier,
         most=settings.gmm.max_components,
-        splitting=Splitting().for_corpus(sentences["passages"], sentences["tokens"]),
+        splitting=Splitting().for_corpus(corpus.sentences["passages"], corpus.sentences["tokens"]),
     )
     return Induced(vocabulary, aligned, induced, described, WORDNET if plan.is_wordnet else TAXONOMY)

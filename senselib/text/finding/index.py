@@ -48,6 +48,11 @@ def index_terms(written: Column, pos: Column, exact: Column, language: str, firs
     return pa.concat_tables(parts)
 
 
+def index_spellings(written: Column, language: str, first: int = 0) -> pa.Table:
+    """The same for labels that have no part of speech and need not match exactly."""
+    return index_terms(written, [None] * len(written), [False] * len(written), language, first)
+
+
 def _listed(column: Column) -> Iterable:
     return column.to_pylist() if isinstance(column, pa.Array | pa.ChunkedArray) else column
 
