@@ -42,6 +42,7 @@ class Network:
     edges: Callable[[], Iterator[pa.RecordBatch]]  # each call reads them anew
     read_concepts: Callable[[], pa.Table]
     illustrations: pa.Table = field(default_factory=ILLUSTRATIONS.empty_table)
+    obsolete_ids: frozenset[str] = frozenset()  # of the concepts that were left out as obsolete
 
     @cached_property
     def concepts(self) -> pa.Table:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable
+from dataclasses import replace
 
 from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, parents_of
 from senselib.readers.network.lexicon import Lexicon
@@ -89,7 +90,7 @@ class Taxonomy(Lexicon):
             self.links = [(a, b, name) for a, old, name in upward for b in self._current(old) if a != b]
         if unnamed or self.obsolete:
             self._link_across()
-        return super().network(files, language)
+        return replace(super().network(files, language), obsolete_ids=frozenset(obsolete))
 
     def _current(self, concept: str) -> list[str]:
         if concept in self.labels:
