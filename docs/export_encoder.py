@@ -1,8 +1,13 @@
 """Export a BERT-like model as a folder for --encoder: python export_encoder.py NAME FOLDER. See encoder.md."""
 
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+# The libraries report to their makers unless these are set when they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 import onnx
 import onnxruntime
@@ -32,12 +37,12 @@ def closeness(file, model, pieces):
 
 
 def export(name, folder):
+    if folder.exists() and any(folder.iterdir()):
+        sys.exit(f"{folder} is not empty. Give a new folder.")
     tokenizer, model = AutoTokenizer.from_pretrained(name), HiddenStates(name).eval()
-    tokenizer.save_pretrained(folder)
     pieces = tokenizer(SAMPLE, return_tensors="pt").input_ids
-    file = folder / "model.onnx"
     with TemporaryDirectory() as scratch:
-        full = f"{scratch}/full.onnx"
+        full, file = f"{scratch}/full.onnx", Path(scratch, "model.onnx")
         torch.onnx.export(
             model,
             (pieces[:, :5],),
@@ -55,6 +60,10 @@ def export(name, folder):
             blocks.process()
             onnx.save(blocks.model.model, file)
             cosine = closeness(file, model, pieces)
+        if cosine < CLOSE_ENOUGH:
+            sys.exit(f"In 8 bits {name} keeps a cosine of only {cosine:.3f}. Choose another model.")
+        tokenizer.save_pretrained(folder)
+        (folder / file.name).write_bytes(file.read_bytes())
     print(f"Wrote {folder}. Its hidden states have a cosine of {cosine:.3f} with the original's.")
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import shutil
 import subprocess
@@ -6,14 +7,18 @@ import sys
 import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from senselib.encoder import Encoder, fetch
+from senselib.encoder.encoding import library
+from senselib.encoder.fetching import HUB_MODELS, TOKENIZER
 from senselib.encoder.passages import passage_of
 from senselib.errors import InputError
 from senselib.maths.vectors import unit
+from senselib.plan.inputs import describe_encoder
 from tests.tiny_encoder import embeddings, model_bytes, write_encoder
 
 RIVER = "We sat on the bank of the river and fished all day."
@@ -213,16 +218,47 @@ def test_a_path_that_does_not_exist_is_not_sought_on_the_hub(tmp_path):
         fetch(tmp_path / "absent")
 
 
-@pytest.mark.parametrize("library", ["onnxruntime", "tokenizers", "huggingface_hub"])
-def test_a_missing_library_names_the_extra(library, monkeypatch):
-    monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(InputError, match=rf"needs {library}.*senselib\[encoder\]"):
+@pytest.mark.parametrize("name", ["onnxruntime", "tokenizers", "huggingface_hub"])
+def test_a_missing_library_names_the_extra(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(InputError, match=rf"needs {name}.*senselib\[encoder\]"):
         fetch("some/model")
 
 
 def test_importing_loads_none_of_the_extra():
     program = "import sys, senselib.encoder; print({'onnxruntime', 'tokenizers', 'huggingface_hub'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+# Ends the program as it is about to load one of these libraries, and prints the switches that the library would see.
+SPY = """
+import os, pickle, runpy, sys
+class Spy:
+    def find_spec(self, name, *_):
+        if name in ("onnx", "onnxruntime", "tokenizers", "huggingface_hub", "torch", "transformers"):
+            print(os.getenv("ORT_DISABLE_TELEMETRY"), os.getenv("HF_HUB_DISABLE_TELEMETRY"), flush=True)
+            os._exit(0)
+sys.meta_path.insert(0, Spy())
+"""
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "from senselib.encoder import fetch; fetch('.')",
+        "pickle.load(sys.stdin.buffer)",
+        f"runpy.run_path({str(Path(__file__).parents[1] / 'docs' / 'export_encoder.py')!r})",
+    ],
+    ids=["driver", "executor", "export script"],
+)
+def test_telemetry_is_off_before_a_library_loads(tiny, program):
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    printed = subprocess.check_output([sys.executable, "-c", SPY + program], input=pickle.dumps(tiny), env=environment)
+    assert printed.split() == [b"1", b"1"]
+
+
+def test_a_model_records_only_the_name_of_a_local_folder(folder):
+    assert describe_encoder(fetch(folder))["names"] == ["tiny"]
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -233,8 +269,9 @@ class Hub(BaseHTTPRequestHandler):
         file = self.server.root / repository / name
         content = file.read_bytes() if file.is_file() else b""
         known = (self.server.root / repository).exists()
-        self.send_response(200 if content else 404)
-        if not content:
+        status = self.server.failing.get(name, 200 if content else 404)
+        self.send_response(status)
+        if status == 404:
             self.send_header("X-Error-Code", "EntryNotFound" if known else "RepoNotFound")
         self.send_header("X-Repo-Commit", "0" * 40)
         self.send_header("ETag", file.stem)
@@ -249,12 +286,13 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A hub on this machine, and an empty cache of downloads."""
-    import huggingface_hub
-
+    huggingface_hub = library("huggingface_hub")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("time.sleep", lambda _: None)  # between its retries
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.root = tmp_path
-        options = {"endpoint": f"http://127.0.0.1:{server.server_port}", "cache_dir": tmp_path / "cache"}
-        download = partial(huggingface_hub.hf_hub_download, token=False, **options)
+        server.root, server.failing = tmp_path, {}
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        download = partial(huggingface_hub.hf_hub_download, token=False, endpoint=endpoint)
         monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -272,6 +310,21 @@ def test_a_name_is_downloaded_once_and_then_needs_no_network(folder, hub, monkey
     assert fetch("acme/tiny") == files
     with pytest.raises(InputError, match="cannot be reached"):
         fetch("acme/other")
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_failing_hub_never_gives_another_model(folder, hub, status):
+    shutil.copy(folder / "model.onnx", folder / "model_quantized.onnx")
+    hub.failing = {"model_quantized.onnx": status}
+    with pytest.raises(InputError, match=rf"(?s)model_quantized\.onnx.*{status}.*Try again"):
+        fetch("acme/tiny")
+
+    hub.failing = {}
+    files = fetch("acme/tiny")
+    assert files.model.name == "model_quantized.onnx"
+    # The cache also knows which files the repository lacks.
+    hub.failing = dict.fromkeys([TOKENIZER, *HUB_MODELS], status)
+    assert fetch("acme/tiny") == files
 
 
 def test_an_unknown_name_and_a_repository_without_onnx_are_told_apart(folder, hub):

@@ -26,7 +26,10 @@ _EXPORT = "Export a BERT-like model for feature extraction, as docs/encoder.md s
 
 
 def library(name: str) -> ModuleType:
-    """Import one of the extra's libraries."""
+    """Import one of the extra's libraries. Every process that uses one, an executor too, gets it from here."""
+    # They report to their makers unless these are set when they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         return importlib.import_module(name)
     except ImportError as error:
@@ -170,6 +173,8 @@ def _load_tokenizer(content: bytes) -> Any:
 
 def _load_model(content: bytes) -> Any:
     onnxruntime = library("onnxruntime")
+    # For Windows, and for a program that loaded onnxruntime before senselib did.
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # A passage is too small to divide among threads; each thread takes whole passages.
     options.intra_op_num_threads = 1

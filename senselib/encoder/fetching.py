@@ -23,7 +23,7 @@ _EXPORT = "Export the model to a folder, as docs/encoder.md shows."
 class EncoderFiles:
     """An encoder that is known to work. The fingerprint depends only on the content of the two files."""
 
-    name: str
+    name: str  # as a model records it: of a local path, only the last part
     model: Location
     tokenizer: Location
     fingerprint: str
@@ -36,7 +36,8 @@ def fetch(name_or_folder: str | os.PathLike[str] | Location) -> EncoderFiles:
     for needed in ("onnxruntime", "tokenizers"):
         library(needed)
     place = Location.of(name_or_folder)
-    if place.exists():
+    is_path = place.exists()
+    if is_path:
         model = _model_in(place) if place.is_folder() else place
         tokenizer = _tokenizer_of(model)
     elif _HUB_NAME.fullmatch(name):
@@ -56,7 +57,8 @@ def fetch(name_or_folder: str | os.PathLike[str] | Location) -> EncoderFiles:
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     fingerprint = hashlib.sha256(b"".join(hashlib.sha256(content).digest() for content in contents)).hexdigest()
-    return EncoderFiles(name, model, tokenizer, fingerprint, encoder.width)
+    recorded = place.name if is_path and not place.scheme else name
+    return EncoderFiles(recorded, model, tokenizer, fingerprint, encoder.width)
 
 
 def _model_in(folder: Location) -> Location:
@@ -92,10 +94,19 @@ def _download(name: str) -> tuple[Location, Location]:
 
 
 def _from_hub(name: str, file: str) -> Location | None:
-    """A file of the repository, if it can be had. Without a network, the copy that was downloaded before."""
+    """A file of the repository, or None if it has none. Without a network, the copy that was downloaded before."""
     hub, errors = library("huggingface_hub"), library("huggingface_hub.errors")
     try:
         return Location.of(hub.hf_hub_download(name, file))
+    except errors.LocalEntryNotFoundError as error:
+        # The hub gave no answer. To take that for "no such file" would silently choose another model.
+        known_absent = hub.try_to_load_from_cache(name, file) is not None
+        if known_absent or library("huggingface_hub.constants").HF_HUB_OFFLINE:
+            return None
+        raise InputError(
+            f"{name}: no such folder, and Hugging Face cannot be reached for {file} ({error.__cause__ or error}). "
+            f"Try again, or download the ONNX model and its {TOKENIZER} elsewhere and name their folder."
+        ) from error
     except errors.EntryNotFoundError:
         return None
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
