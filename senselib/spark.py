@@ -99,7 +99,7 @@ def embed(
     id_column: str = "id",
     topic_column: str | None = None,
 ) -> DataFrame:
-    """A row for each document: the id and its `vector`."""
+    """A row for each document: the id and its `vector`. A topic column is read only if it is named here."""
     return _apply(Job("embed"), corpus, model, text_column, id_column, topic_column)
 
 
