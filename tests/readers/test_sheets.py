@@ -1,5 +1,6 @@
 import datetime
 import io
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -19,13 +20,15 @@ def cells(path, **arguments):
     return [row for _, row in sheet(path, **arguments).rows()]
 
 
-def workbook(hidden=(), **sheets):
+def workbook(hidden=(), merged=(), **sheets):
     book = openpyxl.Workbook()
     for name, rows in sheets.items():
         page = book.create_sheet(name)
         page.sheet_state = "hidden" if name in hidden else "visible"
         for row in rows:
             page.append(row)
+        for area in merged:
+            page.merge_cells(area)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -96,6 +99,42 @@ def test_the_limit_on_cells_is_named(write, monkeypatch):
     monkeypatch.setattr("senselib.readers.files.workbooks.MAX_SHEET_CELLS", 3)
     with pytest.raises(InputError, match="2 rows and 2 columns, and the limit is 3"):
         sheet(write("a.xlsx", workbook(a=[["id", "text"], [1, "a"]])))
+
+
+def test_a_stray_cell_far_from_the_table_is_named(write):
+    rows = [["id", "text"], *[[]] * 20_000, {"XFD": "stray"}]
+    with pytest.raises(InputError, match=r"limit is 50,000,000 cells\. Delete stray cells"):
+        sheet(write("a.xlsx", workbook(a=rows)))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_errors_merges_and_formulas_as_libreoffice_saves_them(suffix):
+    """The title and the first id are merged. The column `check`, which is not used, has errors on lines 4 and 8."""
+    read = sheet(Path(__file__).parents[1] / "inputs" / "workbooks" / f"marks.{suffix}")
+    rows = {line: row if isinstance(row, str) else row[1:3] for line, row in read.rows(used=["id", "text"])}
+    assert rows.pop(6).startswith("cell C6 holds an error")
+    assert rows == {4: ["g", "a"], 5: ["g", "b"], 7: ["i", ""], 9: ["j", "cd"]}
+    assert [line for line, row in read.rows() if isinstance(row, str)] == [4, 6, 8]
+
+
+@pytest.mark.parametrize(
+    "value, problem", [("#N/A", "holds an error"), ("=A1", "is a formula with no saved"), (10**17, "is a number of")]
+)
+def test_a_cell_without_a_value_is_refused_only_where_it_is_read(write, documents, network, value, problem):
+    rows = [["text", "term", "aside", "parent"], ["a", "bat", value], [None, None, None, value]]
+    path = write("a.xlsx", workbook(a=rows))
+    assert documents(path, column="text") == ["a"]
+    with pytest.raises(InputError, match=f"line 2: cell C2 {problem}"):
+        documents(path, topic_column="aside")
+    with pytest.raises(InputError, match=f"^[^\n]*line 3: cell D3 {problem}"):
+        network(path)
+
+
+def test_a_merged_value_fills_its_range_but_makes_no_row(write):
+    rows = [["id", "text"], [], ["g", "a"], [None, "b"], ["h", "tall"], [], ["#REF!", "c"], [None, "d"]]
+    read = cells(write("a.xlsx", workbook(a=rows, merged=["A1:A2", "A3:A4", "A5:A6", "B5:B6", "A7:A8"])))
+    assert read[:3] == [["g", "a"], ["g", "b"], ["h", "tall"]]
+    assert [row[:22] for row in read[3:]] == ["cell A7 holds an error"] * 2
 
 
 def test_the_corpus_encoding_never_garbles_another_input(write):

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from senselib.errors import InputError
+from senselib.readers.files.columns import find_column
 from senselib.readers.files.sheets import SHEET_SUFFIXES, Sheet
 from senselib.readers.files.streams import (
     PARQUET_SUFFIXES,
@@ -49,8 +50,11 @@ def format_of(file: Location, options: ReadOptions) -> str:
 
 
 def open_sheet(file: Location, options: ReadOptions) -> Sheet:
-    known = filter(None, (options.text_column, options.id_column or "id", options.topic_column))
-    return Sheet(file, options, known, required=[[options.text_column]])
+    return Sheet(file, options, _wanted(options), required=[[options.text_column]])
+
+
+def _wanted(options: ReadOptions) -> list[str]:
+    return list(filter(None, (options.text_column, options.id_column or "id", options.topic_column)))
 
 
 def read_records(
@@ -59,7 +63,8 @@ def read_records(
     """Lines are numbered from the start of `span`. The items of a JSON array are numbered in place of lines."""
     if kind == "sheet":
         sheet = open_sheet(file, options)
-        for number, cells in sheet.rows():
+        used = [find_column(file, sheet.columns, name) for name in _wanted(options)]
+        for number, cells in sheet.rows(used=used):
             yield number, cells if isinstance(cells, str) else dict(zip(sheet.columns, cells, strict=True))
         warnings += sheet.warnings
     elif kind == "file":

@@ -1,7 +1,7 @@
 """A table as spreadsheets save it: CSV, TSV or a workbook, perhaps with a title above the header and empty rows."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
@@ -9,7 +9,7 @@ from senselib.errors import InputError
 from senselib.readers.files.columns import column_key
 from senselib.readers.files.delimited import ONE_COLUMN, SEPARATORS, Dialect, Row, first_rows
 from senselib.readers.files.streams import bad_bytes_problem, has_bad_bytes, marked_lines, readable, suffix_of
-from senselib.readers.files.workbooks import WORKBOOK_SUFFIXES, read_workbook
+from senselib.readers.files.workbooks import WORKBOOK_SUFFIXES, Worksheet, read_workbook
 from senselib.readers.limits import MAX_RECORD_CHARACTERS, MAX_TITLE_LINES
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote, some
@@ -61,12 +61,12 @@ class Sheet:
         self.file, self._options, self._known = file, options, set(map(column_key, known))
         self._is_header = required if callable(required) else has_columns(*required or [self._known])
         self.warnings: list[str] = []  # complete once `rows` has been read to its end
-        self._grid = self._choose_worksheet() if suffix_of(file) in WORKBOOK_SUFFIXES else None
-        if self._grid is None:
+        self._worksheet = self._choose_worksheet() if suffix_of(file) in WORKBOOK_SUFFIXES else None
+        if self._worksheet is None:
             lines = list(islice(marked_lines(file, options), _SAMPLE_LINES))
             rows = [_Candidate(*row, separator) for separator in SEPARATORS for row in first_rows(lines, separator)]
         else:
-            lines, rows = [], _grid_rows(self._grid)
+            lines, rows = [], _grid_rows(self._worksheet.grid)
         early = [row for row in rows if row.first_line <= MAX_TITLE_LINES + 1]
         header = self._find_header(early) or self._find_header(rows)  # a later one is found only to be refused
         self.found = header is not None
@@ -79,11 +79,14 @@ class Sheet:
         self._header_line = header.last_line
         self._dialect = Dialect.of(lines[header.first_line - 1 :], self.separator, len(self.columns))
 
-    def rows(self, pad: bool = False) -> Iterator[Row]:
-        """The rows below the header that hold anything. With `pad`, cells may be missing at the end of a row."""
+    def rows(self, pad: bool = False, used: Collection[str | None] | None = None) -> Iterator[Row]:
+        """The rows below the header that hold anything. With `pad`, cells may be missing at the end of a row.
+
+        A workbook's cell that has no value, such as #N/A, is a problem in the `used` columns: by default, in all.
+        """
         width = len(self.columns)
         named = max((at + 1 for at, column in enumerate(self.columns) if column), default=0)
-        for number, cells in self._body():
+        for number, cells in self._body(self.columns if used is None else used):
             if isinstance(cells, str):
                 yield number, cells
             elif not (joined := "".join(cells)).strip():
@@ -100,9 +103,10 @@ class Sheet:
             else:
                 yield number, (cells + [""] * width)[:width]
 
-    def _body(self) -> Iterator[Row]:
-        if self._grid is not None:
-            return enumerate(self._grid[self._header_line :], self._header_line + 1)
+    def _body(self, used: Collection[str | None]) -> Iterator[Row]:
+        if self._worksheet is not None:
+            columns = [at for at, name in enumerate(self.columns) if name in used]
+            return self._worksheet.rows_below(self._header_line, columns)
         lines = islice(marked_lines(self.file, self._options), self._header_line, None)
         return self._dialect.split(lines, self._header_line + 1)
 
@@ -110,14 +114,14 @@ class Sheet:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def _choose_worksheet(self) -> list[list[str]]:
-        grids = read_workbook(self.file)
-        fitting = [name for name, grid in grids.items() if self._find_header(_grid_rows(grid))]
+    def _choose_worksheet(self) -> Worksheet:
+        sheets = {sheet.name: sheet for sheet in read_workbook(self.file)}
+        fitting = [name for name, sheet in sheets.items() if self._find_header(_grid_rows(sheet.grid))]
         if len(fitting) > 1:
             raise InputError(f"{self.file}: sheets {some(fitting)} all have the columns. Keep one, or hide the others.")
-        if fitting and (others := [name for name in grids if name not in fitting]):
+        if fitting and (others := [name for name in sheets if name not in fitting]):
             self._warn(f"{self.file}: read sheet {quote(fitting[0])}, and passed over {some(others)}.")
-        return grids[fitting[0]] if fitting else next(iter(grids.values()), [])
+        return sheets[fitting[0]] if fitting else next(iter(sheets.values()), Worksheet("", [], {}, []))
 
     def _known_names(self, row: _Candidate) -> int:
         return len(self._known.intersection(map(column_key, row.names)))

@@ -121,7 +121,7 @@ class TableReader:
             self._units[index] = "line"
             sheet = Sheet(file.location, self.options, self.known_names(), self.is_header)
             chosen = self._choose(file, sheet.columns)
-            rows = _without_markdown(sheet.rows(pad=True))
+            rows = _without_markdown(sheet.rows(pad=True, used=chosen.values()))
             while block := list(islice(rows, _BATCH_ROWS)):
                 for number, problem in (row for row in block if isinstance(row[1], str)):
                     problems.add(f"{file.location}, line {number}: {problem}")
