@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from senselib.text.finding import Finder, index_terms, longest, passages
+from senselib.text.finding import Finder, index_spellings, index_terms, longest, passages
 
 INPUTS = Path(__file__).parent / "inputs" / "linking"
 CASES = [json.loads(line) for line in (INPUTS / "mentions.jsonl").read_text("utf-8").splitlines()]
@@ -34,7 +34,8 @@ def glossary():
     with (INPUTS / "glossary.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     labels = [(row["id"], label) for row in rows for label in [row["label"], *row["synonyms"].split("|")] if label]
-    return [concept for concept, _ in labels], finder_of([label for _, label in labels])
+    concepts, written = zip(*labels, strict=True)
+    return concepts, Finder(index_spellings(written, "en"), "en", np.unique(concepts, return_inverse=True)[1])
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["kind"] for case in CASES])
@@ -105,7 +106,10 @@ KINDS = {
         ("heart failure", "⟦heart failure⟧ [⟦HF⟧], or ⟦heart failure⟧ (“⟦HTF⟧”)"),
         ("beats per minute", "60 ⟦beats per minute⟧ (⟦bpm⟧), then 80 ⟦bpm⟧"),
         ("encephalomyelitis", "experimental autoimmune ⟦encephalomyelitis⟧ (EAE) and EAE"),
-        ("ridge|AER", "The apical ectodermal ⟦ridge⟧ (AER) grows. The AER thins."),
+        ("ridge|AER", "The apical ectodermal ⟦ridge⟧ (⟦AER⟧) grows. The ⟦AER⟧ thins."),
+        ("DNA", "Deoxyribonucleic acid (⟦DNA⟧) was extracted. The ⟦DNA⟧ was frozen, and the ⟦DNAs⟧ compared."),
+        ("SQL|NASA", "⟦SQL⟧ (Structured Query Language) at the National Aeronautics and Space Administration (⟦NASA⟧)"),
+        ("limb", "The Lower Income Mortgage Bank (LIMB) lent. LIMB lost a ⟦limb⟧."),
         ("heart failure", "high frequency (HF): HF. Then ⟦heart failure⟧ (⟦HF⟧): ⟦HF⟧."),
         ("insulin|WHO", "They gave ⟦insulin⟧ (⟦WHO⟧) and ⟦insulin⟧ (II)."),
         ("information technology", "⟦information technology⟧ (⟦IT⟧) is it.\nTURN IT OFF"),
@@ -115,6 +119,21 @@ KINDS = {
         ("データベース|パン|Java|か", "これが⟦データベース⟧サーバーで⟦Java⟧とパンダと⟦パン⟧と⟦ﾃﾞｰﾀﾍﾞｰｽ⟧"),
     ],
 }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "high frequency (HF) and HF",
+        "⟦HF⟧ alone",
+        "the human immunodeficiency type 1 virus (⟦HIV⟧), or ⟦HIV⟧",
+        "Deoxyribonucleic acid (⟦DNA⟧), or ⟦DNA⟧",
+    ],
+)
+def test_a_short_form_keeps_its_concept_unless_that_spells_it_out_otherwise(text):
+    labels = ["HF", "heart failure", "HIV", "human immunodeficiency virus", "DNA", "genetic material"]
+    finder = Finder(index_spellings(labels, "en"), "en", np.arange(6) // 2)
+    assert marked(finder, text.replace("⟦", "").replace("⟧", "")) == text
 
 
 def marked(finder, text):

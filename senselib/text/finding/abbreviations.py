@@ -1,7 +1,8 @@
 """Abbreviations that a text defines, found as Schwartz and Hearst (2003) describe, and what their uses mean."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _LAST_WORD = re.compile(rf"(?<![^\s(\"“]){_SHORT_FORM}(?=\s?$)")
 _WORDS_BACKWARDS = regex.compile(r"(?r)[\w'’]+")
 _NOT_CROSSED = re.compile(r"(?s).*(?:[.!?;:]\s|[()]|\n\s*\n)")
 _LABEL = re.compile(r"[IVX]+|\d+\w|[A-Z][-–][A-Z]")  # of a figure or an item: "(II)", "(2B)", "(A-C)"
+_ALIKE = 0.7  # of two long forms' letters, in order: "human immunodeficiency virus type 1" is still HIV
 _LOOKED_BACK = 160  # code points: fifteen words, the most that a short form of ten letters may stand for
 
 
@@ -47,6 +49,15 @@ def find_definitions(text: str) -> Iterator[Definition]:
 
 def abbreviates(short: str, long_form: str) -> bool:
     return _long_form_start(short, long_form) == 0
+
+
+def may_stand_for(labels: Sequence[str], short: str, long_form: str) -> bool:
+    """Whether a concept with these labels may be meant by a short form that a text spells out in its own words.
+
+    It is not, if its own labels spell those letters out quite otherwise: "high frequency (HF)" is no heart failure.
+    """
+    own = [label.lower() for label in labels if abbreviates(short.upper(), label)]
+    return not own or any(SequenceMatcher(None, label, long_form.lower()).ratio() >= _ALIKE for label in own)
 
 
 def _is_short_form(word: str) -> bool:
@@ -111,18 +122,30 @@ class Spans(NamedTuple):
     short: np.ndarray
 
 
-def with_abbreviations(matches: Matches, definitions: Spans, uses: Spans) -> Matches:
-    """Gives each use the candidates of its long form, in place of whatever its own letters matched."""
+def with_abbreviations(
+    matches: Matches, definitions: Spans, uses: Spans, agrees: Callable[[int, int], bool]
+) -> Matches:
+    """Gives each use the candidates of its long form, in place of whatever its own letters matched.
+
+    If the long form is no label, a use keeps those of its own labels for which `agrees(label, definition)`.
+    """
     defined = _definition_of(uses, definitions)
-    text, start, end = (column[defined >= 0] for column in uses[:3])
-    long_form = _match_of(definitions, matches)[defined[defined >= 0]]
+    text, start, end, defined = (column[defined >= 0] for column in (*uses[:3], defined))
+    long_form = _match_of(definitions, matches)[defined]
+    is_term = long_form >= 0
 
     # A match that lies within a use is dropped, unless it is itself a long form.
     reach = np.append(-1, np.maximum.accumulate(place(text, end)))
-    within = reach[np.searchsorted(place(text, start), place(matches.text, matches.start), "right")]
-    stays, is_term = within < place(matches.text, matches.end), long_form >= 0
+    use = np.searchsorted(place(text, start), place(matches.text, matches.start), "right") - 1
+    stays = reach[use + 1] < place(matches.text, matches.end)
     stays[long_form[is_term]] = True
-    kept = np.flatnonzero(stays)
+    possible = stays[matches.owners]
+    for pair in np.flatnonzero(~possible & ~matches.recased).tolist():
+        match = matches.owners[pair]
+        if not is_term[at := use[match]] and (matches.start[match], matches.end[match]) == (start[at], end[at]):
+            possible[pair] = agrees(int(matches.labels[pair]), int(defined[at]))
+    matches = matches.with_candidates(possible)
+    kept = np.flatnonzero(np.diff(matches.offsets))
 
     source = np.append(kept, long_form[is_term])
     text, start, end = (

@@ -1,6 +1,7 @@
 """Finding the spellings of an index in texts."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from senselib.text import english
 from senselib.text.finding import differences as differs
-from senselib.text.finding.abbreviations import Spans, find_definitions, with_abbreviations
+from senselib.text.finding.abbreviations import Spans, find_definitions, may_stand_for, with_abbreviations
 from senselib.text.finding.index import AS_WRITTEN, INFLECTED
 from senselib.text.finding.keys import Keys, keys_of
 from senselib.text.finding.letters import read_each
@@ -23,7 +24,8 @@ _SAMPLED_LABELS = 10_000
 class Finder:
     """Finds the labels of an index that `index_terms` made. It never changes, so threads can share it."""
 
-    def __init__(self, index: pa.Table, language: str) -> None:
+    def __init__(self, index: pa.Table, language: str, concepts: np.ndarray | None = None) -> None:
+        """`concepts` numbers the concept of each label. Without it, each label is its own."""
         self._function_words = english.function_words_of(language)
         self._spellings = index["spelling"].cast(pa.large_string()).combine_chunks()
         self._labels, self._forms = index["label"].to_numpy(), index["form"].to_numpy()
@@ -31,6 +33,10 @@ class Finder:
         self._refuses = index["refuses"].to_numpy()
         self._telling = differs.FIRST_LOWERED | differs.INNER_LOWERED | differs.FIRST_RAISED | differs.INNER_RAISED
         self._allow_for_house_style()
+        self._concepts = np.arange(self._labels.max(initial=-1) + 1) if concepts is None else concepts
+        written = np.flatnonzero(self._forms == AS_WRITTEN)
+        self._by_concept = written[np.argsort(self._concepts[self._labels[written]], kind="stable")]
+        self._sorted_concepts = self._concepts[self._labels[self._by_concept]]
 
     def _allow_for_house_style(self) -> None:
         """A taxonomy that capitalises most labels, or writes nearly all in capitals, says nothing by it."""
@@ -62,7 +68,18 @@ class Finder:
         found, uses = zip(
             *((self._match(passage), short_forms.uses(passage)) for passage in passages(texts)), strict=True
         )
-        return with_abbreviations(Matches.join(found), Spans(*np.array(definitions).T), Spans(*np.hstack(uses)))
+        names = list(shorts)
+
+        @cache
+        def agrees(label: int, definition: int) -> bool:
+            row, start, end, short = definitions[definition]
+            return may_stand_for(self._synonyms(label), names[short], texts[row][start:end])
+
+        return with_abbreviations(Matches.join(found), Spans(*np.array(definitions).T), Spans(*np.hstack(uses)), agrees)
+
+    def _synonyms(self, label: int) -> list[str]:
+        first, last = np.searchsorted(self._sorted_concepts, self._concepts[label] + np.arange(2))
+        return self._spellings.take(self._by_concept[first:last]).to_pylist()
 
     def _match(self, passage: Passage) -> Matches:
         first, last, row = self._keys.find(passage.letters, passage.firsts, passage.closes)

@@ -1,7 +1,8 @@
 """Matches, and settling their overlaps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Matches:
     def __len__(self) -> int:
         return len(self.text)
 
-    @property
+    @cached_property
     def owners(self) -> np.ndarray:
         """The match of each candidate."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
@@ -41,6 +42,12 @@ class Matches:
         """The offsets that these matches would have by themselves, and where their candidates are."""
         sizes = np.diff(self.offsets)[which]
         return offsets_of(sizes), spans(self.offsets[which], sizes)
+
+    def with_candidates(self, kept: np.ndarray) -> "Matches":
+        """The same matches with only some of their candidates."""
+        offsets = offsets_of(np.bincount(self.owners[kept], minlength=len(self)))
+        labels, inflected, recased = self.labels[kept], self.inflected[kept], self.recased[kept]
+        return replace(self, offsets=offsets, labels=labels, inflected=inflected, recased=recased)
 
     def take(self, which: np.ndarray) -> "Matches":
         """These matches by themselves, so that none is an abbreviation of another."""
