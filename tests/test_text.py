@@ -112,3 +112,8 @@ def test_a_missing_text_or_token_is_empty():
 def test_a_run_without_spaces_is_one_word():
     run = "我们用机器学习" * 20_000
     assert words_of(ANALYZER, f"{run}。cats") == [run, "cat"]
+
+
+def test_an_endless_run_of_marks_is_not_put_in_order():
+    assert fold("e\u0301\u0323") == fold("e\u0323\u0301")
+    assert fold(token := "e" + "\u0301\u0323" * 100) == token

@@ -1,7 +1,6 @@
 """Which word vector belongs to which lemma."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.text.analyzer import Analyzer, Tokens
-from senselib.text.tokens import key_of
+from senselib.text.tokens import composed, key_of
 
 _UNIVERSAL_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 _PLAIN_WORD = "^[a-z0-9]+(_[a-z0-9]+)*$"
@@ -78,4 +77,4 @@ def _with_clitics_joined(word: str) -> str:
 
 
 def _spelling(word: str) -> str:
-    return unicodedata.normalize("NFC", word).replace(" ", "_")
+    return composed(word).replace(" ", "_")

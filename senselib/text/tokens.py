@@ -17,6 +17,7 @@ _CLITIC = rf"['’](?<={_LETTER}.)(?:s|re|ve|ll|d|m)\b"
 _FULL_STOP = r"[.](?=[\"”’')\]\s]|$)(?<!\b(?:\p{L}|Mrs?|Dr|St|vs)[.])"
 _TAILS, _CLITICS, _FULL_STOPS = map(regex.compile, (_TAIL, _CLITIC, _FULL_STOP))
 _LEMMA_TOKEN = regex.compile(f"{_LETTER}++(?:{_TAIL})?|{_CLITIC}")
+_ENDLESS_MARKS = regex.compile(r"\p{M}{31}")  # Unicode's stream-safe format allows 30
 
 _OTHER, _IN_WORD, _JOINER, _DOT, _PAUSE, _STOP, _NEWLINE, _NEW_PARAGRAPH = range(8)
 _KINDS = regex.compile(rf"({_LETTER})|(['’+#])|([.])|([,;:()\[\]\"“”«»—])|([!?。])|(\n)|(\u2029)")  # numbered as above
@@ -99,7 +100,12 @@ def code_points(text: str) -> np.ndarray:
 
 def fold(token: str) -> str:
     """A token in lower case, with composed accents and a plain apostrophe."""
-    return unicodedata.normalize("NFC", token.lower()).replace("’", "'")
+    return composed(token.lower()).replace("’", "'")
+
+
+def composed(text: str) -> str:
+    """In NFC. Ordering a run of marks takes quadratic time, so one longer than any script has is left as it is."""
+    return text if text.isascii() or _ENDLESS_MARKS.search(text) else unicodedata.normalize("NFC", text)
 
 
 def key_of(lemma: str) -> str:
