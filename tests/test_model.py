@@ -175,6 +175,8 @@ def test_tagging_many_texts_agrees_with_disambiguate(model, stored, source):
 def test_misuse_is_named(model):
     for call, message in [
         (lambda: model.embed("one text"), "list of texts"),
+        (lambda: model.link(["one text", "another"]), "several texts"),
+        (lambda: model.link(pd.Series(["one text", "another"])), "several texts"),
         (lambda: model.disambiguate("one text", 0), "list of strings"),
         (lambda: model.disambiguate(MUSIC, 3, source="wordnet"), "not from wordnet"),
         (lambda: model.neighbours("rock.9"), "no sense 'rock.9'"),

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import typer
 
 from senselib.cli import applying, building, comparing, discovering, evaluating, exporting, reporting, showing
+from senselib.cli.options import Command
+from senselib.cli.printing import printable_lines
 from senselib.errors import InputError, SenselibError
 
 app = typer.Typer(
@@ -19,12 +21,12 @@ app = typer.Typer(
 )
 for _module in (building, applying, showing, evaluating, discovering, comparing, reporting, exporting):
     for _command, _example in _module.COMMANDS.items():
-        app.command(epilog=f"Example: senselib {_example}")(_command)
+        app.command(cls=Command, epilog=f"Example: senselib {_example}")(_command)
 
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        return ("Warning: " if record.levelno >= logging.WARNING else "") + printable_lines(record.getMessage())
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -36,5 +38,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="senselib")
     except SenselibError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable_lines(f"Error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -2,11 +2,13 @@
 
 import inspect
 import os
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
@@ -51,6 +53,16 @@ Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="One
 Master = Annotated[str | None, Option(help="Spark's master. Default: spark-submit's, or all local cores.")]
 Verbose = Annotated[bool, Option("--verbose", help="Show Spark's own log.")]
 Partition = Annotated[str | None, Option(metavar="NAME=VALUE", help="Write or replace one partition of the table.")]
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would drop the first in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise InputError(f"{option.opts[0]} is given {times} times, and takes one value. Keep one.")
+        return super().parse_args(ctx, args)
 
 
 def shared(**groups: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -79,6 +79,10 @@ class SenseModel:
 
         `with_none` adds the matches that mean none of them. `topic` is the text's value of the build's topic column.
         """
+        if isinstance(text, Iterable) and not isinstance(text, str):
+            text = list(text)
+            if any(len(as_text(token).split()) > 1 for token in text):
+                raise InputError("`link` takes one text or its tokens, and these are several texts. Link each in turn.")
         text, model_id = as_text(text), self._parts.folder.manifest["model_id"]
         rows = (
             row
