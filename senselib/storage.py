@@ -73,6 +73,11 @@ class Location:
         return replace(self, uri=self.uri.rpartition("/")[0] or "/")
 
     @property
+    def replaces_in_one_step(self) -> bool:
+        """Whether `move_to` leaves the old file or the new at every moment. HDFS deletes, and then renames."""
+        return not self.scheme or self.scheme in _OBJECT_STORES
+
+    @property
     def fs(self) -> arrow_fs.FileSystem:
         root = f"{self.scheme}://{urlsplit(self.uri).netloc}/" if self.scheme else ""
         return _file_system(root, self.s3_options)

@@ -1,5 +1,6 @@
 """The commands that run a finished model over a corpus."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -106,11 +107,17 @@ def _apply(
 
 
 def _in_catalog(out: str, master: str | None, verbose: bool) -> Callable[..., "Output"]:
+    from pyspark.sql import SparkSession
+
     from senselib.pipeline.catalog.output import CatalogOutput
-    from senselib.pipeline.catalog.table import CatalogTable
+    from senselib.pipeline.catalog.table import NO_METASTORE, CatalogTable
     from senselib.pipeline.runtime.session import start_spark
 
-    return partial(CatalogOutput, CatalogTable.named(start_spark(master, verbose, metastore=True), out))
+    ends_with_command = SparkSession.getActiveSession() is None and "SPARK_REMOTE" not in os.environ
+    table = CatalogTable.named(start_spark(master, verbose, metastore=True), out)
+    if ends_with_command and table.is_forgotten:
+        raise InputError(f"--out {table} would be forgotten when this job ends. {NO_METASTORE}")
+    return partial(CatalogOutput, table)
 
 
 COMMANDS = {

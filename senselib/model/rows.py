@@ -30,26 +30,29 @@ class Job:
 
     def check(self, folder: ModelFolder, id_column: str) -> None:
         folder.choose_source(NETWORK if self.name == "link" else self.source)
-        if id_column.lower() in self.columns_beside(id_column).names:
+        if id_column.lower() in self.columns.names:
             raise InputError(f"The id column is called {id_column!r}, like a column of the output. Rename it.")
 
-    def columns_beside(self, id_column: str) -> pa.Schema:
-        """The output's columns after the id. An id called `concept_id` keeps that name in tags, as it always could."""
-        if self.name == "tag" and id_column.lower() == "concept_id":
-            return TAGS.remove(TAGS.get_field_index("concept_id"))
+    @property
+    def columns(self) -> pa.Schema:
+        """The output's columns after the id."""
         return _COLUMNS[self.name]
+
+    @property
+    def reads_topic_unasked(self) -> bool:
+        """Vectors often feed a classifier, whose label may be the very column that the model was built on."""
+        return self.name != "embed"
 
 
 def open_for_model(
-    folder: ModelFolder, paths: Sequence[Location], options: ReadOptions, job: Job | None = None
+    folder: ModelFolder, paths: Sequence[Location], options: ReadOptions, topic_unasked: bool = True
 ) -> Corpus:
-    """Open a corpus, with the topic column that the model was built on if the corpus has it too."""
+    """Open a corpus. With `topic_unasked`, the topic column that the model was built on is read if it is there."""
     folder.check_topic_column(options.topic_column)
     corpus, built_on = open_corpus(paths, options), folder.manifest["topic_column"]
-    if built_on and not options.topic_column:
+    if built_on and topic_unasked and not options.topic_column:
         try:
             corpus = open_corpus(paths, replace(options, topic_column=built_on))
-            warn_of_topic_column(job, built_on)
         except InputError:
             _log.warning(
                 "The corpus has no column %r, so each document's topics are inferred from its words.", built_on
@@ -57,19 +60,9 @@ def open_for_model(
     return corpus
 
 
-def warn_of_topic_column(job: Job | None, column: str) -> None:
-    """For a column that is read unasked. Vectors often feed a classifier, whose label it may be."""
-    if job and job.name == "embed":
-        _log.warning(
-            "The vectors depend on the column %r, because the model was built on it. If that is the label which you "
-            "mean to predict, embed a corpus without it.",
-            column,
-        )
-
-
 def output_rows(job: Job, parts: Parts, documents: pa.RecordBatch, id_column: str) -> Iterator[pa.RecordBatch]:
     """From documents with `id`, `text` and `topic`, batches of the id under the caller's name and the job's columns."""
-    ids, columns = documents["id"], job.columns_beside(id_column)
+    ids, columns = documents["id"], job.columns
     schema = columns.insert(0, pa.field(id_column, ids.type))
     texts, labels = list(map(as_text, documents["text"].to_pylist())), documents["topic"].to_pylist()
     for found in _answers(job, parts, texts, labels):

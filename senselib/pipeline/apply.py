@@ -4,12 +4,13 @@ import logging
 import os
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
 from senselib.model.rows import Job, open_for_model, output_rows
@@ -18,6 +19,7 @@ from senselib.pipeline.runtime.failures import explained
 from senselib.readers import Corpus, ReadOptions
 from senselib.readers.problems import quote
 from senselib.storage import Location
+from senselib.stored.fingerprints import fingerprint, fingerprint_files
 from senselib.stored.output import Columns, Output
 from senselib.stored.output_table import OutputTable
 
@@ -45,6 +47,25 @@ class Counts:
     repeated_ids: int  # how many different ids occur more than once
     a_repeated_id: object
 
+    def check(self, id_column: str) -> None:
+        """A row names its document only by the id, so each document needs one of its own."""
+        remedy = (
+            "Name a unique column with --id-column, adding one such as a row number if there is none. A join on it "
+            f"gives the rows any other column of the corpus, {id_column!r} too."
+        )
+        if self.null_ids:
+            raise InputError(
+                f"{self.null_ids:,} of the documents have no {id_column!r}, so their rows could not be joined back to "
+                f"them. {remedy}"
+            )
+        if self.repeated_ids:
+            raise InputError(
+                f"Several documents have the {id_column!r} {quote(self.a_repeated_id)} (repeated values in all: "
+                f"{self.repeated_ids:,}), so their rows could not be told apart. If they are copies, keep one. {remedy}"
+            )
+        if self.skipped:
+            _log.warning("%d malformed records were skipped.", self.skipped)
+
 
 def apply_to_files(
     job: Job,
@@ -56,11 +77,17 @@ def apply_to_files(
     verbose: bool = False,
 ) -> tuple[int, int]:
     """Write the job's rows to `table`. Returns the numbers of rows and of documents."""
-    corpus = open_for_model(folder, paths, options, job)
+    corpus = open_for_model(folder, paths, options, job.reads_topic_unasked)
     job.check(folder, corpus.id_column)
-    schema = job.columns_beside(corpus.id_column).insert(0, corpus.schema.field("id").with_name(corpus.id_column))
-    with explained(table.out):
-        columns = table.check(_sql_types(schema), [folder.location, *paths, *corpus.files])
+    schema = job.columns.insert(0, corpus.schema.field("id").with_name(corpus.id_column))
+    columns = _sql_types(schema)
+    with explained(table.out, building=False):
+        if table.partition:
+            content = [fingerprint_files(corpus.files), corpus.versions, options.documents]
+            table = replace(
+                table, corpus=fingerprint_corpus(content, job, replace(options, id_column=corpus.id_column))
+            )
+        table.check(columns, [folder.location, *paths, *corpus.files])
         for warning in corpus.warnings:
             _log.warning(warning)
         if isinstance(table, OutputTable) and not _needs_spark(corpus, [folder.location, table.out, *paths], master):
@@ -72,8 +99,13 @@ def apply_to_files(
 
             records = read_corpus(start_spark(master, verbose), corpus)
             rows, counts = write_on_spark(job, folder, records, corpus.id_column, table, columns)
-    report_counts(counts, corpus.id_column)
     return rows, counts.documents
+
+
+def fingerprint_corpus(content: object, job: Job, options: ReadOptions) -> str:
+    """Equal for two runs of one model if they give the same rows."""
+    columns = [options.text_column, options.id_column, options.topic_column]
+    return fingerprint([content, columns, job.source, job.with_none])
 
 
 def _sql_types(schema: pa.Schema) -> Columns:
@@ -99,41 +131,29 @@ def _needs_spark(corpus: Corpus, places: Sequence[Location], master: str | None)
 def _write_here(
     job: Job, folder: ModelFolder, corpus: Corpus, table: OutputTable, columns: Columns, schema: pa.Schema
 ) -> tuple[int, Counts]:
-    parts, names = Parts(folder), list(columns)
-    warnings: list[str] = []
-    seen = [corpus.schema.empty_table().select(["id", "skipped"])]
+    counts, parts = _count(corpus), Parts(folder)
+    counts.check(corpus.id_column)
 
     def write_draft(draft: Location) -> None:
-        written = pa.schema(map(schema.field, names))
         file = draft / f"part-00000-{uuid.uuid4().hex}.parquet"
-        with file.create() as sink, pq.ParquetWriter(sink, written, store_schema=False) as writer:
-            for batch in (batch for piece in corpus.pieces() for batch in piece.read(warnings)):
-                seen.append(pa.table(batch.select(["id", "skipped"])))
+        with file.create() as sink, pq.ParquetWriter(sink, schema, store_schema=False) as writer:
+            for batch in (batch for piece in corpus.pieces() for batch in piece.read()):
                 documents = batch.filter(pc.invert(batch["skipped"]))
                 if found := list(output_rows(job, parts, documents, corpus.id_column)):
-                    writer.write_table(pa.Table.from_batches(found).select(names))
+                    writer.write_table(pa.Table.from_batches(found))
 
-    rows = table.write(columns, write_draft)
+    return table.write(columns, write_draft), counts
+
+
+def _count(corpus: Corpus) -> Counts:
+    """A pass of its own, so that a bad record stops the job before the slow part."""
+    warnings: list[str] = []
+    batches = [batch.select(["id", "skipped"]) for piece in corpus.pieces() for batch in piece.read(warnings)]
     for warning in dict.fromkeys(warnings):
         if warning not in corpus.warnings:
             _log.warning(warning)
-    return rows, _count(pa.concat_tables(seen))
-
-
-def _count(records: pa.Table) -> Counts:
+    records = pa.Table.from_batches(batches) if batches else corpus.schema.empty_table()
     ids = records["id"].filter(pc.invert(records["skipped"]))
     values, uses = pc.value_counts(ids.drop_null()).flatten()
     repeated = values.filter(pc.greater(uses, 1))
     return Counts(len(ids), len(records) - len(ids), ids.null_count, len(repeated), pc.min(repeated).as_py())
-
-
-def report_counts(counts: Counts, id_column: str) -> None:
-    if counts.skipped:
-        _log.warning("%d malformed records were skipped.", counts.skipped)
-    if counts.null_ids:
-        _log.warning(f"Documents with no {id_column!r}: {counts.null_ids:,}. Their rows cannot be joined back to them.")
-    if counts.repeated_ids:
-        _log.warning(
-            f"Values of {id_column!r} that several documents share: {counts.repeated_ids:,}, such as "
-            f"{quote(counts.a_repeated_id)}. Their rows cannot be told apart; name a unique column with --id-column."
-        )

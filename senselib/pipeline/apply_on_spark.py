@@ -16,21 +16,21 @@ from senselib.model import embedding
 from senselib.model.arrays import to_lists
 from senselib.model.folder import ModelFolder
 from senselib.model.parts import Parts
-from senselib.model.rows import Job, output_rows, warn_of_topic_column
-from senselib.pipeline.apply import Counts, report_counts
+from senselib.model.rows import Job, output_rows
+from senselib.pipeline.apply import Counts, fingerprint_corpus
 from senselib.pipeline.catalog.output import CatalogOutput
 from senselib.pipeline.catalog.table import CatalogTable
-from senselib.pipeline.corpus.documents import select_documents
+from senselib.pipeline.corpus.documents import FrameDocuments, select_documents
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.failures import explained
 from senselib.pipeline.runtime.progress import reported
 from senselib.pipeline.runtime.session import check_spark_reaches
-from senselib.pipeline.runtime.tables import Batches, spark_uri
+from senselib.pipeline.runtime.tables import Batches, literal_uri, spark_uri
 from senselib.readers import ReadOptions
 from senselib.storage import Location
 from senselib.stored.output import Columns, Output
 from senselib.stored.output_table import OutputTable
-from senselib.stored.tables import FILE_BYTES
+from senselib.stored.tables import FILE_BYTES, parquet_files
 from senselib.text.analyzer import as_text
 
 _TAG_BYTES = 50  # a generous guess at a stored row, to bound a file's size
@@ -56,7 +56,7 @@ def output_frame(job: Job, folder: ModelFolder, documents: DataFrame, id_column:
             yield from output_rows(job, _model_on_worker(location, model_id), batch, id_column)
 
     identity = StructField(id_column, documents.schema["id"].dataType)
-    schema = StructType([identity, *from_arrow_schema(job.columns_beside(id_column))])
+    schema = StructType([identity, *from_arrow_schema(job.columns)])
     return documents.select("id", "text", "topic").mapInArrow(run, schema)
 
 
@@ -72,13 +72,13 @@ def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
 
 
 def documents_for(job: Job, folder: ModelFolder, corpus: DataFrame, options: ReadOptions) -> DataFrame:
-    """The caller's columns under our names, with the topic column that the model was built on if it is there."""
+    """The caller's columns under our names, with the model's topic column if it is there and the job reads it."""
     compat.check_version(corpus.sparkSession)
     folder.check_topic_column(options.topic_column)
     job.check(folder, options.id_column or "id")
-    if not options.topic_column and (built_on := folder.manifest["topic_column"]) in corpus.columns:
+    built_on = folder.manifest["topic_column"] if job.reads_topic_unasked else None
+    if built_on and not options.topic_column and built_on.lower() in map(str.lower, corpus.columns):
         options = replace(options, topic_column=built_on)
-        warn_of_topic_column(job, built_on)
     return select_documents(corpus, replace(options, id_column=options.id_column or "id"))
 
 
@@ -86,11 +86,15 @@ def apply_to_table(
     job: Job, folder: ModelFolder, corpus: CatalogTable, options: ReadOptions, table: Output
 ) -> tuple[int, int]:
     """As `apply_to_files`."""
-    with explained(table.out):
+    with explained(table.out, building=False):
         records, id_column = documents_for(job, folder, corpus.rows(), options), options.id_column or "id"
-        columns = table.check(dict(output_frame(job, folder, records, id_column).dtypes), [folder.location])
+        if table.partition:
+            options = replace(options, id_column=id_column)
+            content = FrameDocuments(corpus, options).fingerprint_ids()
+            table = replace(table, corpus=fingerprint_corpus(content, job, options))
+        columns = dict(output_frame(job, folder, records, id_column).dtypes)
+        table.check(columns, [folder.location])
         rows, counts = write_on_spark(job, folder, records, id_column, table, columns)
-    report_counts(counts, id_column)
     return rows, counts.documents
 
 
@@ -98,17 +102,36 @@ def write_on_spark(
     job: Job, folder: ModelFolder, records: DataFrame, id_column: str, table: Output, columns: Columns
 ) -> tuple[int, Counts]:
     rows = output_frame(job, folder, records.where("not skipped"), id_column)
-    rows = rows.drop(*(name for name in rows.columns if name not in columns))
     if isinstance(table, OutputTable):
         check_spark_reaches(records.sparkSession, table.out)
     with reported(records.sparkSession, job.name):
-        counts = _count(records)  # first, so that a malformed record stops the job before the slow part
+        counts = _count(records)  # first, so that a bad record stops the job before the slow part
+        counts.check(id_column)
         if isinstance(table, CatalogOutput):
             return table.write(rows), counts
         assert isinstance(table, OutputTable)
         row_bytes = 4 * folder.dimensions if job.name == "embed" else _TAG_BYTES
         writer = rows.write.option("maxRecordsPerFile", FILE_BYTES // row_bytes)
-        return table.write(columns, lambda draft: writer.parquet(spark_uri(draft))), counts
+
+        def write_draft(draft: Location) -> None:
+            writer.parquet(spark_uri(draft))
+            if draft.scheme:
+                merge_if_small(rows, draft)
+
+        return table.write(columns, write_draft), counts
+
+
+def merge_if_small(rows: DataFrame, draft: Location) -> None:
+    """Make one file of those that hold `rows`, since an object store can replace one in a single step, and no more."""
+    sizes = parquet_files(draft)
+    if len(sizes) < 2 or sum(sizes.values()) > FILE_BYTES:
+        return
+    pieces, merged = rows.sparkSession.read.schema(rows.schema).parquet(literal_uri(draft)), draft / "merged"
+    pieces.coalesce(1).write.parquet(spark_uri(merged))
+    for name in parquet_files(merged):
+        (merged / name).move_to(draft / name)
+    for name in sizes:
+        (draft / name).delete()
 
 
 def _count(records: DataFrame) -> Counts:

@@ -1,15 +1,17 @@
-"""Replacing a local folder in one step, so that even a plain Parquet reader sees the old whole or the new whole."""
+"""Replacing a folder's files so that even a plain Parquet reader never takes a mix of old and new for the table."""
 
 import ctypes
 import os
 import shutil
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from senselib.storage import Location
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+UNFINISHED = "unfinished-run-senselib-again.parquet"  # readers' errors show this name
 
 
 def exchange(draft: Location, target: Location, old: Collection[str], kept: str) -> bool:
@@ -37,6 +39,19 @@ def exchange(draft: Location, target: Location, old: Collection[str], kept: str)
         return False
     finally:
         discard_leftovers(target)
+
+
+@contextmanager
+def unreadable(tables: Collection[Location]) -> Iterator[None]:
+    """While files are changed one by one, and after a failure, a file that is not Parquet stops the tables' readers."""
+    for table in tables:
+        table.make_folder()
+        # Not by way of a temporary file, which a kill would leave in the table.
+        with table.fs.open_output_stream((table / UNFINISHED).path) as file:
+            file.write(b"senselib is replacing these files. If it was stopped, run it again.\n")
+    yield
+    for table in tables:
+        (table / UNFINISHED).delete()
 
 
 def discard_leftovers(target: Location) -> None:

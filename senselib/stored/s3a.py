@@ -35,12 +35,12 @@ _FROM_ENVIRONMENT = {
 
 
 class _Bucket:
-    def __init__(self, get: Getter, name: str) -> None:
-        self._get, self._name = get, name
+    def __init__(self, get: Getter, name: str, connector: str = "fs.s3a") -> None:
+        self._get, self._prefixes = get, (f"{connector}.bucket.{name}.", f"{connector}.")
 
     def setting(self, *names: str) -> str:
         """The value under any of a setting's names, or "". The bucket's own wins."""
-        keys = (prefix + name for prefix in (f"fs.s3a.bucket.{self._name}.", "fs.s3a.") for name in names)
+        keys = (prefix + name for prefix in self._prefixes for name in names)
         return next((value for key in keys if (value := (self._get(key) or "").strip())), "")
 
     def options(self, names: dict[str, str]) -> dict[str, Any]:
@@ -69,8 +69,8 @@ def arrow_options(get: Getter, bucket: str) -> Options:
 
 def check_writable(get: Getter, bucket: str) -> None:
     """Refuse if the files that pyarrow writes would be encrypted or signed otherwise than Spark's."""
-    settings = _Bucket(get, bucket)
-    if reason := _encryption_problem(settings) or _identity_problem(settings):
+    settings, emrfs = _Bucket(get, bucket), _Bucket(get, bucket, "fs.s3")
+    if reason := _encryption_problem(settings) or _emrfs_problem(emrfs) or _identity_problem(settings):
         raise InputError(f"Nothing was written to the bucket {bucket}. senselib writes with pyarrow, which {reason}")
 
 
@@ -84,6 +84,22 @@ def _encryption_problem(settings: _Bucket) -> str | None:
         f"cannot ask for {algorithm} encryption. Make your key the bucket's default encryption, and remove "
         "fs.s3a.encryption.algorithm (or server-side-encryption-algorithm, or the bucket's own) from this job."
     )
+
+
+def _emrfs_problem(settings: _Bucket) -> str | None:
+    """EMR and Glue have a connector of their own. Its server-side encryption without a key is Amazon's default."""
+    if settings.setting("cse.enabled").lower() == "true":
+        return (
+            "cannot encrypt on the client, as fs.s3.cse.enabled asks. Make your key the bucket's default encryption, "
+            "and run this job without that setting, or without the security configuration that makes it."
+        )
+    is_off = settings.setting("enableServerSideEncryption").lower() == "false"
+    if settings.setting("serverSideEncryption.kms.keyId") and not is_off:
+        return (
+            "cannot ask for the key in fs.s3.serverSideEncryption.kms.keyId. Make it the bucket's default encryption, "
+            "and set fs.s3.enableServerSideEncryption=false for this job."
+        )
+    return None
 
 
 def _identity_problem(settings: _Bucket) -> str | None:

@@ -12,6 +12,9 @@ from pyspark.ml.classification import LinearSVC
 
 import senselib.spark
 from senselib import InputError, SenseModel
+from senselib.pipeline.apply_on_spark import merge_if_small
+from senselib.storage import Location
+from senselib.stored.tables import parquet_files
 
 TEXTS = ["😀 Jazz and ROCK; ice  cream", None, "granite rocks by the cafe\u0301"]
 
@@ -68,36 +71,48 @@ def test_a_pipeline_saved_by_the_first_release_loads(spark, stored, monkeypatch)
 
 @pytest.mark.parametrize("job", ["tag", "link", "embed"])
 def test_spark_and_one_process_write_the_same_table_and_warnings(spark, cli, stored, tmp_path, job):
-    records = zip([1, 2, 3, 3, None], [*TEXTS, "the band played rock", "rock"], strict=True)
+    records = zip([1, 2, 3, 4, 5], [*TEXTS, "the band played rock", "rock"], strict=True)
     (tmp_path / "c.jsonl").write_text("".join(json.dumps({"id": i, "text": t}) + "\n" for i, t in records) + "{\n")
     command = (job, stored, "--corpus", tmp_path / "c.jsonl", "--skip-malformed", "--out", tmp_path / "t")
     said = [cli(*command, "--partition", "by=here"), cli(*command, "--partition", "by=spark", "--master", "local")]
     here, there = ([line for line in error.splitlines() if line.startswith("Warning")] for *_, error in said)
-    assert (said[0][:2], here, len(here)) == (said[1][:2], there, 3)
+    assert (said[0][:2], here, len(here)) == (said[1][:2], there, 1)
     here, there = (pq.read_table(tmp_path / "t" / name) for name in ("by=here", "by=spark"))
     assert here.schema.remove_metadata() == there.schema.remove_metadata()
     assert here.to_pylist() == there.to_pylist() != []
     assert spark.read.parquet(str(tmp_path / "t")).count() == 2 * len(here)
 
 
-def test_spark_adds_to_a_table_of_the_first_release_and_names_a_malformed_record(spark, cli, stored, tmp_path):
-    table = shutil.copytree(stored.parent / "outputs-1/weekly-tags", tmp_path / "t")
-    (tmp_path / "c.jsonl").write_text(lines := '{"id": 7, "text": "jazz rock"}\n' * 3000)
-    job = (
-        "tag",
-        stored,
-        "--corpus",
-        tmp_path / "c.jsonl",
-        "--out",
-        table,
-        "--partition",
-        "week=0",
-        "--master",
-        "local",
-    )
-    assert cli(*job)[0] == 0
-    (tmp_path / "c.jsonl").write_text(lines + "{broken\n")
-    status, _, error = cli(*job)
-    assert (status, "line 3001" in error, "Traceback" in error) == (2, True, False)
+def test_spark_retries_a_partition_and_refuses_what_one_process_does(spark, cli, stored, tmp_path):
+    corpus, table = tmp_path / "c.jsonl", tmp_path / "t"
+    corpus.write_text(lines := "".join(f'{{"id": {number}, "text": "jazz rock"}}\n' for number in range(3000)))
+    job = ("tag", stored, "--corpus", corpus, "--out", table, "--partition", "week=0")
+    assert cli(*job)[0] == cli(*job, "--master", "local")[0] == 0
+    for last, message in [
+        ("{broken", "line 3001"),
+        ('{"id": 7, "text": ""}', "told apart"),
+        ('{"text": ""}', "no 'id'"),
+    ]:
+        corpus.write_text(f"{lines}{last}\n")
+        status, _, error = cli(*job, "--overwrite", "--master", "local")
+        assert (status, message in error, "Traceback" in error) == (2, True, False)
     by_duckdb = duckdb.sql(f"from read_parquet('{table}/*/*.parquet')").fetchall()
-    assert len(spark.read.parquet(str(table)).collect()) == len(pd.read_parquet(table)) == len(by_duckdb) == 3002
+    assert len(spark.read.parquet(str(table)).collect()) == len(pd.read_parquet(table)) == len(by_duckdb) == 3000
+
+
+def test_a_small_draft_for_an_object_store_becomes_one_file(spark, tmp_path):
+    rows, draft = spark.range(10, numPartitions=2), Location.of(tmp_path / "draft [1]")
+    rows.write.parquet(draft.uri)
+    merge_if_small(rows, draft)
+    (name,) = parquet_files(draft)
+    assert sorted(pq.read_table((draft / name).path)["id"].to_pylist()) == list(range(10))
+
+
+def test_embed_reads_a_dataframes_topic_column_only_if_asked(spark, stored, tmp_path):
+    model = shutil.copytree(stored, tmp_path / "model")
+    manifest = json.loads((model / "manifest.json").read_text())
+    (model / "manifest.json").write_text(json.dumps(manifest | {"topic_column": "label"}))
+    rows = [(at, "jazz rock granite", name) for at, name in enumerate(pd.read_parquet(stored / "topics")["name"][:2])]
+    frame = spark.createDataFrame(rows, "id long, text string, label string")
+    tables = (senselib.spark.embed(frame, model, topic_column=column).collect() for column in (None, "label"))
+    assert [len({tuple(row.vector) for row in table}) for table in tables] == [1, 2]

@@ -6,10 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from senselib import InputError, SenseModel
+from senselib.model.folder import ModelFolder
 from senselib.pipeline.catalog import inputs
+from senselib.pipeline.catalog.output import CatalogOutput
 from senselib.pipeline.catalog.table import CatalogTable
 from senselib.pipeline.corpus.documents import FrameDocuments
 from senselib.readers import ReadOptions, read_network
+from senselib.storage import Location
 from senselib.stored.fingerprints import fingerprint_files
 
 TEXTS = ["jazz and rock", "granite rocks by the bank"]
@@ -18,7 +21,7 @@ TEXTS = ["jazz and rock", "granite rocks by the bank"]
 @pytest.fixture(scope="module")
 def schema(spark, tmp_path_factory):
     name = f"lake_{uuid.uuid4().hex}"
-    spark.sql(f"create schema {name} location '{tmp_path_factory.mktemp('lake')}'")
+    spark.sql(f"create schema {name} location '{tmp_path_factory.mktemp('the lake')}'")
     view(spark, "texts", list(enumerate(TEXTS)), "id, text")
     spark.sql(f"create table {name}.tickets using parquet as select * from texts")
     yield name
@@ -35,15 +38,78 @@ def test_a_partition_is_replaced_and_another_models_is_named(spark, cli, stored,
     manifest = json.loads((other / "manifest.json").read_text())
     (other / "manifest.json").write_text(json.dumps(manifest | {"model_id": "b" * 16}))
     job = ["--corpus", f"table:{schema}.tickets", "--out", f"table:{schema}.links", "--partition"]
-    assert [cli("link", stored, *job, "day=1")[0] for _ in range(2)] == [0, 0]
+    assert [cli("link", stored, *job, "day=hourly-1")[0] for _ in range(2)] == [0, 0]
     status, _, said = cli("link", other, *job, "day=2")
     assert (status, f"came from the model {manifest['model_id']}" in said) == (0, True)
+    fewer = view(spark, "fewer", [(0, TEXTS[0])], "id, text")
+    assert "rows of another corpus" in cli("link", other, "--corpus", fewer, *job[2:], "day=2")[2]
     rows = spark.table(f"{schema}.links").select("day", "id", "start", "concept_id").collect()
     found = [(at, m.start, m.concept_id) for at, text in enumerate(TEXTS) for m in SenseModel.load(stored).link(text)]
-    assert sorted(rows) == [(day, *row) for day in "12" for row in found] != []
+    assert sorted(rows) == [(day, *row) for day in ("2", "hourly-1") for row in found] != []
     assert not spark.sql(f"show tables in {schema} like '*senselib*'").collect()
     assert "rows of `link`" in cli("tag", stored, *job, "day=3")[2]
     assert "is partitioned by day" in cli("link", stored, *job[:-1])[2]
+
+
+def test_a_table_whose_properties_spark_hides_is_added_to(spark, stored, schema):
+    """The properties are those of the release that kept a partition's value in the key, and no corpus."""
+    model, table = ModelFolder(Location.of(stored)), CatalogTable.named(spark, f"table:{schema}.hidden")
+    stamps = {f"senselib.models.{run}": f"{model.manifest['model_id']}/{model.space_id}" for run in ("a", "hourly")}
+    columns = {"id": "int", "vector": "array<float>"}
+    table.create(columns, "parquet", {"senselib.job": "embed", "senselib.partitioned_by": "url"} | stamps, "url")
+    spark.sql(f"insert into {table.sql} values (1, null, 'a'), (2, null, 'hourly')")
+
+    def output(run, overwrite=False):
+        return CatalogOutput(table, f"url={run}", overwrite, "embed", model, "corpus")
+
+    for run, message in [("a", "corpus that was not recorded"), ("b", "url=hourly are from a model that was not")]:
+        with pytest.raises(InputError, match=message):
+            output(run).check(columns, [])
+    output("hourly", overwrite=True).check(columns, [])
+    output("hourly", overwrite=True).write(spark.sql("select 3 as id, array(1f) as vector"))
+    output("b").check(columns, [])
+    assert sorted(spark.table(table.sql).select("id", "url").collect()) == [(1, "a"), (3, "hourly")]
+
+
+@pytest.mark.parametrize("partition", [None, "day=1"])
+def test_a_kill_during_the_swap_leaves_the_old_rows_or_the_new(spark, stored, schema, monkeypatch, partition):
+    table, sql = CatalogTable.named(spark, f"table:{schema}.killed_{bool(partition)}"), spark.sql
+    output = CatalogOutput(table, partition, True, "link", ModelFolder(Location.of(stored)), "corpus")
+
+    def state():
+        folders = {file.rpartition("/")[0] for file in spark.table(table.sql).inputFiles()}
+        return [row.id for row in spark.table(table.sql).collect()], folders
+
+    def write(value, killed_after):
+        """A killed copy leaves its folder empty."""
+
+        def watched(statement):
+            is_last = killed_after in statement
+            result = sql(f"{statement} WHERE false" if is_last and "DIRECTORY" in statement else statement)
+            if is_last:
+                raise KeyboardInterrupt
+            return result
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(spark, "sql", watched)
+            output.write(spark.range(value, value + 1))
+        return state()[0]
+
+    output.write(spark.range(1))
+    _, home = state()
+    assert write(1, "INSERT OVERWRITE TABLE") == [0]
+    assert write(2, "SET LOCATION") == [2]
+    assert write(3, "INSERT OVERWRITE DIRECTORY") == [3]
+    output.write(spark.range(4, 5))
+    assert state() == ([4], home)
+    assert not sql(f"show tables in {schema} like '*senselib*'").collect()
+
+
+def test_a_table_that_would_end_with_the_command_is_refused(spark, cli, stored, schema, monkeypatch):
+    monkeypatch.setattr("senselib.pipeline.runtime.session.start_spark", lambda *_, **__: spark)
+    monkeypatch.setattr(type(spark), "getActiveSession", lambda: None)
+    status, _, said = cli("link", stored, "--corpus", f"table:{schema}.tickets", "--out", f"table:{schema}.lost")
+    assert (status, "would be forgotten" in said) == (2, True)
 
 
 def test_rows_are_replaced_only_if_asked_and_outlive_a_failed_job(spark, cli, stored, schema, monkeypatch):

@@ -1,6 +1,7 @@
 import shutil
 import uuid
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -9,6 +10,7 @@ from senselib import SenselibError
 from senselib.model.folder import ModelFolder
 from senselib.storage import Location
 from senselib.stored import lock
+from senselib.stored.exchange import UNFINISHED
 from senselib.stored.output_table import OutputTable
 
 COLUMNS = {"id": "bigint", "start": "int"}
@@ -24,7 +26,8 @@ def write(out, model, partition, ids, then=lambda draft: None):
         then(draft)
 
     table = OutputTable(Location.of(out), partition, True, "link", model)
-    return table.write(table.check(COLUMNS, []), write_draft)
+    table.check(COLUMNS, [])
+    return table.write(COLUMNS, write_draft)
 
 
 def ids_in(folder):
@@ -38,7 +41,7 @@ def model(stored):
 
 @pytest.mark.parametrize("partition", [None, "week=1"])
 @pytest.mark.parametrize(("old", "new"), [([1], [3]), ([1, 2], [3, 4])])
-def test_a_kill_at_any_step_loses_no_rows_and_a_rerun_leaves_only_the_new(
+def test_a_kill_at_any_step_never_shows_a_mix_and_a_rerun_leaves_only_the_new(
     model, kills, tmp_path, monkeypatch, partition, old, new
 ):
     monkeypatch.setattr(lock, "_is_running", lambda *_: False)
@@ -48,11 +51,16 @@ def test_a_kill_at_any_step_loses_no_rows_and_a_rerun_leaves_only_the_new(
         out = shutil.copytree(tmp_path / "old", tmp_path / str(len(seen)) / "table")
         target = out / (partition or "")
         killed(lambda out=out: write(out, model, partition, new))
-        seen.append(found := ids_in(out))
-        if kills.exchanges or len(new) == 1 or (target / "_SUCCESS").exists():
-            assert found in (old, new)
+        if (target / UNFINISHED).exists():
+            assert not kills.exchanges and len(new) > 1
+            with pytest.raises(pa.ArrowInvalid, match=UNFINISHED):
+                ids_in(out)
+            with pytest.raises(duckdb.Error, match=UNFINISHED):
+                duckdb.sql(f"from '{target}/*.parquet'").fetchall()
+            seen.append(None)
         else:
-            assert set(old) <= set(found) or set(new) <= set(found)
+            seen.append(ids_in(out))
+            assert seen[-1] in (old, new)
 
         assert write(out, model, partition, new) == len(new)
         assert (ids_in(out), len(list(out.parent.rglob("*.parquet")))) == (new, len(new))

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from moto.server import ThreadedMotoServer
 from pyarrow.fs import S3FileSystem
@@ -87,6 +89,21 @@ def test_sparks_settings_are_followed(settings, options):
 def test_settings_that_cannot_be_followed_stop_a_write(settings, named):
     with pytest.raises(InputError, match=named):
         check_writable(getter(settings), "lake")
+
+
+@pytest.mark.parametrize(
+    ("settings", "refused"),
+    [
+        ({"enableServerSideEncryption": "true", "serverSideEncryption.kms.keyId": "key"}, True),
+        ({"bucket.lake.serverSideEncryption.kms.keyId": "key"}, True),
+        ({"cse.enabled": "TRUE"}, True),
+        ({"enableServerSideEncryption": "true", "cse.enabled": "false"}, False),
+        ({"enableServerSideEncryption": "false", "serverSideEncryption.kms.keyId": "key"}, False),
+    ],
+)
+def test_a_key_that_emr_or_glue_would_use_stops_a_write(settings, refused):
+    with pytest.raises(InputError, match=r"fs\.s3\.") if refused else nullcontext():
+        check_writable({f"fs.s3.{key}": value for key, value in settings.items()}.get, "lake")
 
 
 def test_a_uri_with_one_slash_is_not_a_local_folder():

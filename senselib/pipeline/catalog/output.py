@@ -1,126 +1,106 @@
 """A catalog's table of tags, links or vectors. Its properties say that senselib wrote it, and with which models."""
 
+import hashlib
 import logging
-import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from pyspark.errors import AnalysisException, SparkRuntimeException
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from senselib.errors import InputError
-from senselib.pipeline.catalog.table import NO_METASTORE, CatalogTable, identifier
+from senselib.pipeline.catalog.swap import JOB, swapping
+from senselib.pipeline.catalog.table import CatalogTable, identifier, literal
 from senselib.storage import Location
 from senselib.stored.fingerprints import fingerprint
-from senselib.stored.output import Columns, Output, struct_of
+from senselib.stored.output import Columns, Output, Stamp, struct_of
 
-_JOB, _PARTITIONED_BY, _MODELS = "senselib.job", "senselib.partitioned_by", "senselib.models"
-_DRAFT = "draft"  # the job of a table that holds rows on their way
-_TRANSACTIONAL = ("delta", "iceberg")
+# Spark hides a property if its key or value holds "url", "token" or the like, as "hourly" does. So a partition's key
+# has a hash of its value, and the partition column's name is taken from the table.
+_PARTITIONED_BY, _STAMPS = "senselib.partitioned_by", "senselib.stamps."
+_STAMPS_BY_VALUE = "senselib.models."  # in tables that did not yet record the corpus
+_UNKNOWN = "unknown"
+_TRANSACTIONAL = ("delta", "hudi", "iceberg")
 _log = logging.getLogger("senselib")
 
 
 @dataclass(frozen=True)
 class CatalogOutput(Output[CatalogTable]):
-    def check(self, columns: Columns, inputs: Sequence[Location]) -> Columns:
+    def check(self, columns: Columns, inputs: Sequence[Location]) -> None:
         self._check_partition(columns)
-        if self.out.is_forgotten:
-            _log.warning("%s will be forgotten when the session ends. %s", self.out, NO_METASTORE)
         if not self.out.exists():
-            return columns
+            return
         properties, rows = self.out.properties(), self.out.spark.table(self.out.sql)
-        if _JOB not in properties:
+        if JOB not in properties:
             raise InputError(f"--out {self.out} is a table that senselib did not write. Give a new name.")
-        if (old := properties[_PARTITIONED_BY] or None) != self._partition_column:
+        self._check_job(properties[JOB])
+        old = rows.columns[-1] if properties.get(_PARTITIONED_BY) else None
+        if old != self._partition_column:
             raise self._other_partitioning(old)
-        stored = {name: kind for name, kind in rows.dtypes if name != old}
-        self._table_columns({"job": properties[_JOB], "columns": struct_of(stored)}, columns)
+        self._check_columns(struct_of({name: kind for name, kind in rows.dtypes if name != old}), columns)
         if self.partition:
-            for warning in self._compare_models(self._other_partitions(properties, rows)):
+            stamps = _read_stamps(properties)
+            if not self._own_rows().isEmpty():
+                self._check_retry(_parse(stamps.get(_hashed(self._value), _UNKNOWN)))
+            for warning in self._compare_models(self._other_partitions(stamps, rows)):
                 _log.warning(warning)
         elif not self.overwrite and not rows.isEmpty():
             raise InputError(f"--out {self.out} already holds rows. Add --overwrite to replace them.")
-        return stored
 
     def write(self, rows: DataFrame) -> int:
         """Replace the table's rows or its partition's. Returns their number."""
-        table, spark = self.out, self.out.spark
+        table, spark, column = self.out, self.out.spark, self._partition_column or ""
         if not table.exists():
-            _create(table, rows, self.job, self._partition_column)
-        # Spark empties a table of plain files before it works out the new rows, so those are put aside first.
-        draft = replace(table, parts=(*table.parts[:-1], f"{table.parts[-1]}_senselib_{fingerprint(self.partition)}"))
-        _drop_draft(draft)
-        if table.provider() not in _TRANSACTIONAL and not self._own_rows().isEmpty():
-            _create(draft, rows, _DRAFT, None)
-            _insert(draft, rows, "")
-            rows = spark.table(draft.sql)
-        key = f"{_MODELS}.{self._partition_value}" if self.partition else _MODELS
-        stamp = f"{self.model.manifest['model_id']}/{self.model.space_id}"
-        # After a kill the rows may be either model's.
-        _set_property(table, key, " ".join(dict.fromkeys([*table.properties().get(key, "").split(), stamp])))
-        column, value = identifier(self._partition_column or ""), _literal(self._partition_value)
-        _insert(table, rows, f"PARTITION ({column} = {value})" if self.partition else "")
-        _set_property(table, key, stamp)
-        _drop_draft(draft)
+            provider = spark.conf.get("spark.sql.sources.default") or "parquet"
+            table.create(dict(rows.dtypes), provider, {JOB: self.job, _PARTITIONED_BY: column}, column)
+        clause = f"PARTITION ({identifier(column)} = {literal(self._value)})" if self.partition else ""
+        key, stamp = _hashed(self._value), "/".join(self._stamp.values())
+        earlier = [] if self._own_rows().isEmpty() else _read_stamps(table.properties()).get(key, _UNKNOWN).split()
+        either = " ".join(dict.fromkeys([*earlier, stamp]))  # after a kill the rows may be either job's
+        # The catalog learns of a new partition only once its files are all there.
+        if table.provider() in _TRANSACTIONAL or (
+            clause and spark.sql(f"SHOW PARTITIONS {table.sql} {clause}").isEmpty()
+        ):
+            table.set_property(_STAMPS + key, either)
+            table.overwrite(rows, clause)
+        else:
+            with swapping(table, clause, fingerprint(self.partition), rows):
+                table.set_property(_STAMPS + key, either)
+        if either != stamp:
+            table.set_property(_STAMPS + key, stamp)
         return self._own_rows().count()
 
     @property
-    def _partition_value(self) -> str:
+    def _value(self) -> str:
         return (self.partition or "").partition("=")[2]
 
     def _own_rows(self) -> DataFrame:
         rows = self.out.spark.table(self.out.sql)
-        return rows.where(F.col(self._partition_column) == self._partition_value) if self._partition_column else rows
+        return rows.where(F.col(self._partition_column) == self._value) if self._partition_column else rows
 
-    def _other_partitions(self, properties: dict[str, str], rows: DataFrame) -> dict[str, list[dict[str, str]]]:
-        """The stamps of those that another model wrote, and that the user has not dropped since."""
-        stamps = {
-            key.removeprefix(f"{_MODELS}."): [
-                dict(zip(("model_id", "space_id"), stamp.split("/"), strict=True)) for stamp in value.split()
-            ]
-            for key, value in properties.items()
-            if key.startswith(f"{_MODELS}.")
-        }
-        ours, column = {self.model.manifest["model_id"]}, self._partition_column or ""
-        others = [value for value in stamps if {stamp["model_id"] for stamp in stamps[value]} != ours]
-        present = rows.select(column).where(F.col(column).isin(others) & (F.col(column) != self._partition_value))
-        return {f"{column}={value}": stamps[value] for (value,) in sorted(present.distinct().collect())}
+    def _other_partitions(self, stamps: dict[str, str], rows: DataFrame) -> dict[str, list[Stamp]]:
+        """The stamps of those that hold rows, and that this model is not known to have written."""
+        model, column = {self._stamp["model_id"]}, self._partition_column or ""
+        ours = [key for key, text in stamps.items() if {stamp.get("model_id") for stamp in _parse(text)} == model]
+        is_other = ~F.sha2(column, 256).isin([*ours, _hashed(self._value)])
+        values = sorted(value for (value,) in rows.where(is_other).select(column).distinct().collect())
+        return {f"{column}={value}": _parse(stamps.get(_hashed(value), _UNKNOWN)) for value in values}
 
 
-def _create(table: CatalogTable, rows: DataFrame, job: str, partitioned_by: str | None) -> None:
-    """In one statement with its properties, so that no kill leaves a table that we would take for the user's."""
-    columns = dict(rows.dtypes) | ({partitioned_by: "string"} if partitioned_by else {})
-    listed = ", ".join(f"{identifier(name)} {kind}" for name, kind in columns.items())
-    clauses = [
-        f"CREATE TABLE {table.sql} ({listed})",
-        f"USING {identifier(table.spark.conf.get('spark.sql.sources.default') or 'parquet')}",
-        f"PARTITIONED BY ({identifier(partitioned_by)})" if partitioned_by else "",
-        f"TBLPROPERTIES ('{_JOB}' = {_literal(job)}, '{_PARTITIONED_BY}' = {_literal(partitioned_by or '')})",
-    ]
-    try:
-        table.spark.sql(" ".join(clauses))
-    except (AnalysisException, SparkRuntimeException) as error:
-        raise InputError(f"--out {table} cannot be created: {str(error).splitlines()[0]}") from error
+def _hashed(value: str) -> str:
+    return hashlib.sha256(value.encode()).hexdigest()
 
 
-def _insert(table: CatalogTable, rows: DataFrame, partition_clause: str) -> None:
-    view = f"senselib_{uuid.uuid4().hex}"
-    rows.createOrReplaceTempView(view)
-    try:
-        table.spark.sql(f"INSERT OVERWRITE TABLE {table.sql} {partition_clause} SELECT * FROM {view}")
-    finally:
-        table.spark.catalog.dropTempView(view)
+def _read_stamps(properties: dict[str, str]) -> dict[str, str]:
+    """The text of each partition's stamps, by the hash of its value."""
+
+    def under(prefix: str) -> dict[str, str]:
+        return {key.removeprefix(prefix): text for key, text in properties.items() if key.startswith(prefix)}
+
+    return {_hashed(value): text for value, text in under(_STAMPS_BY_VALUE).items()} | under(_STAMPS)
 
 
-def _drop_draft(draft: CatalogTable) -> None:
-    if draft.exists() and draft.properties().get(_JOB) == _DRAFT:
-        draft.spark.sql(f"DROP TABLE {draft.sql}")
-
-
-def _set_property(table: CatalogTable, key: str, value: str) -> None:
-    table.spark.sql(f"ALTER TABLE {table.sql} SET TBLPROPERTIES ({_literal(key)} = {_literal(value)})")
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+def _parse(text: str) -> list[Stamp]:
+    """A stamp that is unknown, or that Spark hides, is empty."""
+    names = ("model_id", "space_id", "corpus")
+    return [dict(zip(names, stamp.split("/"), strict=False)) if "/" in stamp else {} for stamp in text.split()]

@@ -1,11 +1,12 @@
-"""One table of the session's catalog: its name, properties and snapshot."""
+"""One table of the session's catalog: its name, properties and snapshot, and the statements that write it."""
 
 import re
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from pyspark.errors import AnalysisException
+from pyspark.errors import AnalysisException, SparkRuntimeException
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.errors import InputError
@@ -18,6 +19,10 @@ NO_METASTORE = "This session has no metastore: give spark-submit --conf spark.sq
 
 def identifier(name: str) -> str:
     return f"`{name.replace('`', '``')}`"
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,33 @@ class CatalogTable:
         """The format, as in `USING`. A view has none."""
         described = {row[0]: row[1] for row in self.spark.sql(f"DESCRIBE TABLE EXTENDED {self.sql}").collect()}
         return described.get("Provider", "").lower()
+
+    def set_property(self, key: str, value: str) -> None:
+        self.spark.sql(f"ALTER TABLE {self.sql} SET TBLPROPERTIES ({literal(key)} = {literal(value)})")
+
+    def create(
+        self, columns: dict[str, str], provider: str, properties: dict[str, str], partitioned_by: str = ""
+    ) -> None:
+        """In one statement with its properties, so that no kill leaves a table that we would take for the user's."""
+        columns = columns | ({partitioned_by: "string"} if partitioned_by else {})
+        listed = ", ".join(f"{identifier(name)} {kind}" for name, kind in columns.items())
+        assigned = ", ".join(f"{literal(key)} = {literal(value)}" for key, value in properties.items())
+        partitioning = f"PARTITIONED BY ({identifier(partitioned_by)})" if partitioned_by else ""
+        try:
+            self.spark.sql(
+                f"CREATE TABLE {self.sql} ({listed}) USING {identifier(provider)} {partitioning} "
+                f"TBLPROPERTIES ({assigned})"
+            )
+        except (AnalysisException, SparkRuntimeException) as error:
+            raise InputError(f"{self} cannot be created: {str(error).splitlines()[0]}") from error
+
+    def overwrite(self, rows: DataFrame, partition_clause: str = "") -> None:
+        view = f"senselib_{uuid.uuid4().hex}"
+        rows.createOrReplaceTempView(view)
+        try:
+            self.spark.sql(f"INSERT OVERWRITE TABLE {self.sql} {partition_clause} SELECT * FROM {view}")
+        finally:
+            self.spark.catalog.dropTempView(view)
 
     @cached_property
     def snapshot(self) -> tuple[int, str] | None:

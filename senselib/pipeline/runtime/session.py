@@ -124,8 +124,6 @@ def check_spark_reaches(spark: SparkSession, location: Location) -> None:
     """Fail now, rather than after the first stage, if Spark and pyarrow cannot both write to this storage."""
     if not location.scheme:
         return
-    if location.scheme in S3_SCHEMES:
-        s3a.check_writable(partial(compat.hadoop_setting, spark), _bucket(location))
     try:
         compat.open_connector(spark, location.uri)
     except Exception as error:
@@ -135,3 +133,5 @@ def check_spark_reaches(spark: SparkSession, location: Location) -> None:
             f"Spark has no connector for {location}. For S3, use an s3a:// URI and give spark-submit the hadoop-aws "
             "jar of your Hadoop version and its AWS SDK bundle, with --packages or --jars."
         ) from error
+    if location.scheme in S3_SCHEMES:  # only now, as a connector may load settings from a file of its own
+        s3a.check_writable(partial(compat.hadoop_setting, spark), _bucket(location))

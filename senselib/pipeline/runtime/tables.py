@@ -35,9 +35,13 @@ def spark_uri(location: Location) -> str:
     return location.uri if location.scheme else f"file://{location.uri}"
 
 
+def literal_uri(location: Location) -> str:
+    """For reading, where Spark takes these characters for a glob."""
+    return re.sub(r"([\[\]{}*?\\])", r"\\\1", spark_uri(location))
+
+
 def read(spark: SparkSession, location: Location, schema: pa.Schema) -> DataFrame:
-    literal = re.sub(r"([\[\]{}*?\\])", r"\\\1", spark_uri(location))  # Spark reads these characters as a glob
-    return spark.read.schema(from_arrow_schema(schema)).parquet(literal)
+    return spark.read.schema(from_arrow_schema(schema)).parquet(literal_uri(location))
 
 
 def map_batches(frame: DataFrame, function: Callable[[Batches], Iterable[dict]], schema: pa.Schema) -> DataFrame:
