@@ -39,7 +39,7 @@ def browser():
 def report(browser, cli, tmp_path):
     """Writes a model's page and opens it on a phone. The page must give no error, and request nothing."""
     errors, requests, file = [], set(), tmp_path / "report.html"
-    page = browser.new_page(viewport=PHONE)
+    page = browser.new_context(viewport=PHONE).new_page()
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
@@ -51,7 +51,7 @@ def report(browser, cli, tmp_path):
         return page
 
     yield open_report
-    page.close()
+    page.context.close()
     assert (errors, requests) == ([], {file.as_uri()}), (errors, requests)
 
 
@@ -67,8 +67,8 @@ def search(page, query):
     page.press("#search", "Enter")
 
 
-def saved_examples(page, folder):
+def saved_examples(page, folder, button="Save examples"):
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save examples").click()
+        page.get_by_role("button", name=button).click()
     download.value.save_as(folder / "examples.csv")
     return folder / "examples.csv"

@@ -15,6 +15,8 @@ import pytest
 from playwright.sync_api import expect
 
 from senselib import SenseModel
+from senselib.model.discovery import discover, examples_of
+from senselib.model.parts import Parts
 from senselib.readers import ReadOptions
 from senselib.readers.examples import check_examples, read_examples
 from senselib.report import pictures
@@ -114,8 +116,10 @@ def test_search_addresses_and_focus(report, stored):
         expect(title).to_be_focused()
 
 
-def test_the_offered_command_adds_the_word(report, stored, corpus, cli):
-    page = report(stored, "--corpus", corpus, "--skip-malformed", "--words", "plain1x1")
+def test_the_offered_command_adds_the_word(report, stored, corpus, cli, tmp_path, monkeypatch):
+    model = shutil.copytree(stored, tmp_path / "-work" / "models" / "model")
+    monkeypatch.chdir(tmp_path / "-work")
+    page = report(model, "--corpus", corpus, "--skip-malformed", "--words", "plain1x1")
     absent = page.evaluate("words => words.find((word) => !isOnPage(word))", [f"plain{n}x2" for n in range(12)])
     search(page, absent)
     command = shlex.split(page.locator("pre").first.inner_text())
@@ -163,7 +167,8 @@ def test_a_topic_with_hardly_any_text_is_flagged(report, stored, tmp_path):
     expect(page).to_have_url(re.compile("#/topic/2$"))
 
 
-def test_users_text_stays_text(report, stored, corpus, tmp_path):
+def test_users_text_stays_text(report, stored, corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     spoil = setting(("lemma", "café"), lemma=NASTY, written=NASTY, gloss=NASTY, key=key_of(NASTY))
     model = edited(
         stored, tmp_path / "<b>model", senses=spoil, profiles=spoil, topics=setting(("topic", 0), name=NASTY)
@@ -178,24 +183,34 @@ def test_users_text_stays_text(report, stored, corpus, tmp_path):
     search(page, f"{NASTY}!")
     command = page.locator("pre").last.inner_text().replace("senselib", r"printf '%s\n'", 1)
     printed = subprocess.check_output(["sh", "-c", command], cwd=tmp_path, text=True)
-    assert printed.splitlines() == ["show", str(model), "--", f"{NASTY}!"]
+    assert printed.splitlines() == ["show", "./<b>model", "--", f"{NASTY}!"]
+
+
+def question(page, words, token):
+    return page.locator(".rows > li", has_text=words).filter(has=page.locator("mark", has_text=token))
+
+
+def answer(page, words, token, concept):
+    question(page, words, token).locator(f"input[value='{concept}']").check()
+
+
+def sheet(file, *columns):
+    with open(file, encoding="utf-8-sig", newline="") as lines:
+        return sorted(tuple(row[name] for name in columns) for row in csv.DictReader(lines))
 
 
 @pytest.mark.parametrize("as_text", [False, True])
 def test_corrections_are_saved_as_examples(report, stored, corpus, tmp_path, as_text):
     page = report(stored, "--corpus", corpus, at="correct")
     answers = [("played a", "rock", "stone"), ("calc", "rock", ""), ("gave a", "bank", "slope")]
-
-    def question(words, token):
-        return page.locator(".rows > li", has_text=words).filter(has=page.locator("mark", has_text=token))
-
-    question("played a", "jazz").locator("input").first.check()
-    question("played a", "jazz").get_by_role("button", name="Take back").click()
-    for words, token, concept in answers:
-        question(words, token).locator(f"input[value='{concept}']").check()
-    page.reload()
+    question(page, "played a", "jazz").locator("input").first.check()
+    question(page, "played a", "jazz").get_by_role("button", name="Take back").click()
+    for given in answers:
+        answer(page, *given)
     expect(page.get_by_role("checkbox")).to_be_checked()  # the model was built on another corpus
     page.get_by_role("checkbox").set_checked(as_text)
+    page.reload()
+    expect(page.get_by_role("checkbox")).to_be_checked(checked=as_text)
 
     file = saved_examples(page, tmp_path)
     examples = read_examples(Location.of(file), ReadOptions())
@@ -205,6 +220,119 @@ def test_corrections_are_saved_as_examples(report, stored, corpus, tmp_path, as_
     assert (len(rows), found) == (3, {("rock", "stone"), ("rock", None), ("bank", "slope")})
     with open(file, encoding="utf-8-sig", newline="") as lines:
         assert [cell for row in csv.reader(lines) for cell in row if cell.startswith(("=", "007"))] == []
+
+
+def test_labels_stand_beside_ids_as_text(report, stored, corpus, tmp_path):
+    page = report(stored, "--corpus", corpus, at="correct")
+    page.evaluate("conceptsById.get('slope').label = '=bank'")
+    answer(page, "gave a", "bank", "slope")
+    answer(page, "calc", "rock", "")
+    assert sheet(saved_examples(page, tmp_path), "concept_id", "label") == [("", "(none)"), ("slope", "'=bank")]
+
+
+def test_two_tabs_share_their_answers(report, stored, corpus, tmp_path):
+    first = report(stored, "--corpus", corpus, at="correct")
+    second = first.context.new_page()
+    second.goto(first.url)
+    answer(first, "played a", "rock", "stone")
+    answer(first, "calc", "rock", "")
+    answer(second, "gave a", "bank", "slope")
+    expect(question(first, "gave a", "bank").locator("input[value='slope']")).to_be_checked()
+    question(second, "calc", "rock").get_by_role("button", name="Take back").click()
+    expect(first.locator("footer")).to_contain_text("2 answers")
+    first.reload()
+    for page in (first, second):
+        assert sheet(saved_examples(page, tmp_path), "token", "concept_id") == [("bank", "slope"), ("rock", "stone")]
+
+
+def test_answers_outlive_the_report_the_model_and_the_corpus(report, stored, corpus, tmp_path):
+    page = report(stored, "--corpus", corpus, at="correct")
+    answer(page, "played a", "rock", "stone")
+    answer(page, "gave a", "bank", "slope")
+
+    # One document moves to another id, and its id goes to a new text with a mention at the same place.
+    documents = {"moved": DOCUMENTS["=1+1"], "__proto__": "The bank was steep and muddy."}
+    corpus.write_text("".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in documents.items()))
+    page.goto("about:blank")
+    report(stored.with_name("format-2"), "--corpus", corpus, at="correct")
+    page.get_by_role("checkbox").uncheck()
+    assert sheet(saved_examples(page, tmp_path), "id", "concept_id") == [("moved", "stone")]
+    earlier = saved_examples(page, tmp_path, "Save 1 earlier answer")
+    assert sheet(earlier, "id", "start", "end", "concept_id") == [("__proto__", "4", "8", "slope")]
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Forget my answers").click()
+    page.reload()
+    expect(page.locator("footer")).to_be_hidden()
+
+
+def test_answers_that_an_earlier_release_kept_come_back(report, stored, corpus, tmp_path):
+    page = report(stored, "--corpus", corpus, at="correct")
+    name = page.evaluate("`senselib ${overview.model_id} ${overview.corpus.fingerprint}`")
+    page.evaluate("item => localStorage.setItem(...item)", [name, json.dumps([['["__proto__",4]', "slope"]])])
+    page.reload()
+    assert sheet(saved_examples(page, tmp_path), "token", "concept_id") == [("bank", "slope")]
+    question(page, "gave a", "bank").get_by_role("button", name="Take back").click()
+    page.reload()
+    expect(page.locator("footer")).to_be_hidden()
+
+
+def test_answers_are_saved_by_a_browser_that_keeps_nothing(report, stored, corpus, tmp_path):
+    page = report(stored, "--corpus", corpus, at="correct")
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
+    answer(page, "gave a", "bank", "slope")
+    assert sheet(saved_examples(page, tmp_path), "token", "concept_id") == [("bank", "slope")]
+
+
+def test_two_answers_for_one_sentence_are_both_saved(report, stored, tmp_path):
+    twice = "We all know that the bank gave them a loan."
+    (tmp_path / "two.txt").write_text(f"{twice} It was large.\n{twice} It was small.\n")
+    page = report(stored, "--corpus", tmp_path / "two.txt", at="correct")
+    for number, concept in enumerate(["slope", ""]):
+        question(page, "gave them", "bank").nth(number).locator(f"input[value='{concept}']").check()
+    assert sheet(saved_examples(page, tmp_path), "text", "concept_id") == [(twice, ""), (twice, "slope")]
+
+
+def page_data(file):
+    return json.loads(re.search('type="application/json">(.*?)</script>', file.read_text())[1])
+
+
+@pytest.mark.parametrize("with_corpus", [False, True])
+def test_the_ids_of_the_builds_documents_are_not_on_the_page(cli, stored, corpus, tmp_path, with_corpus):
+    model, out = stored.with_name("format-2"), tmp_path / "report.html"
+    assert any(example["id"] for example in examples_of(discover(Parts.open(model), 50)))
+    assert cli("report", model, "--out", out, *(["--corpus", corpus] if with_corpus else []))[0] == 0
+    data = page_data(out)
+    of_senses = [one for word in data["words"] for sense in word["senses"] for one in sense.get("examples", ())]
+    assert {name for example in [*examples_of(data["findings"]), *of_senses] for name in example} <= {"quote"}
+
+
+@pytest.mark.parametrize("working", ["/", "elsewhere"])
+def test_no_absolute_path_is_on_the_page(cli, stored, corpus, tmp_path, monkeypatch, working):
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / working)
+    out, data = tmp_path / "out" / "report.html", tmp_path / "mentions.csv"
+    data.write_text("id,start,end,concept_id\n__proto__,4,8,slope\n")
+    assert cli("report", stored.with_name("format-2"), "--out", out, "--corpus", corpus, "--data", data)[0] == 0
+    for folder in (tmp_path, stored.parent, "/tmp/planted"):
+        assert str(folder).lstrip("/") not in out.read_text()
+    assert page_data(out)["overview"]["inputs"]["corpus"]["names"] == ["corpus.jsonl"]
+    assert page_data(out)["commands"]["show"] == "senselib show PATH_TO/format-2"
+
+
+def test_warnings_lose_their_folders_and_the_names_of_documents(cli, stored, tmp_path):
+    warnings = {
+        "/home/Ann Lee/terms, v2/a.csv: left out 3 obsolete concepts.": "a.csv: left out 3 obsolete concepts.",
+        "/home/ann/a.xml, line 7: is like /srv/ann/b.xml.": "a.xml, line 7: is like b.xml.",
+        "s3://lake/a.owl: imports 'http://x.org/y'.": "s3://lake/a.owl: imports 'http://x.org/y'.",
+        """/c/notes: 'Ann 2.txt', "O'Neil.txt" may repeat a file's text.""": "notes: …, … may repeat a file's text.",
+    }
+    model = edited(stored, tmp_path / "model")
+    manifest = json.loads((model / "manifest.json").read_text())
+    manifest["stages"]["network"]["warnings"] = list(warnings)[:3]
+    (model / "manifest.json").write_text(json.dumps(manifest | {"warnings": list(warnings)}))
+    assert cli("report", model, "--out", tmp_path / "report.html")[0] == 0
+    assert page_data(tmp_path / "report.html")["overview"]["warnings"] == list(warnings.values())
 
 
 def test_a_corpus_with_no_term(report, stored, tmp_path):

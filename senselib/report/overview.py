@@ -1,14 +1,16 @@
 """What the report says about the model as a whole: what it was built from, and whether anything needs attention."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 
+from senselib.model.manifest import Manifest
 from senselib.model.parts import Parts
 from senselib.model.pins import digest
 from senselib.model.schema import NETWORK, TOPICS
-from senselib.plan.inputs import CorpusFiles
+from senselib.plan.inputs import CorpusFiles, without_local_folders
 from senselib.readers.examples import read_examples
 from senselib.report.request import ReportRequest
 from senselib.settings import flatten
@@ -16,6 +18,9 @@ from senselib.settings import flatten
 # Round figures, at which a reader should look closer.
 _FEW_TOKENS, _FEW_TOKENS_FOR_TOPICS = 200_000, 10_000_000
 _MUCH_DOUBT = 0.2
+# A path may hold spaces, so in a warning it runs to the next colon or line number.
+_LOCAL_PATH = re.compile(r"""(?<![^\s'"(])/\S.*?(?=: |, line |$)""", re.M)
+_QUOTED = re.compile(r"""(?<!\w)(['"]).*?(?:\1(?!\w)|\.\.\.)""")  # a long value ends in dots
 
 Data = dict[str, Any]  # the other parts of the page
 
@@ -28,8 +33,10 @@ class Caution(NamedTuple):
 
 def overview(parts: Parts, request: ReportRequest, data: Data, scores: dict[str, list] | None) -> dict[str, Any]:
     manifest = parts.folder.manifest
-    facts = ("model_id", "format_version", "sources", "built", "seconds", "inputs", "libraries", "warnings")
+    facts = ("model_id", "format_version", "sources", "built", "seconds", "libraries")
     return {name: manifest.get(name) for name in facts} | {
+        "inputs": {role: _by_last_parts(described) for role, described in manifest["inputs"].items()},
+        "warnings": list(_warnings(manifest, request)),
         "figures": list(_figures(parts, data)),
         "cautions": [*_about_links(parts, data, scores), *_about_vectors(parts, data)],
         "scores": scores and scores | _already_taught(parts, request),
@@ -39,6 +46,19 @@ def overview(parts: Parts, request: ReportRequest, data: Data, scores: dict[str,
         "sweeps": manifest["stages"].get("sweeps"),
         "settings": list(flatten(manifest["settings"])),
     }
+
+
+def _warnings(manifest: Manifest, request: ReportRequest) -> Iterator[str]:
+    of_network = manifest["stages"].get("network", {}).get("warnings", ())
+    for text in manifest["warnings"]:
+        shown = without_local_folders(text, _LOCAL_PATH.findall(text))
+        # The others may quote a document's id, or the file's name that serves as one.
+        yield shown if request.corpus or text in of_network else _QUOTED.sub("…", shown)
+
+
+def _by_last_parts(described: dict[str, Any]) -> dict[str, Any]:
+    """An input, without the absolute paths that older manifests name it by."""
+    return without_local_folders(described, [name for name in described.get("names", ()) if name.startswith("/")])
 
 
 def _figures(parts: Parts, data: Data) -> Iterator[tuple[str, str]]:
@@ -130,7 +150,7 @@ def _already_taught(parts: Parts, request: ReportRequest) -> dict[str, int]:
 
 def _describe_corpus(parts: Parts, request: ReportRequest) -> dict[str, Any]:
     """If it is the build's, the next build will know the ids of its documents."""
-    given = CorpusFiles(request.corpus, request.reading).describe()
-    built = parts.folder.manifest["inputs"].get("corpus", {})
+    given = _by_last_parts(CorpusFiles(request.corpus, request.reading).describe())
+    built = _by_last_parts(parts.folder.manifest["inputs"].get("corpus", {}))
     is_the_builds = any(given[name] == built.get(name) for name in ("fingerprint", "names"))
     return {"fingerprint": given["fingerprint"], "is_the_builds": is_the_builds}

@@ -1,8 +1,10 @@
 """What a report was asked for, and the commands that its page offers for pasting."""
 
 import logging
+import os
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from senselib.model.parts import Parts
 from senselib.model.rows import open_for_model
@@ -29,12 +31,12 @@ class ReportRequest:
 
     def commands(self, parts: Parts) -> dict[str, str]:
         """`report` writes this page again, so that one more option can be put after it."""
-        model = without_secrets(parts.folder.location)
-        report = ["senselib", "report", model, "--out", without_secrets(self.out)]
+        model = _shown(parts.folder.location)
+        report = ["senselib", "report", model, "--out", _shown(self.out)]
         for path in self.corpus:
-            report += ["--corpus", without_secrets(path)]
+            report += ["--corpus", _shown(path)]
         if self.data:
-            report += ["--data", without_secrets(self.data)]
+            report += ["--data", _shown(self.data)]
         for name, value in vars(self.reading).items():
             if value != getattr(ReadOptions, name):
                 option = f"--{name.replace('_', '-')}"
@@ -42,3 +44,16 @@ class ReportRequest:
         if self.words:
             report.append(f"--words={','.join(self.words)}")
         return {"report": shlex.join(report), "show": shlex.join(["senselib", "show", model])}
+
+
+def _shown(place: Location) -> str:
+    """The way from the working folder, unless that would name folders outside it: a page gets handed on."""
+    if place.scheme:
+        return without_secrets(place)
+    path, here = Path(place.uri), Path.cwd()
+    if here.is_relative_to(path.parent):
+        return os.path.join(os.path.relpath(path.parent), path.name)
+    # From the root, the way to a file is its absolute path.
+    if path.is_relative_to(here) and here != here.parent:
+        return f"./{path.relative_to(here)}"
+    return f"PATH_TO/{path.name}"

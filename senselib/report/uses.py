@@ -9,6 +9,7 @@ from scipy import sparse
 
 from senselib.model.linking import decide
 from senselib.model.parts import Parts
+from senselib.model.pins import digest
 from senselib.model.quoting import quote
 from senselib.model.reviewing import most_doubtful, sample_corpus
 from senselib.model.schema import TOPICS
@@ -118,8 +119,12 @@ class Uses:
         of_terms = [mention for term in self.doubtful_terms.values() for mention in term["sentences"]]
         shown = self._mentions.loc[sorted({*self._quoted["mention"], *of_terms, *self._to_correct})]
         concept_ids, sentences = self._concepts.ids.to_pylist(), {}
+        digests = {row: digest(self._sample.texts[row]) for row in set(shown["row"])}
         for mention in shown.itertuples():
-            candidates = self._candidates(np.array([mention.match]))[1] if mention.match >= 0 else ()
+            numbers = self._candidates(np.array([mention.match]))[1] if mention.match >= 0 else ()
+            candidates = list(dict.fromkeys(concept_ids[concept] for concept in numbers))
+            # An answer holds for any model and corpus in which this mention of this text has these candidates.
+            question = f"{digests[mention.row]} {mention.start} {mention.end} {sorted(candidates)}"
             sentences[mention.Index] = {
                 "id": self._sample.ids[mention.row],
                 "start": mention.start,
@@ -127,7 +132,8 @@ class Uses:
                 "quote": quote(self._sample.texts[mention.row], mention.start, mention.end),
                 "concept": concept_ids[mention.concept] if mention.concept >= 0 else "",
                 "probability": round(mention.probability, 2),
-                "candidates": [concept_ids[concept] for concept in candidates],
+                "candidates": candidates,
+                "question": f"{digest(question):x}",
             }
         return sentences
 

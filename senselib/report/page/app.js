@@ -53,6 +53,6 @@ search.form.onsubmit = (event) => {
   if (exact) location.replace(exact);
 };
 onhashchange = arrive;
+takeOverAnswers();
 recall();
-showUnsaved();
 arrive();

@@ -2,38 +2,72 @@
 const NONE = "";
 const sentences = mapOf(uses?.sentences);
 const sentence = (key) => sentences.get(String(key));
-const placeOf = (key) => JSON.stringify([sentence(key).id, sentence(key).start]);
 
-// Sentence's key to concept id. The browser keeps them, by place and without any text, if it lets a file do so.
-const corrections = new Map();
-const STORE = `senselib ${overview.model_id} ${overview.corpus?.fingerprint}`;
-let holdsText = !overview.corpus?.is_the_builds, isSaved = true;
+// The browser keeps each answer as an item of its own, so that no tab and no other report writes over it. An item is named
+// by its question, and holds the row of an examples file: never the sentence, since any page on the disk can read it.
+const ANSWER = "senselib answer ", STORE = `senselib ${overview.model_id} ${overview.corpus?.fingerprint}`, TICK = `${STORE} text`;
+const itemOf = (key) => ANSWER + sentence(key).question;
+const unkept = new Map(); // what the browser would not keep
+let isSaved = true;
+onbeforeunload = (event) => { if (!isSaved && corrections.size) event.preventDefault(); };
 
-function recall() {
+function keep(name, value) {
   try {
-    const kept = new Map(JSON.parse(localStorage.getItem(STORE)));
-    for (const key of sentences.keys()) if (kept.has(placeOf(key))) corrections.set(key, kept.get(placeOf(key)));
+    if (value === undefined) localStorage.removeItem(name);
+    else localStorage.setItem(name, JSON.stringify(value));
+    unkept.delete(name);
   } catch {
-    // Nothing was kept.
+    unkept.set(name, value);
+    isSaved = false;
   }
 }
 
-function remember() {
+function keptItems() {
   try {
-    localStorage.setItem(STORE, JSON.stringify([...corrections].map(([key, concept]) => [placeOf(key), concept])));
+    const ours = Object.entries(localStorage).filter(([name]) => name.startsWith("senselib "));
+    return new Map([...ours.map(([name, value]) => [name, JSON.parse(value)]), ...unkept]);
   } catch {
-    isSaved = false;
-    onbeforeunload = (event) => { if (!isSaved && corrections.size) event.preventDefault(); };
+    return new Map(unkept);
   }
+}
+
+// Sentence's key to concept id; and the items of answers that an earlier report in this file asked for, and this one does not.
+let corrections, earlier, holdsText;
+
+function recall() {
+  const items = keptItems(), asked = new Set([...sentences.keys()].map(itemOf));
+  corrections = new Map([...sentences.keys()].filter((key) => items.get(itemOf(key))).map((key) => [key, items.get(itemOf(key)).concept]));
+  earlier = new Map([...items].filter(([name, item]) => item?.page === location.pathname && !asked.has(name)));
+  holdsText = items.get(TICK) ?? !overview.corpus?.is_the_builds;
+  for (const control of document.querySelectorAll("fieldset, input")) control.refresh?.();
   showUnsaved();
-  say(counted(corrections.size, "answer"));
+}
+onstorage = recall;
+
+function keepAnswer(key, concept) {
+  keep(itemOf(key), concept === undefined ? undefined : { concept, page: location.pathname, row: exampleRow(key, concept, false) });
+}
+
+// Pages of earlier releases kept all their answers in one item, by document and offset.
+function takeOverAnswers() {
+  const left = new Map(keptItems().get(STORE));
+  if (!left.size) return;
+  for (const [key, { id, start }] of sentences) {
+    const place = JSON.stringify([id, start]);
+    if (left.has(place)) keepAnswer(key, left.get(place));
+    left.delete(place);
+  }
+  if (!unkept.size) keep(STORE, [...left]);
 }
 
 function showUnsaved() {
   const footer = document.getElementById("unsaved");
-  footer.hidden = !corrections.size;
-  footer.replaceChildren(link(counted(corrections.size, "answer"), "correct"),
-    html("button", { class: "main", onclick: saveExamples }, "Save examples"));
+  footer.hidden = !corrections.size && !earlier.size;
+  footer.replaceChildren(...present([
+    corrections.size > 0 && [link(counted(corrections.size, "answer"), "correct"),
+      html("button", { class: "main", onclick: saveExamples }, "Save examples")],
+    earlier.size > 0 && html("button", { onclick: saveEarlier }, `Save ${counted(earlier.size, "earlier answer")}`),
+  ]));
 }
 
 // An apostrophe keeps a spreadsheet from running or changing a cell, and `build` takes it off.
@@ -41,39 +75,44 @@ const FORMULA = /^'*[-=+@\t\r]/, guardedCells = mapOf(uses?.guarded);
 const guarded = (text) => (FORMULA.test(text) ? `'${text}` : (guardedCells.get(text) ?? text));
 const codePoints = (text) => [...text].length;
 
-function exampleRow(key, concept) {
+function exampleRow(key, concept, withText) {
   const { id, start, end, quote: [before, token, after] } = sentence(key);
-  if (!holdsText) return [guarded(id), start, end, guarded(concept), guarded(token), ""];
+  const answer = [concept, concept === NONE ? "(none)" : (conceptsById.get(concept)?.label ?? ""), token].map(guarded);
+  if (!withText) return [guarded(id), start, end, ...answer, ""];
   // `build` reads a text as it stands, so here the offsets count the apostrophe.
   const opening = FORMULA.test(before + token) ? `'${before}` : before;
-  return ["", codePoints(opening), codePoints(opening + token), guarded(concept), guarded(token), opening + token + after];
+  return ["", codePoints(opening), codePoints(opening + token), ...answer, opening + token + after];
+}
+
+function download(name, rows) {
+  const cell = (value) => (typeof value === "number" ? value : `"${value.replaceAll('"', '""')}"`);
+  // One sentence may stand in several documents. If its answers differ, both are saved and `build` names their lines.
+  const lines = new Set(rows.map((cells) => cells.map(cell).join(",")));
+  const text = ["\ufeffid,start,end,concept_id,label,token,text", ...lines, ""].join("\r\n");
+  html("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: name }).click();
+  say(`Saved ${counted(lines.size, "example")}`);
 }
 
 function saveExamples() {
-  const cell = (value) => (typeof value === "number" ? value : `"${value.replaceAll('"', '""')}"`);
-  // One sentence may stand in several documents, and `build` refuses two answers for it, so the last counts.
-  const rows = new Map([...corrections].map(([key, concept]) => exampleRow(key, concept))
-    .map((cells) => [JSON.stringify([cells[0], cells[1], cells[5]]), cells.map(cell).join(",")]));
-  const text = ["\ufeffid,start,end,concept_id,token,text", ...rows.values(), ""].join("\r\n");
-  html("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: "examples.csv" }).click();
+  recall();
+  download("examples.csv", [...corrections].map(([key, concept]) => exampleRow(key, concept, holdsText)));
   isSaved = true;
-  say(`Saved ${counted(rows.size, "example")}`);
 }
+const saveEarlier = () => download("earlier-examples.csv", [...earlier.values()].map((item) => item.row));
 
 let choicesDrawn = 0;
 function choices(key, chances = new Map()) {
   const { candidates, concept: given, quote } = sentence(key), name = `choice${choicesDrawn++}`;
   const undo = html("button", { class: "more" }, "Take back");
   function choose(concept) {
-    corrections.delete(key);
-    if (concept !== undefined) corrections.set(key, concept);
-    undo.hidden = concept === undefined;
-    remember();
+    keepAnswer(key, concept);
+    recall();
+    say(counted(corrections.size, "answer"));
   }
   function choice(id) {
     const concept = conceptsById.get(id);
     return html("label", {},
-      html("input", { type: "radio", name, value: id, checked: corrections.get(key) === id, onchange: () => choose(id) }),
+      html("input", { type: "radio", name, value: id, onchange: () => choose(id) }),
       html("span", {}, concept ? html("b", {}, concept.label) : "None of these",
         concept && html("span", { class: "quiet" }, ` ${concept.gloss || concept.parents[0]?.label || id}`)),
       chances.has(id) && html("span", { class: "quiet" }, percent(chances.get(id))));
@@ -82,9 +121,12 @@ function choices(key, chances = new Map()) {
   const ranked = candidates.toSorted((a, b) => rank(b) - rank(a)), others = ranked.slice(4);
   const group = html("fieldset", {}, html("legend", { class: "unseen" }, `What does ${quote[1]} mean here?`),
     ranked.slice(0, 4).map(choice), others.length > 0 && folded(`${others.length} more`, others.map(choice)), choice(NONE), undo);
-  undo.hidden = !corrections.has(key);
+  group.refresh = () => {
+    for (const input of group.querySelectorAll("input")) input.checked = corrections.get(key) === input.value;
+    undo.hidden = !corrections.has(key);
+  };
+  group.refresh();
   undo.onclick = () => {
-    for (const input of group.querySelectorAll("input")) input.checked = false;
     group.querySelector("input").focus();
     choose(undefined);
   };
@@ -103,16 +145,26 @@ function mention(key) {
   return [quotation(quote), answerLine(key), form];
 }
 
+function forget() {
+  if (!confirm("Forget all the answers that you gave on this page?")) return;
+  for (const name of [...[...corrections.keys()].map(itemOf), ...earlier.keys()]) keep(name, undefined);
+  recall();
+  say(counted(0, "answer"));
+  draw();
+}
+
+const forgetting = () => [
+  earlier.size > 0 && note("Earlier answers are those given before this report was written again, to mentions that it does not show. ",
+    "They are saved apart, by the ids of their documents."),
+  html("div", { class: "buttons" }, html("button", { onclick: forget }, "Forget my answers")),
+];
+
 function correctView() {
-  if (!uses) return [heading("Correct"), card("", corpusHint("doubtful mentions to correct"))];
+  if (!uses) return [heading("Correct"), card("", corpusHint("doubtful mentions to correct"), earlier.size > 0 && forgetting())];
   const asked = new Map(uses.to_correct.map(([key, chances]) => [String(key), mapOf(chances)]));
   const elsewhere = [...corrections.keys()].filter((key) => !asked.has(key));
-  function forget() {
-    if (!confirm("Forget all the answers that you gave on this page?")) return;
-    corrections.clear();
-    remember();
-    draw();
-  }
+  const tick = html("input", { type: "checkbox", checked: holdsText, onchange: () => keep(TICK, (holdsText = tick.checked)) });
+  tick.refresh = () => (tick.checked = holdsText);
   const question = ([key, chances]) => [quotation(sentence(key).quote), answerLine(key), choices(key, chances)];
   return [
     heading("Correct"),
@@ -124,9 +176,9 @@ function correctView() {
         paragraph("Save the examples, and add this to the command that built the model:"),
         command("--examples examples.csv --overwrite"),
         note("If it has examples already, put both files in one folder and give that."),
-        html("label", {}, html("input", { type: "checkbox", checked: holdsText, onchange: (event) => (holdsText = event.target.checked) }),
+        html("label", {}, tick,
           html("span", {}, "Save the sentences, not the ids of their documents",
             quiet("For a build whose corpus lacks these documents. It learns from them, but may still answer otherwise in the documents themselves."))),
-        html("div", { class: "buttons" }, html("button", { onclick: forget }, "Forget my answers"))))),
+        forgetting()))),
   ];
 }
