@@ -78,7 +78,9 @@ def _vector_files(
             out / "vectors.tsv": _lines(_numbers(vectors, "\t")),
             out / "metadata.tsv": _lines(chain(["\t".join(_LABELS)], labels)),
         }
-    keys, header = map(word2vec_key, senses["sense_id"]), f"{len(vectors)} {vectors.shape[1]}"
+    keys, header = senses["sense_id"].map(word2vec_key), f"{len(vectors)} {vectors.shape[1]}"
+    if shared := senses["sense_id"][keys.duplicated(keep=False)].tolist():
+        raise InputError(f"The ids {some(shared)} are the same once spaces are encoded. Export with --format npy.")
     if kind == "word2vec":
         return {out: _lines(chain([header], map("{} {}".format, keys, _numbers(vectors, " "))))}
     rows = (
@@ -112,30 +114,31 @@ def _synonyms(senses: pd.DataFrame) -> list[str]:
     senses = senses.dropna(subset="concept_id")
     if senses.empty:
         raise InputError("Synonyms are the senses that share a concept_id, and this model's senses have none.")
+    senses = senses.assign(term=[" ".join(written.replace("_", " ").split()) for written in senses["written"]])
+    is_misread = _is_misread(senses)
+    if left_out := sorted(set(senses["term"][is_misread])):
+        log.warning("Left out terms that the standard analyzer would take for other words: %s.", some(left_out))
+    senses = senses[~is_misread]
     if "hidden" in senses:
         senses = senses[~senses["hidden"].isin([True])]
-    senses = senses.assign(term=[" ".join(written.replace("_", " ").split()) for written in senses["written"]])
-    # One term that an analyzer reduces to nothing stops Solr from loading the whole file.
-    if symbols := sorted({term for term in senses["term"] if not any(map(str.isalnum, term))}):
-        log.warning("Left out terms with no letter or digit: %s.", some(symbols))
-        senses = senses[~senses["term"].isin(symbols)]
     terms = senses.groupby("concept_id")["term"].agg(list)
     dominant = senses[senses["weight"] > _DOMINANT_WEIGHT].sort_values("term")
     rules = []
     for term, concept in zip(dominant["term"], dominant["concept_id"], strict=True):
         if others := sorted(set(terms[concept]) - {term}):
             rules.append(f"{_solr_term(term)} => {', '.join(map(_solr_term, [term, *others]))}")
-    if collisions := _collisions(dominant):
-        log.warning("The standard analyzer reads these alike, so one's rule fires on the others: %s.", some(collisions))
     return rules
 
 
-def _collisions(senses: pd.DataFrame) -> list[str]:
-    """Terms of different concepts that are the same once case and punctuation are gone, such as C++ and C#."""
-    alike: dict[tuple[str, ...], dict[str, str]] = {}
-    for term, concept in zip(senses["term"], senses["concept_id"], strict=True):
-        alike.setdefault(tuple(_LUCENE_WORD.findall(term.lower())), {})[concept] = term
-    return [" and ".join(terms.values()) for terms in alike.values() if len(terms) > 1]
+def _is_misread(senses: pd.DataFrame) -> pd.Series:
+    """The standard analyzer drops case and signs: it reads C++ as c, and CD4+ cell as it reads CD4- cell."""
+    lower = senses["term"].str.lower()
+    read = lower.str.findall(_LUCENE_WORD).str.join(" ")
+    # A term that comes to nothing would even stop Solr from loading the file.
+    is_cut_to_a_word = (read == "") | (~read.str.contains(" ") & (read != lower.str.rstrip(".")))
+    # The senses of one lemma share a mix, which says what it mostly means. Nothing weighs one lemma against another.
+    alike = senses.groupby(read)[["lemma", "concept_id"]].transform("nunique")
+    return is_cut_to_a_word | (alike > 1).all(axis=1)
 
 
 def _solr_term(term: str) -> str:

@@ -4,7 +4,9 @@ import pytest
 from gensim.models import KeyedVectors
 from numpy.testing import assert_allclose, assert_array_equal
 
-from senselib.export import _one_cell, _solr_term, _synonyms, log
+from senselib.errors import InputError
+from senselib.export import _one_cell, _solr_term, _synonyms, _vector_files, log
+from senselib.storage import Location
 
 
 @pytest.fixture
@@ -68,10 +70,35 @@ def test_a_file_in_place_of_a_folder_is_refused(cli, stored, tmp_path, kind, out
     assert (status, "cannot be written" in error, (tmp_path / "v").read_text()) == (2, True, "mine")
 
 
-def test_synonyms_leave_out_hidden_labels_and_symbols_and_report_collisions(monkeypatch):
+def synonyms(*concepts):
+    """The rules for concepts that are each a list of terms. Those that start with _ are hidden."""
+    rows = [
+        {"lemma": term, "written": term, "hidden": term.startswith("_"), "concept_id": str(number), "weight": 1.0}
+        for number, terms in enumerate(concepts)
+        for term in terms
+    ]
+    return _synonyms(pd.DataFrame(rows))
+
+
+def test_synonyms_leave_out_hidden_labels():
+    assert synonyms(["car", "_carr", "auto"]) == ["auto => auto, car", "car => car, auto"]
+
+
+@pytest.mark.parametrize(
+    ("term", "others"), [("++", []), ("C++", []), (".NET", []), ("CD4+ cell", ["CD4- cell"]), ("AIDS", ["aids"])]
+)
+def test_no_rule_holds_a_term_that_the_analyzer_takes_for_another(monkeypatch, term, others):
     monkeypatch.setattr(log, "warning", lambda message, named: warned.append(named))
     warned = []
-    written, hidden = ["C++", "cpp", "ccp", "++", "C#"], [False, None, True, False, False]
-    senses = pd.DataFrame({"written": written, "hidden": hidden, "concept_id": list("11112"), "weight": 1.0})
-    assert _synonyms(senses) == ["C++ => C++, cpp", "cpp => cpp, C++"]
-    assert warned == ["'++'", "'C# and C++'"]
+    assert synonyms([term, "a", "b"], others) == ["a => a, b", "b => b, a"]
+    assert repr(term) in warned[0]
+
+
+@pytest.mark.parametrize("pair", [("U.S.", "USA"), ("X-ray", "x ray"), ("Na+ pump", "sodium pump"), ("it's", "café")])
+def test_signs_that_do_no_harm_keep_their_rules(pair):
+    assert len(synonyms(pair)) == 2
+
+
+def test_ids_that_word2vec_would_merge_are_refused(tmp_path):
+    with pytest.raises(InputError, match="'a b', 'a%20b'"):
+        _vector_files("word2vec", Location.of(tmp_path), pd.DataFrame({"sense_id": ["a b", "a%20b"]}), np.eye(2))
