@@ -4,6 +4,7 @@ import json
 import struct
 import sys
 import zlib
+from urllib.parse import quote
 
 import pyarrow as pa
 import pytest
@@ -54,9 +55,9 @@ def test_a_lost_file_or_a_missing_extra_is_an_error(documents, table, monkeypatc
         documents(table / "day=a")
 
 
-def write_mapped_table(write, features=("columnMapping", "deletionVectors")):
+def write_mapped_table(write, features=("columnMapping", "deletionVectors"), folder="xy", stored_as="col-1"):
     """Five rows under physical names, the second and fourth deleted by a vector, as Delta's protocol lays it out."""
-    data = write("t/xy/part-0.parquet", {"col-1": list("abcde"), "text": ["dropped"] * 5}, row_group_size=2)
+    data = write(f"t/{folder}/part-0.parquet", {stored_as: list("abcde"), "text": ["dropped"] * 5}, row_group_size=2)
     bitmap = struct.pack("<IQI IIHHI HH", 1681511377, 1, 0, 12346, 1, 0, 1, 16, 1, 3)
     stored = write(
         "t/deletion_vector_0.bin", struct.pack(f">BI{len(bitmap)}sI", 1, len(bitmap), bitmap, zlib.crc32(bitmap))
@@ -84,7 +85,8 @@ def write_mapped_table(write, features=("columnMapping", "deletionVectors")):
         "partitionColumns": ["day"],
         "configuration": {"delta.columnMapping.mode": "name", "delta.columnMapping.maxColumnId": "2"},
     }
-    added = {"path": "xy/part-0.parquet", "size": data.stat().st_size, "modificationTime": 0, "dataChange": True}
+    path = quote(f"{folder}/part-0.parquet")
+    added = {"path": path, "size": data.stat().st_size, "modificationTime": 0, "dataChange": True}
     actions = [
         {
             "protocol": {
@@ -105,6 +107,42 @@ def test_deletion_vectors_and_column_mapping_are_applied(write, documents, monke
     monkeypatch.setattr(pieces, "PIECE_BYTES", piece_bytes)
     rows = documents(write_mapped_table(write), topic_column="day")
     assert rows == [(f"xy/part-0.parquet:{row}", text, "a", False) for row, text in zip((1, 3, 5), "ace", strict=True)]
+
+
+@pytest.mark.parametrize("folder", ["day=b", "day=b c%2F#é"])
+def test_a_deletion_vector_belongs_to_one_of_the_files_that_share_a_name(write, documents, tmp_path, folder):
+    table = write_mapped_table(write, folder=folder)
+    for version, other in enumerate(["day=a", "day=c"], 1):
+        size = write(f"t/{other}/part-0.parquet", {"col-1": list("vwxyz")}).stat().st_size
+        added = {"path": f"{other}/part-0.parquet", "size": size, "modificationTime": 0, "dataChange": True}
+        write(f"t/_delta_log/{version:020}.json", json.dumps({"add": added | {"partitionValues": {"col-2": other}}}))
+    (link := tmp_path / "a link").symlink_to(table.rename(tmp_path / "é 100%"))
+    table.symlink_to(link)
+    for path in (table, link.resolve()):
+        assert "".join(documents(path, column="text")) == "vwxyz" + "ace" + "vwxyz"
+
+
+def test_a_column_may_be_stored_in_another_case(write, documents):
+    assert documents(write_mapped_table(write, stored_as="COL-1"), column="text") == list("ace")
+
+
+def test_delta_wins_over_the_iceberg_log_that_uniform_adds(write, documents, table):
+    write("lake/t/metadata/v1.metadata.json", "{}")
+    assert documents(table, column="id") == [1, 3]
+    assert documents(table / "day=a", column="id") == [1]
+
+
+@pytest.mark.parametrize("given", ["", "day=a/*.txt"])
+def test_databricks_markers_say_which_files_count(write, documents, tmp_path, given):
+    jobs = {"unmarked": 1, "overwritten": 2, "committed": 3, "retried": 3, "failed": 4}
+    names = {text: f"part-00000-tid-{job}-{text}-c000.txt" for text, job in jobs.items()}
+    for text, name in names.items():
+        write(f"day=a/{name}", text)
+    write("day=a/_committed_2", json.dumps({"added": [names["overwritten"]], "removed": []}))
+    write("day=a/_committed_3", json.dumps({"added": [names["committed"]], "removed": [names["overwritten"]]}))
+    for job in (3, 4):
+        write(f"day=a/_started_{job}", "")
+    assert documents(tmp_path / given, column="text") == ["unmarked", "committed"]
 
 
 def test_what_cannot_be_applied_is_refused(write, documents):

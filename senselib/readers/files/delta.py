@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 import pyarrow as pa
@@ -71,9 +71,9 @@ def _read_log(folder: Location, table: Any) -> dict[Location, DeltaFile]:
         field["metadata"]["delta.columnMapping.physicalName"] if mapping == "name" else field["name"]: field["name"]
         for field in json.loads(table.schema().to_json())["fields"]
     }
-    # Each data file's name holds a UUID, so the name alone tells it from the others.
+    # By the whole path, as Spark gives one task's files the same name in every partition.
     deleted = {
-        unquote(uri).rpartition("/")[2]: np.flatnonzero(~kept.values.to_numpy(zero_copy_only=False))
+        _key(uri): np.flatnonzero(~kept.values.to_numpy(zero_copy_only=False))
         for batch in pa.RecordBatchReader.from_stream(table.deletion_vectors())
         for uri, kept in zip(batch["filepath"].to_pylist(), batch["selection_vector"], strict=True)
     }
@@ -87,10 +87,15 @@ def _read_log(folder: Location, table: Any) -> dict[Location, DeltaFile]:
         path = action["path"]
         file = Location.of(path, folder.s3_options) if ":/" in path else folder / unquote(path)
         partition = {name: column[row] for name, column in values.items()}
-        files[file] = DeltaFile(version, action["size_bytes"], names, partition, deleted.pop(file.name, None))
+        uri = path if ":/" in path else f"{table.table_uri.rstrip('/')}/{path}"
+        files[file] = DeltaFile(version, action["size_bytes"], names, partition, deleted.pop(_key(uri), None))
     if deleted:
         raise InputError(f"{folder}: deletion vectors for {some(deleted)} match no file of the table. {USE_CATALOG}")
     return files
+
+
+def _key(uri: str) -> str:
+    return unquote(urlsplit(uri).path)
 
 
 def _storage_options(folder: Location) -> dict[str, str] | None:

@@ -9,8 +9,9 @@ from urllib.parse import unquote, urlsplit
 from wcmatch import fnmatch, glob
 
 from senselib.errors import InputError
+from senselib.readers.files.copies import true_copies
 from senselib.readers.files.delta import USE_CATALOG, DeltaFile, live_files
-from senselib.readers.files.logs import DELTA, SINK, UNREAD, committed_names, logs_above, logs_below
+from senselib.readers.files.logs import DELTA, SINK, UNREAD, committed_names, logs_above, logs_below, uncommitted
 from senselib.readers.problems import some
 from senselib.storage import Location
 
@@ -29,8 +30,6 @@ _ASIDE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# What compressing a file, or copying it on a desktop, adds to its name.
-_COPY = re.compile(r"\.(gz|gzip|bz2|xz|zstd?)$|( - Copy| copy( \d+)?| \((\d+|copy)\))(?=\.[^/]*$)")
 
 
 @dataclass(frozen=True)
@@ -136,6 +135,8 @@ def _follow_logs(files: list[DataFile], places: list[Location], root: Location, 
     for log in sorted(logs, key=str):
         table = log.parent
         if log.name in UNREAD:
+            if table / DELTA in logs:  # UniForm keeps such a log beside Delta's
+                continue
             raise InputError(f"{table}: is {UNREAD[log.name]}, whose files include deleted rows. {USE_CATALOG}")
         inside = [file for file in files if _is_below(file.location, table) and not _LITTER.search(file.name)]
         files = [file for file in files if not _is_below(file.location, table)]
@@ -151,7 +152,10 @@ def _follow_logs(files: list[DataFile], places: list[Location], root: Location, 
         if others:
             warnings.append(f"{table}: passed over {some(others)}, which its log does not list.")
         files += live
-    return files
+    ruled_out = uncommitted(file.location for file in files if not file.delta)
+    if others := [file.name for file in files if file.location in ruled_out]:
+        warnings.append(f"{root}: passed over {some(others)}, which Databricks did not commit or has overwritten.")
+    return [file for file in files if file.location not in ruled_out]
 
 
 def _delta_files(table: Location, places: list[Location], root: Location) -> list[DataFile]:
@@ -169,9 +173,9 @@ def _data_only(path: Location, files: list[DataFile], warnings: list[str]) -> li
     names = sorted(by_name)
     if aside := [name for name in names if _ASIDE.search(name)]:
         warnings.append(f"{path}: passed over {some(aside)}. Give a file's own path to have it read.")
-    names = [name for name in names if not _ASIDE.search(name)]
-    originals: dict[str, str] = {}
-    if copies := [name for name in names[::-1] if originals.setdefault(_COPY.sub("", name), name) != name]:
-        twin = originals[_COPY.sub("", copies[0])]
-        warnings.append(f"{path}: {some(copies)} may repeat another file, such as {twin!r}. All are read.")
-    return [by_name[name] for name in names]
+    files = [by_name[name] for name in names if not _ASIDE.search(name)]
+    originals = true_copies({file.location: file.size for file in files if not file.delta})
+    if copies := [file.name for file in files if file.location in originals]:
+        twin = originals[by_name[copies[0]].location].name
+        warnings.append(f"{path}: passed over {some(copies)}, with the same content as another file such as {twin!r}.")
+    return [file for file in files if file.location not in originals]

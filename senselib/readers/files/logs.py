@@ -1,9 +1,11 @@
-"""Folders whose files count only if a log names them: Delta, Iceberg and Hudi tables, and Spark's streaming sinks."""
+"""Folders whose files count only if a log names them: tables, streaming sinks and the output of Databricks' jobs."""
 
+import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from senselib.errors import InputError
 from senselib.storage import Location
 
 DELTA, SINK = "_delta_log", "_spark_metadata"
@@ -11,6 +13,7 @@ UNREAD = {".hoodie": "a Hudi table", "metadata": "an Iceberg table"}
 
 _ICEBERG_VERSION = r"(v\d+|\d+-[\w-]+)(\.gz)?\.metadata\.json(\.gz)?$"
 _LOG = re.compile(rf"(?:^|/)({DELTA}|{SINK}|\.hoodie|metadata(?=/{_ICEBERG_VERSION}))/")
+_JOB = re.compile(r"-tid-(\d+)-")  # in the name of a file that Databricks wrote
 
 
 def logs_below(folder: Location, names: Iterable[str]) -> set[Location]:
@@ -32,6 +35,26 @@ def logs_above(places: Iterable[Location]) -> set[Location]:
             if log.name != "metadata" or any(re.match(_ICEBERG_VERSION, file.name) for file in log.children()):
                 logs.add(log)
     return logs
+
+
+def uncommitted(files: Iterable[Location]) -> set[Location]:
+    """The files that Databricks' markers in their folders rule out: those of a failed job or task, or overwritten."""
+    folders = {file.parent for file in files if _JOB.search(file.name) or file.name.startswith("_committed_")}
+    return {folder / name for folder in folders for name in _ruled_out(folder)}
+
+
+def _ruled_out(folder: Location) -> set[str]:
+    names = {child.name for child in folder.children()}
+    added, removed = set[str](), set[str]()
+    for marker in (folder / name for name in names if name.startswith("_committed_")):
+        try:
+            commit = json.loads(marker.read_bytes() or "{}")
+            added.update(commit.get("added", ()))
+            removed.update(commit.get("removed", ()))
+        except (ValueError, TypeError, AttributeError):
+            raise InputError(f"{marker}: does not list the files of a commit. Write the folder again.") from None
+    marked = {name.rpartition("_")[2] for name in names if name.startswith(("_started_", "_committed_"))}
+    return removed | {name for name in names - added if (job := _JOB.search(name)) and job[1] in marked}
 
 
 def committed_names(log: Location) -> set[str]:
