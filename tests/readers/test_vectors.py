@@ -55,6 +55,14 @@ def test_a_folder_of_parts_may_have_empty_ones(write, vectors, tmp_path):
     assert vectors(tmp_path) == CLEAN
 
 
+def test_a_table_may_not_give_a_word_two_vectors(write, vectors, tmp_path):
+    write("part-0.parquet", {"word": ["oak", "elm", "oak"], "vector": [[1, 2], [3, 4], [1, 2]]})
+    assert vectors(tmp_path) == {"oak": [1, 2], "elm": [3, 4]}
+    write("part-1.parquet", {"word": ["elm"], "vector": [[5, 6]]})
+    with pytest.raises(InputError, match=r"part-1.parquet, row 1: 'elm' has another vector"):
+        vectors(tmp_path)
+
+
 def test_the_first_of_a_repeated_word_wins_across_batches(write, monkeypatch):
     monkeypatch.setattr("senselib.readers.vectors.opening._BATCH_VALUES", 4)
     opened = open_vectors(Location.of(write("v.txt", TEXT + "oak 9 9\n")), ReadOptions())

@@ -38,8 +38,12 @@ class Vectors:
     _options: ReadOptions
 
     def batches(self) -> Iterator[tuple[list[str], np.ndarray]]:
-        """Words and their finite float32 vectors (words, dimensions), in file order. Of a repeated word, the first."""
-        seen: set[str] = set()
+        """Words and their finite float32 vectors (words, dimensions), in file order.
+
+        The word2vec formats list words by falling frequency, so of a repeated word the first is the best trained.
+        A table's rows have no such order, and there two vectors for a word are a problem.
+        """
+        seen: dict[str, int] = {}  # of a table, the hash of each word's vector
         repeated: list[str] = []
         skipped: list[str] = []
         with Problems() as problems:
@@ -49,6 +53,7 @@ class Vectors:
                     message = f"{source.file}, {source.unit} {place}: {problem}"
                     (skipped.append if self._options.skip_malformed else problems.add)(message)
 
+                is_table = isinstance(source, ParquetVectors)
                 for places, words, matrix in source.blocks(_BATCH_VALUES // self.dimensions, report):
                     keep = np.asarray(np.isfinite(matrix).all(axis=1))
                     for at, word in enumerate(words):
@@ -59,11 +64,13 @@ class Vectors:
                             report(places[at], f"{quote(word)} has the value {value}. Correct or remove its row.")
                         elif not word:
                             skipped.append(f"{source.file}, {source.unit} {places[at]}: the word is empty.")
-                        elif word in seen:
-                            repeated.append(word)
-                        else:
-                            seen.add(word)
+                        elif word not in seen:
+                            seen[word] = hash(matrix[at].tobytes()) if is_table else 0
                             continue
+                        elif not is_table:
+                            repeated.append(word)
+                        elif seen[word] != hash(matrix[at].tobytes()):
+                            report(places[at], f"{quote(word)} has another vector in an earlier row. Keep one.")
                         keep[at] = False
                     if keep.any():
                         yield [word for word, kept in zip(words, keep, strict=True) if kept], matrix[keep]
