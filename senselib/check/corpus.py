@@ -9,7 +9,7 @@ from senselib.check.wording import Result
 from senselib.maths.alignment import LEAST_SHARED_WORDS
 from senselib.plan import Plan, refusals
 from senselib.plan.inputs import CorpusFiles
-from senselib.readers.corpus.survey import Survey
+from senselib.readers.corpus.survey import Survey, label_problems
 from senselib.text.analyzer import Analyzer, Words, analyzer_keys
 
 _VOCABULARY_GROWTH = 0.6  # Heaps' exponent, which fits English Wikipedia
@@ -51,6 +51,7 @@ def check_corpus(plan: Plan, files: CorpusFiles, survey: Survey, senses: pa.Tabl
     if frequent < refusals.LEAST_WORDS and (len(counts) < refusals.LEAST_WORDS or not plan.rare_words_will_do):
         refused.append(refusals.too_few_words(facts["tokens"], frequent, least))
     elif settings.topics.count:
+        result["problems"] += label_problems(survey.topics)
         if plan.options.topic_column and (problem := refusals.unusable_labels(len(survey.topics))):
             refused.append(problem)
         elif problem := _topics_problem(plan, words, counts, scale):

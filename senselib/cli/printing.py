@@ -100,6 +100,10 @@ def _cell(value: Any) -> str:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else printable(str(value))
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def printable(text: str) -> str:
     """With control characters spelt out, so that users' text cannot steer the terminal or break a table."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

@@ -7,7 +7,7 @@ import pytest
 from senselib.errors import InputError
 from senselib.readers import ReadOptions, open_corpus
 from senselib.readers.corpus import pieces
-from senselib.readers.corpus.survey import survey_corpus
+from senselib.readers.corpus.survey import label_problems, survey_corpus
 from senselib.readers.files import streams
 from senselib.storage import Location
 
@@ -150,12 +150,37 @@ def test_backups_and_files_in_flight_are_passed_over_with_a_warning(write, docum
     assert documents(tmp_path / name, column="text") == ["b"]
 
 
-@pytest.mark.parametrize("name", ["a.txt.gz", "a (1).txt", "a - Copy.txt"])
-def test_a_likely_copy_is_reported(write, tmp_path, name):
-    write("a.txt", "a")
-    write(name, "a")
+@pytest.mark.parametrize("name", ["a.txt.gz", "a (1).txt", "a(2).txt.zst", "a - Copy (2).txt", "Copy of a.txt"])
+def test_a_copy_counts_once_and_a_different_file_is_data(write, documents, tmp_path, name):
+    start = "word " * 20_000
+    write("a.txt", start + "a")
+    write(name, start + "a")
+    assert documents(tmp_path, column="id") == ["a.txt:1"]
     (warning,) = opened(tmp_path).warnings
     assert repr(name) in warning and "'a.txt'" in warning
+    write(name, start + "b")
+    assert len(documents(tmp_path)) == 2 and not opened(tmp_path).warnings
+
+
+def test_equal_files_of_other_names_or_folders_are_data(write, documents, tmp_path):
+    for name in ("x/a.txt", "x/b.txt", "y/a (1).txt"):
+        write(name, "a")
+    assert len(documents(tmp_path)) == 3
+
+
+@pytest.mark.parametrize("form", ["dictionary", "categorical", "prefixes", "tokens"])
+def test_parquet_batches_are_bounded_by_their_decoded_size(write, monkeypatch, form):
+    monkeypatch.setattr(pieces, "BATCH_BYTES", 100_000)
+    texts = ["short"] * 3000 + ["long " * 10_000] * 300
+    column = {"categorical": pa.array(texts).dictionary_encode(), "tokens": [[text] for text in texts]}.get(form, texts)
+    encoding = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"} if form == "prefixes" else {}
+    (piece,) = opened(write("a.parquet", {"text": column}, **encoding)).pieces()
+    batches = list(piece.read())
+    assert pa.Table.from_batches(batches)["id"].to_pylist() == [f"a.parquet:{row}" for row in range(1, 3301)]
+    sizes = sorted(batch.nbytes for batch in batches)
+    assert sizes[-1] < 33 * 50_000  # a step of 32 rows may meet the long texts unprepared
+    assert sizes[-3] < 110_000
+    assert len(batches[0]) > 1000
 
 
 @pytest.mark.parametrize("late", ["007", 7.0, True, 2**40])
@@ -178,11 +203,25 @@ def test_a_late_file_keeps_its_own_ids_and_format(write, documents, tmp_path, su
 def test_a_survey_reports_ids_and_labels_that_will_confuse(write):
     rows = zip([1, 1, None, None, 2], ["music", " Music", "\xe9t\xe9", "e\u0301te\u0301", "film"], strict=True)
     path = write("a.jsonl", "".join(json.dumps({"id": id, "text": "a", "area": area}) + "\n" for id, area in rows))
-    missing, repeated, *labels = survey_corpus(opened(path, topic_column="area")).warnings
+    survey = survey_corpus(opened(path, topic_column="area"))
+    (missing, repeated), labels = survey.warnings, label_problems(survey.topics)
     assert "2 documents have no id" in missing and "the ids 1." in repeated
     assert len(labels) == 2 and "' Music', 'music'" in labels[0]
     path = write("b.jsonl", '{"id": "x", "text": "a"}\n{"text": "a"}')
     assert "1 records lack the id" in survey_corpus(opened(path)).warnings[0]
+
+
+def test_check_refuses_topic_labels_that_may_be_one(write, cli):
+    text = " ".join(f"word{letter}{other}" for letter in "abcdefghij" for other in "abcdefghij")
+    path = write("a.csv", "text,area\n" + f"{text},Music\n{text},music\n{text},film\n" * 20)
+    status, out, _ = cli("check", "--corpus", path, "--topic-column", "area")
+    assert status == 2 and "'Music', 'music' differ only by" in out
+
+
+def test_a_file_name_cannot_steer_the_terminal(write, cli, tmp_path):
+    write("docs/a\x1b[2J.jsonl", "not JSON")
+    status, _, errors = cli("build", "--corpus", tmp_path / "docs", "--out", tmp_path / "model")
+    assert status == 2 and "a\\x1b[2J.jsonl" in errors and "\x1b" not in errors
 
 
 def test_lines_are_counted_only_for_ids(write, monkeypatch):

@@ -15,7 +15,7 @@ from senselib.model.schema import TABLES, VECTOR
 from senselib.pipeline.corpus.vocabulary import drawn, joined, read_passages, read_vocabulary
 from senselib.pipeline.runtime.tables import Batches, run_on_all
 from senselib.plan.refusals import TooLittleText, unusable_labels
-from senselib.readers.corpus.survey import label_warnings
+from senselib.readers.corpus.survey import label_problems
 from senselib.settings import MOST_TOPICS
 from senselib.storage import Location
 from senselib.stored.tables import read_here, write_here
@@ -69,8 +69,7 @@ def fit_topics(
             f"A sample of at most {sample_tokens} tokens has fewer documents than there are topics. Give more text, "
             "lower topics.count, or raise topics.sample_tokens."
         )
-    warnings = label_warnings(sorted(sizes))
-    return {"topics": count or len(labels), "labels": labels, "words": vocabulary["words"], "warnings": warnings}
+    return {"topics": count or len(labels), "labels": labels, "words": vocabulary["words"]}
 
 
 def _known_topics(previous: Stage, words: pa.Array, count: int) -> np.ndarray:
@@ -85,7 +84,7 @@ def _known_topics(previous: Stage, words: pa.Array, count: int) -> np.ndarray:
 
 def _label_sizes(passages: DataFrame) -> dict[str, int]:
     sizes = passages.where("label is not null").groupBy("label").sum("size").limit(MOST_TOPICS + 1).collect()
-    if problem := unusable_labels(len(sizes)):
+    if problem := unusable_labels(len(sizes)) or "\n".join(label_problems(label for label, _ in sizes)):
         raise InputError(problem)
     return dict(sizes)
 

@@ -13,6 +13,8 @@ from senselib.readers.files.streams import Span, open_bytes
 from senselib.readers.options import ReadOptions
 from senselib.storage import Location
 
+ROW_BYTES = 50  # counted for each row, so that a run of empty texts also fills a batch
+
 
 @dataclass(frozen=True)
 class Extent:

@@ -8,19 +8,22 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from senselib.errors import InputError
-from senselib.readers.corpus.extent import Extent, choose_columns, folder_columns
+from senselib.readers.corpus.extent import ROW_BYTES, Extent, choose_columns, folder_columns
 from senselib.readers.files.listing import DataFile
 from senselib.readers.files.streams import bad_bytes_problem, decode, has_bad_bytes, open_parquet
 from senselib.readers.problems import Problems
 from senselib.storage import Location
 
-_MOST_ROWS = 4096  # in a batch, since dictionary encoding hides the size of repeated texts
+_STEP_ROWS = 32  # decoded at a time
+_DICTIONARY_BYTES_A_ROW = 2**14
 
 
 def stored_columns(file: DataFile, parquet: pq.ParquetFile) -> dict[str, pa.Field]:
     """By the name that the user knows, which in a Delta table may not be the stored one."""
-    names = file.delta.names if file.delta else {name: name for name in parquet.schema_arrow.names}
-    return {names[field.name]: field for field in parquet.schema_arrow if field.name in names}
+    if not file.delta:
+        return {field.name: field for field in parquet.schema_arrow}
+    names = {stored.lower(): name for stored, name in file.delta.names.items()}  # Spark matches them in any case
+    return {names[field.name.lower()]: field for field in parquet.schema_arrow if field.name.lower() in names}
 
 
 def parquet_batches(piece: Extent, batch_bytes: int) -> Iterator[pa.RecordBatch]:
@@ -29,11 +32,8 @@ def parquet_batches(piece: Extent, batch_bytes: int) -> Iterator[pa.RecordBatch]
         own, metadata = stored_columns(file, parquet), parquet.metadata
         names = choose_columns(file, own, piece.options)
         groups = range(*piece.span or (0, metadata.num_row_groups))
-        stored = sum(metadata.row_group(group).total_byte_size for group in groups)
-        rows = sum(metadata.row_group(group).num_rows for group in groups)
-        batch_rows = min(max(rows * batch_bytes // max(stored, 1), 1), _MOST_ROWS)
         done = 0
-        for batch in parquet.iter_batches(batch_rows, groups, [own[n].name for n in own if n in names], False):
+        for batch in _bounded_batches(parquet, groups, [own[n].name for n in own if n in names], batch_bytes):
             numbers = np.arange(len(batch)) + done + 1
             done += len(batch)
             if file.delta and file.delta.deleted is not None:
@@ -53,6 +53,28 @@ def parquet_batches(piece: Extent, batch_bytes: int) -> Iterator[pa.RecordBatch]
                 columns = [pc.if_else(skipped, pa.scalar(None, column.type), column) for column in columns]
             if len(batch):
                 yield pa.record_batch([*columns, skipped], schema=piece.schema)
+
+
+def _bounded_batches(
+    parquet: pq.ParquetFile, groups: range, columns: list[str], batch_bytes: int
+) -> Iterator[pa.RecordBatch]:
+    """Parquet stores a repeated text once, so only decoding shows a row's size. A few are decoded at a time."""
+    held, size = list[pa.RecordBatch](), 0
+    for step in parquet.iter_batches(1, groups, columns, use_threads=False):
+        # Each step copies the dictionary of a categorical column, so a large one needs longer steps.
+        most = max(_STEP_ROWS, step.get_total_buffer_size() // _DICTIONARY_BYTES_A_ROW)
+        for at, kind in enumerate(step.schema.types):
+            if pa.types.is_dictionary(kind):
+                step = step.set_column(at, step.schema.names[at], step[at].dictionary_decode())
+        step_bytes = step.get_total_buffer_size() + ROW_BYTES * len(step)
+        parquet.reader.set_batch_size(min(max(batch_bytes * len(step) // step_bytes, 1), most))
+        if held and size + step_bytes > batch_bytes:
+            yield from pa.Table.from_batches(held).combine_chunks().to_batches()
+            held, size = [], 0
+        held.append(step)
+        size += step_bytes
+    if held:
+        yield from pa.Table.from_batches(held).combine_chunks().to_batches()
 
 
 def _cast(file: Location, name: str | None, column: pa.Array, kind: pa.DataType) -> pa.Array:

@@ -94,17 +94,18 @@ def survey_corpus(corpus: Corpus, readers: Sequence[Reader] = (), numbered: bool
     total = sum(piece.size for piece in pieces)
     survey.share = read / total if total else 1.0
     of_files = [warning for warning in dict.fromkeys(survey.warnings) if warning not in corpus.warnings]
-    survey.warnings = [*of_files[:MAX_LISTED_PROBLEMS], *survey.id_warnings(), *label_warnings(survey.topics)]
+    survey.warnings = [*of_files[:MAX_LISTED_PROBLEMS], *survey.id_warnings()]
     return survey
 
 
-def label_warnings(labels: Iterable[str]) -> list[str]:
-    """For topic labels that differ only by spaces, case or Unicode form, which may be on purpose."""
+def label_problems(labels: Iterable[str]) -> list[str]:
+    """Topic labels that differ only by spaces, case or Unicode form may be one topic or, like IT and it, two."""
     spellings = defaultdict(list)
     for label in sorted(labels):
         spellings[" ".join(unicodedata.normalize("NFKC", label).casefold().split())].append(label)
     alike = [", ".join(map(ascii, group[:5])) for group in spellings.values() if len(group) > 1]
-    return [f"The labels {group} are separate topics. If they are one, spell them alike." for group in alike[:5]]
+    remedy = "If they are one topic, spell them alike. If not, rename one."
+    return [f"--topic-column: {group} differ only by spaces, case or Unicode form. {remedy}" for group in alike[:5]]
 
 
 def _read(piece: Piece, survey: Survey, budget: int) -> float:

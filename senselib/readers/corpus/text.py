@@ -6,13 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from senselib.readers.corpus.extent import Extent, choose_columns, folder_columns
+from senselib.readers.corpus.extent import ROW_BYTES, Extent, choose_columns, folder_columns
 from senselib.readers.corpus.records import read_records
 from senselib.readers.files.columns import find_column
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
 
-_ROW_BYTES = 50  # so that a run of empty texts also fills a batch
 _SKIPPED = (None, None, None, True)
 
 
@@ -21,7 +20,7 @@ def text_batches(piece: Extent, batch_bytes: int, warnings: list[str]) -> Iterat
     size = 0
     for row in _rows(piece, warnings):
         rows.append(row)
-        size += _ROW_BYTES + len(row[1] or "") * (8 if isinstance(row[1], list) else 1)
+        size += ROW_BYTES + len(row[1] or "") * (8 if isinstance(row[1], list) else 1)
         if size >= batch_bytes:
             yield pa.record_batch(list(zip(*rows, strict=True)), schema=piece.schema)
             rows, size = [], 0
