@@ -120,7 +120,7 @@ def test_too_many_senses_of_a_lemma(write, network, tmp_path, monkeypatch):
 
 
 def test_a_taxonomy_has_a_sense_for_each_place_of_a_term(write, network, edges):
-    read = network(write("t.csv", 'Our terms\nTerm,Parent,Synonyms\nBat,Gear,"club, stick"\nbat,animals\nAnimals\n'))
+    read = network(write("t.csv", "Our terms\nTerm,Parent,Synonyms\nBat,Gear,club|stick\nbat,animals\nAnimals\n"))
     assert read.lemma_sizes == {"bat": 2, "club": 1, "stick": 1, "animals": 1, "gear": 1}
     assert [edge[1:] for edge in edges(read) if edge[0].endswith("#bat")] == [
         ("animals#animals", "hypernym"),
