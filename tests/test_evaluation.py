@@ -111,6 +111,22 @@ def test_wsd_beside_the_first_sense_held_out_and_from_raw_text(evaluate, tmp_pat
     assert evaluate("wsd", files, "raw_text").query("set == 'held out'")["score"].tolist() == [66.7, 80]
 
 
+def test_wsd_writes_nothing_unasked(evaluate, cli, stored, tmp_path, monkeypatch):
+    evaluate("wsd", wsd_set("s", MUSIC))
+    monkeypatch.chdir(tmp_path)
+    before = set(tmp_path.rglob("*"))
+    assert cli("evaluate", "wsd", stored, "--data", "data")[0] == 0
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_the_frameworks_joined_set_is_neither_counted_twice_nor_held_out_whole(evaluate):
+    joined = wsd_set("ALL", MUSIC, STONE)
+    joined["ALL.data.xml"] = joined["ALL.data.xml"].replace('id="1"', 'id="semeval2007.1"')
+    joined["ALL.gold.key.txt"] = joined["ALL.gold.key.txt"].replace("1 ", "semeval2007.1 ")
+    for files in (joined, wsd_set("s", MUSIC) | wsd_set("semeval2007", STONE)):
+        assert [evaluate("wsd", files, table).loc[0, "items"] for table in ("results", "held_out")] == [2, 1]
+
+
 def test_wsd_on_lemmas_that_the_model_lacks(evaluate):
     assert evaluate("wsd", wsd_set("s", ("a", "x", "x", "x.1"))).loc[0, ["score", "coverage"]].tolist() == [0, 0]
 
@@ -157,6 +173,22 @@ def test_wordsim_compares_the_nearest_senses(evaluate, stored):
 def test_word_pairs_as_a_spreadsheet_saves_them(tmp_path, text):
     (tmp_path / "combined.csv").write_bytes(text.encode())
     assert list(datasets.word_pairs(Location.of(tmp_path))) == [("WordSim-353", [("jazz", "Apollo 13", 6.5)])]
+
+
+@pytest.mark.parametrize("first", ["jazz,rock,n/a", "#jazz,rock,5", "# jazz rock 5"])
+def test_a_first_pair_is_not_taken_for_a_header_or_a_comment(tmp_path, first):
+    (tmp_path / "combined.csv").write_text(f"{first}\na,b,1\n")
+    with pytest.raises(InputError, match=f"line 1: '{first}'"):
+        list(datasets.word_pairs(Location.of(tmp_path)))
+
+
+def test_a_comment_is_not_taken_for_a_pair(tmp_path):
+    (tmp_path / "combined.csv").write_text("# WordSim 353\na,b,1\n")
+    assert list(datasets.word_pairs(Location.of(tmp_path))) == [("WordSim-353", [("a", "b", 1)])]
+
+
+def test_two_copies_of_a_benchmark_are_refused(evaluate):
+    assert "has both" in evaluate("wordsim", {"old/combined.csv": "a,b,1", "new/combined.csv": "a,b,2"})
 
 
 def test_a_pair_without_a_score_is_named(evaluate):

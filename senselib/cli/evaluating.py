@@ -27,7 +27,7 @@ def evaluate(
     leave_out: Annotated[
         str | None, Option(help="For links: a file of concept ids, one a line, to leave out of the score.")
     ] = None,
-    keys: Annotated[str | None, Option(help="For wsd: the folder to write key files to. Default: wsd-keys.")] = None,
+    keys: Annotated[str | None, Option(help="For wsd: a folder to write the answers to, as key files.")] = None,
     as_json: o.Json = False,
     *,
     reading: ReadOptions,
@@ -45,7 +45,7 @@ def evaluate(
         paths, left_out = list(map(Location.of, corpus or ())), Location.of(leave_out) if leave_out else None
         tables = evaluation.links(parts, Location.of(data), paths, reading, left_out)
     else:
-        tables = evaluation.evaluate(task, parts, Location.of(data), Location.of(keys or "wsd-keys"))
+        tables = evaluation.evaluate(task, parts, Location.of(data), Location.of(keys) if keys else None)
 
     if as_json:
         print_json({"task": task, "model_id": parts.folder.manifest["model_id"]} | tables)

@@ -7,6 +7,7 @@ import tarfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import TypeVar
 
 from lxml import etree
@@ -66,24 +67,39 @@ def _find(data: Location, pattern: str, example: str) -> list[Location]:
     raise InputError(f"--data {data} has no file like {example}. Give the benchmark's folder, as published.")
 
 
-def _parse(file: Location, parse: Callable[[str], Item], layout: str, header: bool = False) -> list[Item]:
+def _one(data: Location, pattern: str, example: str) -> Location:
+    """Files in one folder are taken for one set, as WordSim-353's combined.csv and combined.tab are."""
+    first, *others = _find(data, pattern, example)
+    if rival := next((file for file in others if file.parent != first.parent), None):
+        raise InputError(f"--data {data} has both {first} and {rival}. Give the folder of the one to score.")
+    return first
+
+
+def _parse(file: Location, parse: Callable[[str], Item], layout: str, header: str | None = None) -> list[Item]:
+    """Above the first item there may be comments, which start with #, and a line that starts as `header` does."""
+
+    def is_heading(number: int, line: str) -> bool:
+        if not line.startswith("#"):
+            return bool(header and re.match(header, line, re.IGNORECASE))
+        try:
+            parse(line.lstrip("# "))
+        except (ValueError, LookupError):
+            return True
+        raise InputError(f"{file}, line {number}: {quote(line)} may be an item or a comment. Remove the # or the line.")
+
     lines = ((number, line) for number, line in read_lines(file, _UTF8) if re.search(r"[^\s,;]", line))
-    return _parse_rows(file, lines, parse, layout, header)
+    return _parse_rows(file, dropwhile(lambda numbered: is_heading(*numbered), lines), parse, layout)
 
 
 def _parse_rows(
-    file: Location, rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Item], layout: str, header: bool = False
+    file: Location, rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Item], layout: str
 ) -> list[Item]:
-    """Above the first item there may be comments, which start with #, and one `header`. Below it all is data."""
     items: list[Item] = []
     for number, row in rows:
         try:
             items.append(parse(row))
         except (ValueError, LookupError) as error:
-            comment = str(row).startswith("#")
-            if items or not (header or comment):
-                raise InputError(f"{file}, line {number}: {quote(row)} is not {layout}.") from error
-            header = header and comment
+            raise InputError(f"{file}, line {number}: {quote(row)} is not {layout}.") from error
     if not items:
         raise InputError(f"{file} has no lines of {layout}.")
     return items
@@ -104,7 +120,7 @@ def scws(data: Location) -> list[Pair]:
         fields = line.split("\t")
         return Pair(occurrence(fields[5]), occurrence(fields[6]), _rating(fields[7]), int(fields[0]))
 
-    file = data if data.exists() and not data.is_folder() else _find(data, r"ratings\.txt", "ratings.txt")[0]
+    file = data if data.exists() and not data.is_folder() else _one(data, r"ratings\.txt", "ratings.txt")
     return _parse(file, pair, "SCWS's id, two words, two contexts with <b> marks and rating, parted by tabs")
 
 
@@ -116,7 +132,7 @@ def wic(data: Location, split: str) -> list[Pair]:
             raise IndexError(places)
         return a, b
 
-    texts, labels = (_find(data, rf"{split}\.{kind}\.txt", f"{split}.{kind}.txt")[0] for kind in ("data", "gold"))
+    texts, labels = (_one(data, rf"{split}\.{kind}\.txt", f"{split}.{kind}.txt") for kind in ("data", "gold"))
     pairs = _parse(texts, uses, "WiC's word, part of speech, positions and two sentences, parted by tabs")
     gold = _parse(labels, lambda line: {"T": 1, "F": 0}[line.strip().upper()], "T or F")
     if len(pairs) != len(gold):
@@ -127,11 +143,11 @@ def wic(data: Location, split: str) -> list[Pair]:
 def word_pairs(data: Location) -> Iterator[tuple[str, list[tuple[str, str, float]]]]:
     _find(data, "|".join(pattern for pattern, _ in _WORD_PAIRS.values()), "combined.tab, SimLex-999.txt or MEN's")
     for name, (pattern, column) in _WORD_PAIRS.items():
-        for file in _matching(data, pattern)[:1]:
-            yield name, _word_pairs(file, column, header=name != "MEN")
+        if _matching(data, pattern):
+            yield name, _word_pairs(_one(data, pattern, name), column)
 
 
-def _word_pairs(file: Location, column: int, header: bool) -> list[tuple[str, str, float]]:
+def _word_pairs(file: Location, column: int) -> list[tuple[str, str, float]]:
     def pair(cells: list[str] | str) -> tuple[str, str, float]:
         if isinstance(cells, str) or not (cells[0].strip() and cells[1].strip()):
             raise ValueError(cells)
@@ -141,7 +157,7 @@ def _word_pairs(file: Location, column: int, header: bool) -> list[tuple[str, st
     if sheet.found:
         return _parse_rows(file, sheet.rows(), pair, layout)
     # A comma between digits is a decimal mark.
-    return _parse(file, lambda line: pair(re.split(r"[\s;]+|(?<!\d),\s*", line.strip())), layout, header)
+    return _parse(file, lambda line: pair(re.split(r"[\s;]+|(?<!\d),\s*", line.strip())), layout, r"\W*word[ _]?1")
 
 
 def paraphrases(data: Location, split: str) -> list[tuple[int, str, str]]:
@@ -149,15 +165,21 @@ def paraphrases(data: Location, split: str) -> list[tuple[int, str, str]]:
         label, _, _, a, b = line.split("\t")
         return int(label), a, b
 
-    (file, *_) = _find(data, rf"msr_paraphrase_{split}\.txt", f"msr_paraphrase_{split}.txt")
-    return _parse(file, pair, "a label, two ids and two sentences, parted by tabs", header=True)
+    file = _one(data, rf"msr_paraphrase_{split}\.txt", f"msr_paraphrase_{split}.txt")
+    return _parse(file, pair, "a label, two ids and two sentences, parted by tabs", header="quality")
 
 
 def wsd_sets(data: Location) -> Iterator[tuple[str, list[Instance]]]:
-    for file in _find(data, r".+\.data\.xml", "senseval2.data.xml"):
-        name = file.name.removesuffix(".data.xml")
+    names = dict.fromkeys(
+        file.name[: -len(".data.xml")] for file in _find(data, r".+\.data\.xml", "senseval2.data.xml")
+    )
+    # The framework's ALL repeats the sets that lie beside it.
+    for name in [name for name in names if name != "ALL"] or names:
+        file = _one(data, re.escape(f"{name}.data.xml"), name)
         (key_file,) = _find(file.parent / f"{name}.gold.key.txt", ".*", f"{name}.gold.key.txt")
-        gold = {first: set(rest) for first, *rest in _parse(key_file, str.split, "an id and sense keys")}
+        gold: dict[str, set[str]] = {}
+        for instance, *senses in (line.split() for _, line in read_lines(key_file, _UTF8)):
+            gold.setdefault(instance, set()).update(senses)
         try:
             instances = []
             for text in etree.fromstring(file.read_bytes(), _XML).iter("text"):

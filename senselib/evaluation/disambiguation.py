@@ -31,7 +31,8 @@ def wsd(parts: Parts, data: Location, keys: Location | None = None) -> Results:
             write_keys(keys, name, sets[-1].set_index("id")["answer"].dropna().to_dict())
 
     table = pd.concat(sets)
-    held_out = table[table["set"] != TUNING_SET]
+    # In the framework's ALL, an id starts with the name of its set.
+    held_out = table[(table["set"] != TUNING_SET) & ~table["id"].str.startswith(f"{TUNING_SET}.")]
     together = [("held out", held_out)] if len(held_out) else []
     notes = [
         "F1, given each lemma, part of speech and span; an instance without candidates counts as wrong.",

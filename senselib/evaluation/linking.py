@@ -14,6 +14,7 @@ from senselib.evaluation.dictionary import Dictionary
 from senselib.evaluation.scoring import Results, Row, calibration_error, compare, percent, ratio
 from senselib.model.linking import link
 from senselib.model.parts import Parts
+from senselib.model.pins import Pins
 from senselib.model.rows import open_for_model
 from senselib.model.schema import NETWORK
 from senselib.readers import Corpus, ReadOptions
@@ -58,6 +59,8 @@ def links(
         results["notes"].append(
             f"Left out: {len(gold) - len(kept[0]):,} labelled and {len(ours) - len(kept[1]):,} linked mentions."
         )
+    if taught := np.count_nonzero(Pins(parts.folder).of(texts).at(*kept[0][_SPAN].to_numpy().T) >= 0):
+        results["notes"].append(f"No fair test: the model obeys its own examples at {taught:,} of these mentions.")
     if unknown := sorted(set(kept[0]["concept_id"]) - {"", *labels["concept_id"]}):
         results["notes"].append(f"The model lacks the labelled concepts {some(unknown)}, which count as errors.")
     return results
