@@ -11,10 +11,12 @@ import pytest
 
 from senselib.maths.choosing import most_settling, thinned
 from senselib.model import reviewing
+from senselib.model.deciding import Answers, settle
 from senselib.model.describing import describe_concept, describe_word, similar_words
 from senselib.model.explaining import explain
 from senselib.model.linking import link
 from senselib.model.parts import Parts
+from senselib.model.pins import Pinned
 from senselib.model.weights import FORMAT_1
 from senselib.readers import ReadOptions, open_corpus
 from senselib.readers.examples import check_examples, read_examples
@@ -73,6 +75,11 @@ def test_a_sheet_is_examples_as_written_and_as_a_workbook(cli, stored, tmp_path)
     assert {row["id"] for row in rows} == {f"'{name}" for name in names[:-1]} | {"7"}
     assert "C" not in {row["token"] for row in rows}
 
+    assert not len(read_examples(Location.of(sheet), ReadOptions()).table)
+    assert {(row["concept_id"], row["label"]) for row in rows} > {("stone", "rock"), ("jazz", "jazz")}
+
+    rows = [row | {"verdict": "yes"} for row in rows]
+    pd.DataFrame(rows).to_csv(sheet, index=False)
     book = openpyxl.Workbook()
     for row in [rows[0].keys(), *(row.values() for row in rows)]:
         book.active.append([int(cell) if cell.isdigit() else cell for cell in row])
@@ -124,6 +131,22 @@ def test_the_sample_and_the_pool_are_bounded(stored, tmp_path, monkeypatch):
     assert in_groups == pytest.approx(totals)
     for mention in reviewing.worth_reviewing(parts, sample.texts, sample.topics, 30):
         assert mention.token in {sense[1] for sense in planted.SENSES}
+
+
+@pytest.mark.parametrize(
+    ("examples", "expected"),
+    [
+        ([(0, 9, 1, True), (5, 9, 2, True)], [(0, 9, 1), (5, 9, 2), (10, 14, 0)]),
+        ([(0, 9, 1, True), (5, 12, 2, True)], [(0, 9, 1), (5, 12, 2)]),
+        ([(0, 14, -1, True), (0, 4, 2, True)], [(0, 14, -1), (0, 4, 2)]),
+        ([(0, 9, -1, False)], [(0, 4, 0), (5, 9, 0), (10, 14, 0)]),
+    ],
+)
+def test_examples_that_overlap_all_stand(stored, examples, expected):
+    matches = Parts.open(stored).terms.find(["rock jazz drum"])
+    pinned = Pinned(np.zeros(len(examples), int), *map(np.array, zip(*examples, strict=True)), np.arange(len(examples)))
+    decided = settle(matches, Answers(np.zeros(3, int), np.ones(3), np.zeros(3)), pinned)
+    assert list(zip(decided.start, decided.end, decided.answers.sense, strict=True)) == expected
 
 
 @pytest.mark.parametrize("source", ["network", "topics"])

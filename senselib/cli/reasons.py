@@ -58,7 +58,7 @@ def explanation(shown: dict[str, Any]) -> str:
     else:
         lines.append("link: no row")
     if not tagged:
-        lines += ["", "tag: no row, since it tags only words with several senses"]
+        lines += ["", "tag: no row, since it tags only words with several senses that no example labels as none"]
     else:
         span = "" if tagged["token"] == first["token"] else f', for "{tagged["token"]}"'
         lines += ["", f"tag: {tagged['sense_id']}, {tagged['probability']:.3f}{span}"]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from senselib.readers import Corpus
     from senselib.stored.sheets import Cell
 
-_SHEET = ["id", "start", "end", "token", "context", "concept_id", "probability", "candidates"]
+_SHEET = ["id", "start", "end", "token", "context", "concept_id", "label", "verdict", "probability", "candidates"]
 _MOST_ROWS = 10_000
 # A spreadsheet's cell holds 32,767 characters.
 _SIDE, _CANDIDATES, _MEANING = 400, 100, 120
@@ -117,6 +117,7 @@ def review(
     from senselib.model.parts import Parts
     from senselib.model.reviewing import sample_corpus, worth_reviewing
     from senselib.model.schema import NETWORK
+    from senselib.readers.verdicts import SAID
     from senselib.stored.sheets import check_sheet, write_sheet
 
     if not corpus:
@@ -131,26 +132,28 @@ def review(
     documents = f"{'' if sample.whole else 'a sample of '}{len(sample.ids):,} documents"
     if not mentions:
         return print(f"Wrote nothing: there is no unlabelled mention in {documents}.")
-    write_sheet(sheet, _SHEET, (_row(sample.ids[mention.row], mention) for mention in mentions), False)
+    write_sheet(sheet, [*_SHEET, SAID], (_row(sample.ids[mention.row], mention) for mention in mentions), False)
     print(
         f"Wrote {len(mentions):,} mentions from {documents} to {out}, the most useful first.\n"
-        "Correct concept_id where it is wrong, and empty it where none of the concepts is meant.\n"
-        "A row with no probability is a term that the taxonomy lacks: fill in concept_id if it names a concept.\n"
-        "A row left as it is confirms the model's guess, so delete the rows that you do not check.\n"
+        "Under verdict, write yes if the answer is right, none if no concept is meant, or the right id or label.\n"
+        "A row with no probability is a term that the taxonomy lacks: give the id if it names a concept.\n"
+        "A row that you leave as it is teaches nothing.\n"
         f"Then build again, adding: --examples {out} --overwrite"
     )
 
 
 def _row(document: str, mention: "Doubtful") -> list["Cell"]:
     from senselib.readers.files.guarding import guarded
+    from senselib.readers.verdicts import said
 
     candidates = []
     for candidate in mention.candidates[:_CANDIDATES]:
         meaning = short(": ".join(filter(None, [candidate.label, candidate.gloss])), _MEANING)
-        chance = "perhaps" if candidate.probability is None else f"{candidate.probability:.2f}"
+        chance = "maybe" if candidate.probability is None else f"{candidate.probability:.0%}"
         candidates.append(f"{candidate.concept_id} ({chance}) {meaning}")
     if mention.none:
-        candidates.append(f"empty ({mention.none:.2f}) none of these")
+        candidates.append(f"none ({mention.none:.0%}) none of these")
+    label = printable(short(mention.candidates[0].label, _MEANING)) if mention.concept_id else "none"
     return [
         guarded(document),
         mention.start,
@@ -158,8 +161,11 @@ def _row(document: str, mention: "Doubtful") -> list["Cell"]:
         guarded(mention.token),
         printable(f"{mention.before[-_SIDE:]}[[{mention.token}]]{mention.after[:_SIDE]}".strip()),
         mention.concept_id and guarded(mention.concept_id),
+        guarded(label),
+        None,
         mention.probability and round(mention.probability, 2),
         printable(" | ".join(candidates)),
+        said(mention.concept_id, label),
     ]
 
 

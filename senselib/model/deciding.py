@@ -9,8 +9,7 @@ from senselib.model.mentions import Mentions
 from senselib.model.pins import Pinned
 from senselib.model.scoring import Evidence, score
 from senselib.text.finding import Matches, longest
-
-_REFUSED, _ACCEPTED, _LABELLED_NONE, _LABELLED = range(4)  # of two that overlap, the higher stands
+from senselib.text.finding.matches import place
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Answers:
 
 @dataclass(frozen=True)
 class Decided:
-    """Mentions that do not overlap, in order."""
+    """Mentions in order, the longer first. Only those that examples label may overlap."""
 
     text: np.ndarray
     start: np.ndarray
@@ -80,8 +79,17 @@ def settle(matches: Matches, answers: Answers, pinned: Pinned) -> Decided:
     text, start, end = (np.append(vars(matches)[name], vars(pinned)[name][listed]) for name in ("text", "start", "end"))
     match = np.append(np.where(pin[source] < 0, source, -1), np.full(len(listed), -1))
 
-    ranks = np.where(answers.refused, _REFUSED, _ACCEPTED)
-    ranks[len(matches) :] = np.where(pinned.sense[listed] < 0, _LABELLED_NONE, _LABELLED)
-    standing = np.flatnonzero(longest(text, start, end, ranks))
-    standing = standing[np.lexsort((start[standing], text[standing]))]
+    # Every example stands. Of the matches that touch none, one that is accepted goes before one that is refused.
+    free = np.flatnonzero(~_overlapping(matches, pinned, listed))
+    kept = longest(text[free], start[free], end[free], ~answers.refused[free])
+    standing = np.append(free[kept], np.arange(len(matches), len(text)))
+    standing = standing[np.lexsort((-end[standing], start[standing], text[standing]))]
     return Decided(text[standing], start[standing], end[standing], answers.take(standing), match[standing])
+
+
+def _overlapping(matches: Matches, pinned: Pinned, which: np.ndarray) -> np.ndarray:
+    """Whether each match shares a character with one of these examples."""
+    starts, ends = (place(pinned.text[which], side[which]) for side in (pinned.start, pinned.end))
+    order = np.argsort(starts)
+    reach = np.append(-1, np.maximum.accumulate(ends[order]))  # the furthest end of the first so many
+    return reach[np.searchsorted(starts[order], place(matches.text, matches.end))] > place(matches.text, matches.start)

@@ -87,6 +87,7 @@ def _linked(parts: Parts, text: str, topic: str | None, offset: int) -> Explanat
     if not len(here := np.flatnonzero((decided.start <= offset) & (offset < decided.end))):
         return None
 
+    here = here[-1:]  # of examples that overlap, the inner one, since other offsets lead to the outer
     start, end, answer = int(decided.start[here[0]]), int(decided.end[here[0]]), decided.answers.take(here)
     sense = pa.array(answer.sense, mask=answer.refused)
     found = _placed(text, start, end) | {
@@ -116,8 +117,7 @@ def _tagged(parts: Parts, text: str, topic: str | None, offset: int, name: str |
     found = _placed(text, row["start"], row["end"]) | {
         key: row[key] for key in ("concept_id", "sense_id", "probability")
     }
-    # A tag always has a sense, so it does not obey "none".
-    found |= {"example": example if example and example["concept_id"] else None, "long_form": None}
+    found |= {"example": example, "long_form": None}
 
     part = [part for group in in_parts([text]) for part in group if part.start <= offset][-1]
     mentions = source.mentions(parts.space.every_word(parts.space.read([part.text], [topic])), least=2)

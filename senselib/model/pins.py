@@ -22,7 +22,7 @@ class Pinned:
     start: np.ndarray
     end: np.ndarray
     sense: np.ndarray  # or -1 for none
-    listed: np.ndarray  # else it is none only because complete examples leave it out
+    listed: np.ndarray  # else it is a none that holds only for a match of its very span, and hides no other
     row: np.ndarray  # in `examples`
 
     def at(self, text: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:

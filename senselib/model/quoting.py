@@ -11,11 +11,11 @@ import numpy as np
 from senselib.encoder.passages import passage_of
 from senselib.readers import Corpus
 from senselib.readers.examples import as_ids
+from senselib.readers.offsets import cuts_word
 from senselib.text.analyzer import as_text
 
 _WORDS = 30  # of a sentence, around the mention
 _SPACES = re.compile(r"\s+")
-_MID_WORD = re.compile(r"(?<=[a-z])[a-z]")
 
 _log = logging.getLogger("senselib")
 
@@ -73,4 +73,4 @@ def _fits(text: str, place: Place) -> bool:
     """Another text under the same id would mostly be cut in mid-word."""
     token = text[place.start : place.end]
     is_whole = 0 < len(token.strip()) == place.end - place.start
-    return is_whole and not _MID_WORD.match(text, place.start) and not _MID_WORD.match(text, place.end)
+    return is_whole and not cuts_word(text, place.start) and not cuts_word(text, place.end)

@@ -27,9 +27,9 @@ def tag(
         text = mentions.targets.text
         start, end = mentions.targets.spans.T + shifts[text]
         if pinned is not None:
-            pin = pinned.at(rows[text], start, end)
-            # A tag always has a sense, so "none" cannot be obeyed.
-            answers = answers.obeying(pinned, np.where(np.append(pinned.sense, -1)[pin] >= 0, pin, -1))
+            answers = answers.obeying(pinned, pinned.at(rows[text], start, end))
+            kept = np.flatnonzero(answers.sense >= 0)  # a word that an example labels as none gets no tag
+            answers, text, start, end = answers.take(kept), text[kept], start[kept], end[kept]
         yield span_columns(texts, rows[text], start, end) | {
             "lemma": senses.lemmas.take(answers.sense),
             "sense_id": senses.sense_ids.take(answers.sense),

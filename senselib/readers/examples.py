@@ -1,20 +1,24 @@
 """Tables of labelled mentions: what `build --examples` learns from and `evaluate links` scores against."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column, missing_column
+from senselib.readers.files.delimited import Row
 from senselib.readers.files.guarding import unguarded
 from senselib.readers.files.listing import DataFile, list_files
 from senselib.readers.files.sheets import Sheet
 from senselib.readers.files.streams import is_parquet, open_parquet
+from senselib.readers.offsets import Span, miscounted, span_problem
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
+from senselib.readers.verdicts import SAID, concept_meant, concepts_by_label, has_verdicts, judged
 from senselib.storage import Location
 
 EXAMPLES = pa.schema(
@@ -26,12 +30,16 @@ EXAMPLES = pa.schema(
         "concept_id": pa.string(),  # null for none of the concepts
         "token": pa.string(),
         "place": pa.string(),
+        "verdict": pa.string(),  # as it was written; null if the sheet has no verdicts
+        "reviewed": pa.bool_(),  # its sheet holds chosen mentions, so it is never complete
     }
 )
 _REQUIRED = ("start", "end", "concept_id")
 _LAYOUT = "Examples have the columns id (or text), start, end and concept_id."
 # pandas writes 12.0, and R 1e+05. 12.000 could as well be twelve thousand.
 _OFFSET = re.compile(r"([0-9]{1,9}|[0-9][eE]\+0[0-8])(?:[.,]00?)?")
+# What programs write for a value that they lack, or could not compute.
+_MISSING = re.compile(r"#.*|n/?a|<na>|nan|null|none|\\N", re.IGNORECASE)
 
 Example = dict[str, Any]  # a row of EXAMPLES
 
@@ -46,17 +54,35 @@ class Examples:
 def read_examples(path: Location, options: ReadOptions) -> Examples:
     """Other columns are passed over, so that the output of `link` and a sheet from `review` are examples too."""
     warnings: list[str] = []
-    files, options, rows = list_files(path, warnings), options.for_input("examples"), []
+    files, options, examples, is_empty = list_files(path, warnings), options.for_input("examples"), [], True
     with Problems() as problems:
         for file in files:
-            for place, cells in _rows(file, options, problems, warnings):
-                try:
-                    rows.append(_example(cells) | {"place": place})
-                except ValueError as error:
-                    problems.add(f"{place}: {error}")
-    if not rows:
+            if rows := list(_rows(file, options, problems, warnings)):
+                examples += _examples_of(file.location, rows, problems, warnings)
+                is_empty = False
+    if is_empty:
         raise InputError(f"{path}: holds no examples. {_LAYOUT}")
-    return Examples([file.location for file in files], warnings, pa.Table.from_pylist(rows, EXAMPLES))
+    return Examples([file.location for file in files], warnings, pa.Table.from_pylist(examples, EXAMPLES))
+
+
+def _examples_of(
+    file: Location, rows: list[tuple[str, dict[str, Any]]], problems: Problems, warnings: list[str]
+) -> Iterator[Example]:
+    """Of a sheet with verdicts, only the rows that a person answered."""
+    roles, is_judged, unanswered = rows[0][1].keys(), has_verdicts([cells for _, cells in rows]), 0
+    for place, cells in rows:
+        try:
+            if answered := judged(cells) if is_judged else cells:
+                verdict, reviewed = answered["verdict"] if is_judged else None, is_judged or "candidates" in roles
+                yield _example(answered) | {"place": place, "verdict": verdict, "reviewed": reviewed}
+            else:
+                unanswered += 1
+        except ValueError as error:
+            problems.add(f"{place}: {error}")
+    if unanswered == len(rows) or (unanswered and SAID not in roles):
+        warnings.append(f"{file}: rows with no verdict teach nothing, which is {unanswered:,} of its {len(rows):,}.")
+    if "verdict" in roles and not is_judged:
+        warnings.append(f"{file}: `review` wrote it without verdicts, so every row counts, whatever its verdict.")
 
 
 def as_ids(column: pa.Array | pa.ChunkedArray) -> list[str | None]:
@@ -68,7 +94,9 @@ def as_ids(column: pa.Array | pa.ChunkedArray) -> list[str | None]:
 
 def _choose(file: Location, columns: list[str], options: ReadOptions) -> dict[str, str]:
     """The column of each role that the file has."""
-    chosen = {role: find_column(file, columns, role) for role in (*_REQUIRED, "token")}
+    roles = [*_REQUIRED, "token", SAID, "verdict", "candidates"]
+    chosen = {role: find_column(file, columns, role) for role in roles}
+    chosen["label"] = chosen[SAID] and find_column(file, columns, "label")
     chosen["id"] = find_column(file, columns, options.id_column or "id", "id")
     chosen["text"] = find_column(file, columns, "text", options.text_column)
     for role in _REQUIRED if chosen["text"] else ("id", *_REQUIRED):
@@ -85,16 +113,18 @@ def _rows(
     if is_parquet(location):
         with open_parquet(location) as parquet:
             constants = file.partition_values()
-            chosen = _choose(location, list(dict.fromkeys([*parquet.schema_arrow.names, *constants])), options)
-            table = parquet.read([name for name in parquet.schema_arrow.names if name in chosen.values()])
+            names = [field.name for field in parquet.schema_arrow if not pa.types.is_nested(field.type)]
+            chosen = _choose(location, list(dict.fromkeys([*names, *constants])), options)
+            table = parquet.read([name for name in names if name in chosen.values()])
             columns = {name: [value] * len(table) for name, value in constants.items()}
             columns |= {name: as_ids(table[name]) for name in table.column_names}
         for row in range(len(table)):
             yield f"{location}, row {row + 1}", {role: columns[name][row] for role, name in chosen.items()}
     elif file.size:
-        sheet = Sheet(location, options, [*_REQUIRED, "id", "text"], required=[[name] for name in _REQUIRED])
+        sheet = _SheetOfAnswers(location, options, [*_REQUIRED, "id", "text"], required=[[name] for name in _REQUIRED])
         at = {role: sheet.columns.index(name) for role, name in _choose(location, sheet.columns, options).items()}
-        for number, cells in sheet.rows(pad=True):
+        used = [sheet.columns[column] for role, column in at.items() if role not in ("label", "candidates")]
+        for number, cells in sheet.rows(pad=True, used=used):
             place = f"{location}, line {number}"
             if isinstance(cells, str):
                 problems.add(f"{place}: {cells}")
@@ -103,13 +133,25 @@ def _rows(
         warnings += sheet.warnings
 
 
+class _SheetOfAnswers(Sheet):
+    """Cells may be missing at the end of a row, but not that of `concept_id`, where an empty one is an answer."""
+
+    def _body(self, used: Collection[str | None]) -> Iterator[Row]:
+        answer = self.columns.index(str(find_column(self.file, self.columns, "concept_id")))
+        for number, cells in super()._body(used):
+            if not isinstance(cells, str) and len(cells) <= answer and "".join(cells).strip():
+                yield number, f"ends before concept_id. Add an id or, for none, an empty cell after {self.separator!r}."
+            else:
+                yield number, cells
+
+
 def _as_meant(cell: str, role: str) -> str:
     """Without padding, or the apostrophe that kept a spreadsheet from running it. Offsets count all of a text."""
     return cell if role == "text" else unguarded(cell.strip())
 
 
-def _example(cells: dict[str, Any]) -> Example:
-    example: Example = {role: cell or None for role, cell in cells.items()}
+def _example(cells: Mapping[str, Any]) -> Example:
+    example: Example = {role: cells.get(role) or None for role in ("id", "text", "token", *_REQUIRED)}
     if example.get("id"):
         example["text"] = None
     elif not example.get("text"):
@@ -123,47 +165,85 @@ def _example(cells: dict[str, Any]) -> Example:
     return example
 
 
+def with_concept_ids(
+    examples: Examples, labels: Iterable[tuple[str, str]], obsolete: Collection[str] = frozenset()
+) -> Examples:
+    """With an id in place of each verdict that is a label. `labels` pairs each label of a taxonomy with its concept."""
+    rows, by_label = examples.table.to_pylist(), concepts_by_label(labels)
+    ids = set().union(*by_label.values())
+    with Problems() as problems:
+        for row in rows:
+            concept = row["concept_id"]
+            try:
+                if concept not in ids and concept in obsolete:
+                    raise ValueError(
+                        f"the concept {quote(concept)} is obsolete. Give its successor, or delete the row."
+                    )
+                if row["verdict"]:
+                    row["concept_id"] = concept = concept_meant(row["verdict"], concept, ids, by_label)
+                if concept and concept not in ids and _MISSING.fullmatch(concept):
+                    raise ValueError(
+                        f"concept_id {quote(concept)} looks like a missing value. Give an id, empty the cell if no "
+                        "concept is meant, or delete the row."
+                    )
+            except ValueError as error:
+                problems.add(f"{row['place']}: {error}")
+    return replace(examples, table=pa.Table.from_pylist(rows, EXAMPLES))
+
+
 def example_problem(example: Example, document: str | None, concepts: Container[str] | None) -> str | None:
     """What is wrong with an example, given the text that its id names, if any. None for `concepts` allows all."""
-    text = example["text"] or document
-    start, end, concept, token = (example[name] for name in ("start", "end", "concept_id", "token"))
-    if text is None:
+    if (text := example["text"] or document) is None:
         problem = f"the corpus has no document {quote(example['id'])}. Check --corpus and --id-column"
-        problem += ", or remove the id column if the rows hold their own text."
-    elif concepts is not None and concept is not None and concept not in concepts:
-        problem = f"the taxonomy has no concept {quote(concept)}. Give one of its ids, or no id for none."
-    elif end > len(text):
-        problem = f"end {end} is past the {len(text):,} characters of the text. Offsets count code points, not bytes."
-    elif not text[start:end].strip():
-        problem = f"the text from {start} to {end} is blank. Offsets count code points from 0."
-    elif token is not None and _squeezed(token) != _squeezed(text[start:end]):
-        problem = f"the text from {start} to {end} is {quote(text[start:end])}, not {quote(token)}."
-        problem += " Offsets count code points from 0; correct them, or empty the token's cell."
-    else:
+        return f"{example['place']}: {problem}, or remove the id column if the rows hold their own text."
+    if misplaced := span_problem(_span(example, text)):
+        return f"{example['place']}: {misplaced}"
+    return _unknown_concept(example, concepts)
+
+
+def _unknown_concept(example: Example, concepts: Container[str] | None) -> str | None:
+    if concepts is None or (concept := example["concept_id"]) is None or concept in concepts:
         return None
-    return f"{example['place']}: {problem}"
+    return f"{example['place']}: the taxonomy has no concept {quote(concept)}. Give one of its ids, or delete the row."
 
 
-def _squeezed(token: str) -> str:
-    """Spreadsheets change line ends, and write true as TRUE."""
-    return "".join(token.split()).casefold()
+def _span(example: Example, text: str) -> Span:
+    return Span(text, example["start"], example["end"], example["token"])
 
 
-def contradictions(examples: Examples) -> Iterator[str]:
-    """A problem for each example that gives a mention another concept than an earlier one did."""
+def contradictions(examples: Examples, documents: Mapping[str, str] | None = None) -> Iterator[str]:
+    """A problem for each example that gives a mention another concept than an earlier one did.
+
+    A model knows a document by its text, so copies of one are one document.
+    """
     first: dict[tuple, Example] = {}
     for example in examples.table.to_pylist():
-        other = first.setdefault((example["id"], example["text"], example["start"], example["end"]), example)
+        text = example["text"] or (documents or {}).get(example["id"])
+        other = first.setdefault((text, None if text else example["id"], example["start"], example["end"]), example)
         if other["concept_id"] != example["concept_id"]:
             this, that = (quote(row["concept_id"]) if row["concept_id"] else "none" for row in (example, other))
-            yield f"{example['place']}: labels as {this} the mention that {other['place']} labels as {that}. Keep one."
+            copy = "" if other["id"] == example["id"] else ", in a copy of the same text"
+            problem = f"labels as {this} the mention that {other['place']} labels as {that}{copy}. Keep one."
+            yield f"{example['place']}: {problem}"
 
 
-def check_examples(examples: Examples, documents: Mapping[str, str], concepts: Container[str] | None) -> None:
-    """Raise the problems of all the examples together. `documents` has the text of each id."""
+def check_examples(examples: Examples, documents: Mapping[str, str] | None, concepts: Container[str] | None) -> None:
+    """Raise the problems of all the examples together. `documents` has the text of each id, once the corpus is read."""
+    by_file = defaultdict(list)
     with Problems() as problems:
         for example in examples.table.to_pylist():
-            if problem := example_problem(example, documents.get(example["id"]), concepts):
+            if text := example["text"] or (documents or {}).get(example["id"]):
+                by_file[example["place"].rpartition(", ")[0]].append((example, _span(example, text)))
+            elif documents is not None:
+                problems.add(str(example_problem(example, text, concepts)))
+            elif problem := _unknown_concept(example, concepts):
                 problems.add(problem)
-        for problem in contradictions(examples):
+        for rows in by_file.values():
+            causes = miscounted([span for _, span in rows])
+            for at, (example, span) in enumerate(rows):
+                if at in causes:
+                    problems.add(f"{example['place']}: {causes[at]}")
+                elif problem := example_problem(example, span.text, concepts):
+                    problems.add(problem)
+        for problem in contradictions(examples, documents):
             problems.add(problem)

@@ -85,7 +85,8 @@ def _taught(task, out, rows, count):
     """Builds share this process's Spark session, since starting one costs more than they do."""
     examples = task.corrected(rows)[:count]
     assert len(examples) == count
-    examples[[*SPAN, "concept_id"]].to_csv(sheet := out.with_suffix(".csv"), index=False)
+    examples = examples.assign(verdict=np.where(examples["concept_id"] == "", "none", "yes"))
+    examples[[*SPAN, "concept_id", "verdict"]].to_csv(sheet := out.with_suffix(".csv"), index=False)
     app(["build", *map(str, [*task.flags, "--examples", sheet, "--out", out, "--overwrite"])], standalone_mode=False)
     return task.score(Parts.open(out))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from senselib.model.parts import Parts
 from tests import planted
 
 PAGE = Path(__file__).parents[2] / "docs/corrections.md"
@@ -17,6 +18,7 @@ music,music,,,
 jazz,jazz band,music,,
 """
 DEFINING = "A jazz band (JB) has a guitar. The JB has a drum."
+PROPOSING = "Old jazz band tunes are played by a jazz band."
 
 
 def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, tmp_path, monkeypatch):
@@ -27,8 +29,7 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
 
     def run_block(text):
         for line in text.splitlines():
-            quick = planted.set_flags(planted.SETTINGS | {"topics.count": 0}) if " build " in line else []
-            run(*shlex.split(line)[1:], *quick)
+            run(*shlex.split(line)[1:], *(quick if " build " in line else []))
 
     def read(sheet):
         return pd.read_csv(sheet, dtype=str, keep_default_na=False)
@@ -37,18 +38,28 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
         return json.loads(run("show", "model", "--corpus", corpus, "--id", document, "--offset", offset, "--json"))
 
     monkeypatch.chdir(tmp_path)
+    quick = planted.set_flags(planted.SETTINGS | {"topics.count": 0})
     corpus = planted.write_corpus(Path("corpus.jsonl"), 60)
-    corpus.write_text(corpus.read_text() + json.dumps({"id": 60, "text": DEFINING}))
+    added = [json.dumps({"id": 60 + at, "text": text}) for at, text in enumerate([DEFINING, PROPOSING])]
+    corpus.write_text(corpus.read_text() + "\n".join(added))
     Path("taxonomy.csv").write_text(TAXONOMY)
     first, second, showing = re.findall(r"^```sh\n(.*?)^```", PAGE.read_text(), re.MULTILINE | re.DOTALL)
     run_block(first)
 
-    sheet = read("corrections/1.csv").query("token == 'rock'")[:10]
+    run(*shlex.split(second.splitlines()[0])[1:], *quick)
+    assert not len(Parts.open("model").folder.read("examples"))
+
+    written = read("corrections/1.csv")
+    sheet = written.query("token == 'rock'")[:10]
     assert set(sheet["concept_id"]) <= {"'007", "'1.10", ""}
-    sheet["concept_id"] = ["", "jazz", *("'007" if int(name) % 4 == 0 else "1.10" for name in sheet["id"][2:])]
-    sheet.to_csv("corrections/1.csv", sep=";", index=False)
+    verdicts = ["none", "jazz", *("'007" if int(name) % 4 == 0 else "1.10" for name in sheet["id"][2:])]
+    written.loc[sheet.index, "verdict"] = verdicts
+    written.to_csv("corrections/1.csv", sep=";", index=False)
+    Path("corrections/proposed.csv").write_text("id,start,end,concept_id,verdict\n61,0,13,,none\n")
     Path("corrections/own.csv").write_text(re.search(r"```csv\n(.*?)```", PAGE.read_text(), re.DOTALL)[1])
-    Path("corrections/more.csv").write_text("id,start,end,concept_id\n60,2,11,music\n60,23,29,007\n")
+    Path("corrections/more.csv").write_text(
+        "id,start,end,concept_id\n60,2,11,music\n60,23,29,007\n61,36,45,jazz\n61,41,45,music\n"
+    )
     run_block(second)
     run_block(showing)
     assert read("corrections/2.csv").merge(sheet, on=["id", "start"]).empty
@@ -57,7 +68,13 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
     run("tag", "model", "--corpus", corpus, "--out", "tags")
     tables = {name: pd.read_parquet(f"{name}s").set_index(["id", "start"]).fillna("") for name in ("link", "tag")}
     labelled = [(int(row.id), int(row.start)) for row in sheet.itertuples()]
-    assert tables["link"].loc[labelled, "concept_id"].tolist() == [name.lstrip("'") for name in sheet["concept_id"]]
+    assert tables["link"].loc[labelled, "concept_id"].tolist() == ["", *(name.lstrip("'") for name in verdicts[1:])]
+    assert labelled[0] not in tables["tag"].index
+    nested = tables["link"].loc[61, "concept_id"]
+    assert nested.to_dict() == {4: "jazz", 36: "jazz", 41: "music"}
+    assert explained(61, 41)["link"]["concept_id"] == "music"
+    places = Parts.open("model").folder.read("examples")["place"].to_pylist()
+    assert sum(place.startswith("1.csv, line") for place in places) == len(verdicts)
     for place in [*labelled[:3], *tables["link"].index[:2], *((60, at) for at in (2, 23, 35))]:
         found = explained(*place)
         for name, table in tables.items():
@@ -65,12 +82,12 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
             assert (found[name] is None) == (row is None)
             assert all((found[name][key] or "") == row[key] for key in ("end", "sense_id", "probability") if row)
 
-    assert explained(*labelled[0])["link"]["example"]["place"].endswith("1.csv, line 2")
+    assert explained(*labelled[0])["link"]["example"]["place"] == f"1.csv, line {sheet.index[0] + 2}"
     short = explained(60, 35)["link"]
     assert (short["concept_id"], short["long_form"]["token"], short["example"]["start"]) == ("music", "jazz band", 2)
     nearest = explained(*labelled[2])["link"]["nearest_examples"][0]
     assert (int(nearest["document"]), nearest["start"], round(nearest["cosine"], 3)) == (*labelled[2], 1)
-    assert "1.csv, line 4" in run(
+    assert f"1.csv, line {sheet.index[2] + 2}" in run(
         "show", "model", "--corpus", corpus, "--id", labelled[2][0], "--offset", labelled[2][1]
     )
 

@@ -49,7 +49,7 @@ def fetch_texts(spark: SparkSession, out: Location, examples: Examples, corpus: 
     own = pc.unique(examples.table["text"].drop_null())
     texts = pa.concat_tables([found, pa.table([pa.nulls(len(own)), own, pa.nulls(len(own))], schema=TEXTS)])
     texts = texts.sort_by([("id", "ascending"), ("text", "ascending")])
-    for number, rows in enumerate(np.array_split(np.arange(len(texts)), min(_TEXT_FILES, len(texts)))):
+    for number, rows in enumerate(np.array_split(np.arange(len(texts)), np.clip(len(texts), 1, _TEXT_FILES))):
         write_file(part(out / "texts", number), TEXTS, [texts.take(rows)])
     return {"texts": len(texts), "warnings": examples.warnings}
 
@@ -59,11 +59,15 @@ def place_examples(out: Location, examples: Examples, texts: Stage, draft: Draft
     documents = read_here(texts / "texts", TEXTS).to_pydict()
     by_id = dict(zip(documents["id"], documents["text"], strict=True))
     numbers = {text: number for number, text in enumerate(dict.fromkeys(documents["text"]))}
-    listed = {}
+    listed, whole_texts = {}, set()
     for example in examples.table.to_pylist():
         text = example["text"] or by_id[example["id"]]
         token = text[example["start"] : example["end"]]
-        listed[numbers[text], example["start"], example["end"]] = example | {"token": token, "listed": True}
+        place = example["place"].rpartition("/")[2]  # a model is shared, and the folders of its maker are not
+        span = numbers[text], example["start"], example["end"]
+        listed[span] = example | {"token": token, "place": place}
+        if not example["reviewed"]:
+            whole_texts.add(numbers[text])
     distinct, parts = list(numbers), draft.open()
 
     _choose_senses(parts, parts.terms.find(distinct), listed)
@@ -71,7 +75,8 @@ def place_examples(out: Location, examples: Examples, texts: Stage, draft: Draft
     write_here(out / "spellings", TABLES["spellings"], [pa.Table.from_pylist(spellings, TABLES["spellings"])])
     implied = {}
     if complete:
-        implied = _left_out(draft.plus(Stage(out, {}), "spellings").open().terms.find(distinct), listed)
+        matches = draft.plus(Stage(out, {}), "spellings").open().terms.find(distinct)
+        implied = _left_out(matches.take(np.flatnonzero(np.isin(matches.text, list(whole_texts)))), listed)
     digests = list(map(digest, distinct))
     rows = [
         row | {"digest": digests[text], "start": start, "end": end, "document": row.get("id")}
@@ -99,6 +104,8 @@ def _choose_senses(parts: Parts, matches: Matches, listed: dict[tuple, Row]) -> 
         spelt = [sense for sense in candidates if concept_ids[sense] == example["concept_id"]]
         example["spelt"] = bool(spelt)
         example["sense"] = spelt[0] if spelt else preferred.get(example["concept_id"], NONE)
+        # The verdict that a proposed term is no concept says nothing of the terms inside it.
+        example["listed"] = not (example["verdict"] is not None and at is None and example["sense"] == NONE)
 
 
 def _new_spellings(parts: Parts, texts: list[str], listed: dict[tuple, Row]) -> list[Row]:
