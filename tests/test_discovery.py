@@ -30,14 +30,21 @@ def test_a_sheet_keeps_formulas_as_text_and_reads_back_as_a_taxonomy(tmp_path):
     assert (concepts["concept_id"][0], concepts["label"]) == ("+0", labels)
 
 
-def test_a_sheet_replaces_a_file_only_when_told_to_and_an_input_never(tmp_path):
-    out = Location.of(tmp_path / "mine.csv")
-    out.write_bytes(b"mine")
+@pytest.mark.parametrize("rows", [[], [["C#"], ["jazz"]]])
+def test_a_sheet_replaces_only_its_unedited_self_when_told_to_and_an_input_never(tmp_path, rows):
+    out = Location.of(tmp_path / "proposals.csv")
+    write_sheet(out, ["term"], rows, False, sealed=True)
+    written = out.read_bytes()
     with pytest.raises(InputError, match="--overwrite"):
         write_sheet(out, ["term"], [], False)
     with pytest.raises(InputError, match="which this command reads"):
         check_sheet(out, True, [out])
-    assert out.read_bytes() == b"mine"
+    for edited in (b"id,start,end,concept_id\r\n", written + b"mine,\r\n", written.replace(b"term", b"Term")):
+        out.write_bytes(edited)
+        with pytest.raises(InputError, match="may hold your work"):
+            write_sheet(out, ["term"], [], True)
+        assert out.read_bytes() == edited
+    out.write_bytes(written)
     write_sheet(out, ["term"], [], True)
     assert out.read_bytes().decode("utf-8-sig") == "term\r\n"
 

@@ -26,7 +26,7 @@ def discover(
     count: Annotated[int, Option(min=1, help="Rows in each list.")] = 25,
     corpus: Annotated[list[str] | None, Option(help="The model's corpus, for example sentences. Repeatable.")] = None,
     out: Annotated[str | None, Option(help="A CSV file for the proposals, as rows of a taxonomy.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an unedited sheet at --out.")] = False,
     as_json: o.Json = False,
     *,
     reading: ReadOptions,
@@ -40,25 +40,23 @@ def discover(
     parts = Parts.open(model)
     texts = open_corpus(list(map(Location.of, corpus)), reading) if corpus else None
     if out:
-        check_sheet(
-            Location.of(out),
-            overwrite,
-            [parts.folder.location, *_sources(parts.folder.manifest), *(texts.files if texts else ())],
-        )
+        check_sheet(Location.of(out), overwrite, [parts.folder.location, *(texts.files if texts else ())])
+        _check_not_a_source(Location.of(out), parts.folder.manifest)
     found = run(parts, count, texts)
     if out:
         if found["new_terms"] is None:
             raise InputError(f"{parts.folder.location} has no proposals to write. {found['notes']['new_terms']}")
-        write_sheet(Location.of(out), *taxonomy_rows(parts.folder.read("concepts"), found), overwrite)
+        write_sheet(Location.of(out), *taxonomy_rows(parts.folder.read("concepts"), found), overwrite, sealed=True)
     if as_json:
         return print_json(found)
     print("\n\n".join(_sections(found, has_sentences=bool(corpus))))
 
 
-def _sources(manifest: dict[str, Any]) -> list[Location]:
-    """The files that a model was built from, which not even --overwrite replaces."""
-    names = (name for described in manifest["inputs"].values() for name in described.get("names", ()))
-    return [Location.of(name) for name in names if name.lower().endswith(".csv")]
+def _check_not_a_source(out: Location, manifest: dict[str, Any]) -> None:
+    """Proposals that were taken unedited are part of a taxonomy."""
+    names = manifest["inputs"].get("network", {}).get("names", ())
+    if out.exists() and out.name in (name.rpartition("/")[2] for name in names):
+        raise InputError(f"{out}: the model was built from a taxonomy of this name. Give another --out.")
 
 
 def _sections(found: dict[str, Any], has_sentences: bool) -> Iterator[str]:
