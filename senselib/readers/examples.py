@@ -18,7 +18,7 @@ from senselib.readers.files.streams import is_parquet, open_parquet
 from senselib.readers.offsets import Span, miscounted, span_problem
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
-from senselib.readers.verdicts import SAID, concept_meant, concepts_by_label, has_verdicts, judged
+from senselib.readers.verdicts import SAID, concept_meant, has_verdicts, judged, look_up
 from senselib.storage import Location
 
 EXAMPLES = pa.schema(
@@ -54,7 +54,8 @@ class Examples:
 def read_examples(path: Location, options: ReadOptions) -> Examples:
     """Other columns are passed over, so that the output of `link` and a sheet from `review` are examples too."""
     warnings: list[str] = []
-    files, options, examples, is_empty = list_files(path, warnings), options.for_input("examples"), [], True
+    examples: list[Example] = []
+    files, options, is_empty = list_files(path, warnings), options.for_input("examples"), True
     with Problems() as problems:
         for file in files:
             if rows := list(_rows(file, options, problems, warnings)):
@@ -169,8 +170,8 @@ def with_concept_ids(
     examples: Examples, labels: Iterable[tuple[str, str]], obsolete: Collection[str] = frozenset()
 ) -> Examples:
     """With an id in place of each verdict that is a label. `labels` pairs each label of a taxonomy with its concept."""
-    rows, by_label = examples.table.to_pylist(), concepts_by_label(labels)
-    ids = set().union(*by_label.values())
+    rows = examples.table.to_pylist()
+    ids, by_label = look_up((row["verdict"] for row in rows if row["verdict"]), labels)
     with Problems() as problems:
         for row in rows:
             concept = row["concept_id"]

@@ -48,10 +48,7 @@ def span_problem(span: Span) -> str | None:
     cut = cuts_word(text, start), cuts_word(text, end)
     is_ragged = any(cut) and (cut[0] or found[0].isspace()) and (cut[1] or found[-1].isspace())
     if token is None and is_ragged and any(map(str.isspace, found)):
-        return (
-            f"the text from {start} to {end} is {quote(found)}, which cuts words. {_CHANGED} "
-            "If it is meant, write it in a column named token."
-        )
+        return f"the text from {start} to {end} is {quote(found)}, which cuts words. {_CHANGED}"
     return None
 
 
@@ -72,7 +69,8 @@ def _miscount(given: Span, meant: Span, unit: str) -> str:
     found, other = (quote(span.text[span.start : span.end]) for span in (given, meant))
     problem = f"the text from {given.start} to {given.end} is {found}. The offsets seem to count {unit}, which gives "
     problem += f"{other}. Count code points, as a Python slice does: here {meant.start} to {meant.end}."
-    return problem if given.token else f"{problem} If {found} is meant, write it in a column named token."
+    is_piece = given.token is None and given.text[given.start : given.end].isalnum()
+    return f"{problem} If {found} is meant, write it in a column named token." if is_piece else problem
 
 
 def _fits(span: Span) -> bool:

@@ -1,7 +1,6 @@
 """What a person said of a row of a review sheet. A row that they did not touch says nothing."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from senselib.readers.problems import quote, some
@@ -68,12 +67,14 @@ def _is_edited(cells: Cells) -> bool:
     return False
 
 
-def concepts_by_label(labels: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
-    """From pairs of a label and its concept."""
-    concepts = defaultdict(set)
+def look_up(verdicts: Iterable[str], labels: Iterable[tuple[str, str]]) -> tuple[set[str], dict[str, set[str]]]:
+    """From pairs of a label and its concept: all the concepts, and those that each verdict is a label of."""
+    ids, named = set(), {_word(verdict): set[str]() for verdict in verdicts}
     for label, concept in labels:
-        concepts[_word(label)].add(concept)
-    return concepts
+        ids.add(concept)
+        if named and (word := _word(label)) in named:
+            named[word].add(concept)
+    return ids, named
 
 
 def concept_meant(verdict: str, concept: str | None, ids: Collection[str], labels: dict[str, set[str]]) -> str | None:
@@ -87,7 +88,7 @@ def concept_meant(verdict: str, concept: str | None, ids: Collection[str], label
         return concept
     if verdict in ids:
         return verdict
-    named = sorted(labels.get(_word(verdict), ()))
+    named = sorted(labels[_word(verdict)])
     if len(named) > 1:
         raise ValueError(f"{quote(verdict)} is a label of the concepts {some(named)}. Write the id of one.")
     if not named:

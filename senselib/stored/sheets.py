@@ -42,9 +42,12 @@ def write_sheet(
 
     A `sealed` sheet has one more column, whose last cell is a checksum. Only such a sheet is ever replaced.
     """
-    lines = [[*header, _SEAL], *([*row, None] for row in rows)] if sealed else [header, *rows]
+    if sealed:
+        header, rows = [*header, _SEAL], ([*row, None] for row in rows)
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, line) for line in lines)
+    writer = csv.writer(text)
+    writer.writerow(map(_as_text, header))
+    writer.writerows(map(_as_text, row) for row in rows)
     content = text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark to read UTF-8
     check_sheet(out, overwrite)
     try:

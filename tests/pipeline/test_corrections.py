@@ -4,10 +4,15 @@ import json
 import re
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 
 from senselib.model.parts import Parts
+from senselib.pipeline.learning.examples import fetch_texts, place_examples
+from senselib.readers import ReadOptions
+from senselib.readers.examples import read_examples
+from senselib.storage import Location
 from tests import planted
 
 PAGE = Path(__file__).parents[2] / "docs/corrections.md"
@@ -95,3 +100,14 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
     assert all(part in concept for part in ("parents  music", "terms    rock (", "learnt   guitar", "uses     about"))
     assert "rokc" not in concept
     assert "007#rock" in run("show", "model", "rokc")
+
+
+def test_a_sheet_of_verdicts_does_not_make_its_documents_complete(stored, tmp_path):
+    (tmp_path / "whole.csv").write_text("text,start,end,concept_id\nrock and jazz,0,4,stone\n")
+    (tmp_path / "picked.csv").write_text("text,start,end,concept_id,verdict\nrock by a drum,0,4,stone,yes\n")
+    examples, out = read_examples(Location.of(tmp_path), ReadOptions()), Location.of(tmp_path / "out")
+    draft = SimpleNamespace(open=lambda: Parts.open(stored), plus=lambda *_: draft)
+    fetch_texts(None, out, examples, None)
+    place_examples(out, examples, out, draft, complete=True)
+    rows = pd.read_parquet(tmp_path / "out/examples")
+    assert rows.loc[~rows["listed"], ["start", "end"]].values.tolist() == [[9, 13]]
