@@ -7,6 +7,7 @@ from senselib.check.wording import Result
 from senselib.text.finding import Finder, index_terms, longest
 from senselib.text.finding.inflection import is_word
 from senselib.text.finding.matches import place
+from senselib.text.labels import every_label
 
 _LISTED = 1000  # terms in a list of the JSON
 _SHORT_WORD = 4  # letters
@@ -16,7 +17,7 @@ class TermCounts:
     """Counts the matches of each term in the texts that it is shown."""
 
     def __init__(self, senses: pa.Table, language: str) -> None:
-        labels = senses.group_by(["written", "pos", "exact"], use_threads=False).aggregate([])
+        labels = every_label(senses).group_by(["written", "pos", "exact"], use_threads=False).aggregate([])
         self._finder = Finder(index_terms(labels["written"], labels["pos"], labels["exact"], language), language)
         terms = labels["written"].combine_chunks().dictionary_encode()
         self._terms, self._label_terms, self._language = terms.dictionary, terms.indices.to_numpy(), language

@@ -16,6 +16,7 @@ from senselib.model.schema import NETWORK, TOPICS
 from senselib.model.tables.lineage import CHANGES, KEPT
 from senselib.settings import flatten
 from senselib.text.analyzer import as_text
+from senselib.text.labels import every_label
 
 Result = dict[str, Any]
 
@@ -75,7 +76,7 @@ def _concept_changes(old: Parts, new: Parts) -> list[Result] | None:
 
 def _concepts(parts: Parts) -> dict[str, Result]:
     """Format 1 has no table of concepts, and so no preferred labels or parents to compare."""
-    senses = parts.senses.filter(pc.equal(parts.senses["source"], NETWORK))
+    senses = every_label(parts.senses.filter(pc.equal(parts.senses["source"], NETWORK)))
     concepts: dict[str, Result] = {}
     for concept_id, written, gloss in zip(
         *_lists(_concept_of(senses), senses["written"], senses["gloss"]), strict=True

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK
+from senselib.text.labels import every_label
 
 _NEIGHBOURS = 6
 
@@ -24,7 +26,7 @@ def describe_word(parts: Parts, word: str, context: str | None) -> dict[str, Any
     """A word's senses with their neighbours; with a context, ranked by their probability in it."""
     rows = rows_of(parts, word)
     shown = np.array([_shown_for(parts, row) for row in rows.tolist()], np.int64)
-    senses = parts.senses.take(shown).drop_columns(["key", "hidden"]).to_pylist()
+    senses = parts.senses.take(shown).drop_columns(["key", "hidden", "other_labels"]).to_pylist()
     names = dict(zip(*parts.folder.read("topics", ["topic", "name"]).to_pydict().values(), strict=True))
     for row, sense in zip(shown, senses, strict=True):
         sense["neighbours"] = parts.nearest_words(parts.sense_vectors[row], _NEIGHBOURS, sense["lemma"])
@@ -90,12 +92,14 @@ def describe_concept(parts: Parts, concept_id: str) -> dict[str, Any] | None:
     if concept["parents"] is not None:
         known = _concepts(parts, concept["parents"])
         concept["parents"] = [{"concept_id": name, "label": known[name]["label"]} for name in concept["parents"]]
-    senses = parts.senses.take(rows).select(["written", "sense_id", "hidden"]).to_pylist()
-    uses, spellings = _learnt_of(parts, [sense["sense_id"] for sense in senses])
+    senses = parts.senses.take(rows).select(["written", "sense_id", "hidden", "other_labels"])
+    uses, spellings = _learnt_of(parts, senses["sense_id"].to_pylist())
+    # A sense's uses are counted once, at its first label.
+    counts = [uses and uses[sense_id] for sense_id in senses["sense_id"].to_pylist()]
     terms = [
-        {"term": sense["written"], "sense_id": sense["sense_id"], "uses": uses and uses[sense["sense_id"]]}
-        for sense in senses
-        if not sense["hidden"]
+        {"term": label["written"], "sense_id": label["sense_id"], "uses": count}
+        for label, count in zip_longest(every_label(senses).to_pylist(), counts)
+        if not label["hidden"]
     ]
     terms.sort(key=lambda term: -(term["uses"] or 0))
     return concept | {"terms": terms, "learnt_spellings": spellings, "uses": uses and sum(uses.values())}

@@ -16,10 +16,11 @@ from senselib.model.lazy import LazyMatrix
 from senselib.model.learnt import Learnt
 from senselib.model.space import WordSpace
 from senselib.text import english
+from senselib.text.labels import every_label
 from senselib.text.pos import pos_code
 from senselib.text.tokens import fold
 
-_COLUMNS = ["sense_id", "key", "lemma", "written", "pos", "capitalised", "count", "prior", "concept_id"]
+_COLUMNS = ["sense_id", "key", "lemma", "written", "pos", "capitalised", "count", "prior", "concept_id", "other_labels"]
 
 
 def _spelling(lemma: str) -> str:
@@ -41,6 +42,11 @@ class NetworkSenses(SenseSource):
     @shared_property
     def _table(self) -> pa.Table:
         return self.folder.read("profiles", _COLUMNS).combine_chunks()
+
+    @shared_property
+    def labels(self) -> pa.Table:
+        """`written`, `hidden` and `sense` of every label, of which a sense may have several."""
+        return every_label(self.folder.read("profiles", ["written", "hidden", "other_labels"])).combine_chunks()
 
     @shared_property
     def pos(self) -> np.ndarray:
@@ -113,7 +119,7 @@ class NetworkSenses(SenseSource):
         senses = self._spelt(key, lemma, pos)
         if len(senses) < 2 or self.folder.manifest["format_version"] == 1:
             return senses
-        # "IL-2" and "IL 2" are two labels of one concept, and no ambiguity.
+        # Two senses of one concept, such as a word and its plural, are no ambiguity.
         return senses[np.sort(np.unique(self.concepts[senses], return_index=True)[1])]
 
     def _spelt(self, key: str, lemma: str | None, pos: str | None) -> np.ndarray:
@@ -123,8 +129,9 @@ class NetworkSenses(SenseSource):
             return NO_SENSES
         if lemma and len(senses):
             # "no." and "no" share a key, and the caller has said which.
-            exact = [_spelling(written) == _spelling(lemma) for written in self.written.take(senses).to_pylist()]
-            return senses[exact] if any(exact) else senses
+            labels = every_label(self._table.select(["written", "other_labels"]).take(senses)).to_pylist()
+            exact = {label["sense"] for label in labels if _spelling(label["written"]) == _spelling(lemma)}
+            return senses[sorted(exact)] if exact else senses
         if (base := analyzer.base(key)) == key:
             return senses
         of_base = self._having(self.senses_of(base), pos)

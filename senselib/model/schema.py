@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from senselib.model.tables import induced, lineage, proposals
 from senselib.text.finding import TERM_INDEX
+from senselib.text.labels import OTHER_LABELS
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -40,6 +41,7 @@ TABLES: dict[str, pa.Schema] = (
                 "topics": pa.list_(pa.int32()),  # of an induced sense, most used first
                 "novelty": pa.float64(),  # of an induced sense whose word the network has: how badly that explains it
                 "hidden": pa.bool_(),  # a label that is matched in text but not shown, such as a misspelling
+                "other_labels": OTHER_LABELS,
             }
         ),
         "concepts": pa.schema(
@@ -94,6 +96,7 @@ TABLES: dict[str, pa.Schema] = (
                 "concept_id": pa.string(),
                 "exact": pa.bool_(),  # matched only as written
                 "hidden": pa.bool_(),
+                "other_labels": OTHER_LABELS,
             }
         ),
         "terms": TERM_INDEX,  # what `link` finds; a label is a row of `profiles`

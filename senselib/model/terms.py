@@ -13,6 +13,17 @@ from senselib.model.network_senses import NetworkSenses
 from senselib.text.analyzer import in_parts
 from senselib.text.finding import REVISION, Finder, Matches, index_spellings, index_terms
 from senselib.text.finding.matches import place
+from senselib.text.labels import every_label
+
+INDEXED = ["written", "pos", "exact", "other_labels"]
+
+
+def index_senses(senses: pa.Table, language: str, first: int = 0) -> pa.Table:
+    """Each label is found by its own rules, and leads to its sense. The senses are numbered from `first`."""
+    labels = every_label(senses)
+    index = index_terms(labels["written"], labels["pos"], labels["exact"].fill_null(False), language)
+    numbers = first + labels["sense"].take(index["label"]).to_numpy()
+    return index.set_column(0, "label", pa.array(numbers, pa.int32()))
 
 
 class Terms:
@@ -36,8 +47,7 @@ class Terms:
         if self.folder.manifest["stages"].get("terms", {}).get("revision") == REVISION:
             index = self.folder.read("terms")
         else:
-            labels = self.folder.read("profiles", ["pos", "exact"])
-            index = index_terms(network.written, labels["pos"], labels["exact"].fill_null(False), language)
+            index = index_senses(self.folder.read("profiles", INDEXED), language)
         learnt = index_spellings(self._spellings["written"], language, len(network.written))
         return Finder(pa.concat_tables([index, learnt]), language)
 

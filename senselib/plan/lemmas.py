@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from senselib.readers import Network
 from senselib.readers.network.neutral import SENSES
+from senselib.text.labels import every_label
 from senselib.text.matching import WordIndex
 
 ONE_BLOCK_FLOATS = 72_000_000  # senses x dimensions that one task sweeps in up to 3 GB
@@ -17,15 +18,13 @@ NAMED_SENSES = pa.schema(
 
 
 def named_senses(network: Network) -> pa.Table:
-    """The network's senses, with the key that the analyzer looks each up by."""
-    keys, capitalised = [], []
-    for batch in network.senses.select(["lemma"]).to_batches(_ROWS_AT_ONCE):
-        written = batch["lemma"].to_pylist()
-        keys.append(pa.array([network.lemma_keys[lemma] for lemma in written], pa.string()))
-        capitalised.append(pa.array([lemma[:1].isupper() for lemma in written], pa.bool_()))
-    return pa.table(
-        [*network.senses.columns, pa.chunked_array(keys), pa.chunked_array(capitalised)], NAMED_SENSES.names
-    )
+    """The network's senses, with the key that the analyzer looks each up by. `capitalised` is of all labels."""
+    senses = network.senses.rename_columns({"lemma": "written"}).append_column("key", network.keys)
+    labels = every_label(senses.select(["written", "other_labels"]))
+    is_lower = pc.invert(pc.utf8_is_upper(pc.utf8_slice_codeunits(labels["written"], 0, 1)))
+    capitalised = np.ones(len(senses), bool)
+    capitalised[labels["sense"].filter(is_lower).to_numpy()] = False
+    return senses.append_column("capitalised", pa.array(capitalised))
 
 
 def match_words(senses: pa.Table, words: pa.Array) -> tuple[pa.Array, np.ndarray]:

@@ -5,7 +5,9 @@ from numpy.testing import assert_allclose
 
 import senselib.spark
 from senselib import InputError, SenseModel
+from senselib.model.describing import describe_concept
 from senselib.model.folder import ModelFolder
+from senselib.model.parts import Parts
 from senselib.storage import Location
 from tests.planted import write_tables
 
@@ -139,3 +141,27 @@ def test_a_few_documents_and_a_taxonomy_give_a_model_that_links(spark, tmp_path,
     manifest = senselib.spark.build(corpus, network=tmp_path / "t.csv", out=tmp_path / "model")
     assert (manifest["sources"], warning in " ".join(manifest["warnings"])) == (["network"], True)
     assert taxonomy.partition(",")[0] in [link.token for link in SenseModel.load(tmp_path / "model").link(texts[0])]
+
+
+def test_spellings_of_one_concept_are_one_sense_that_each_of_them_finds(spark, tmp_path):
+    (tmp_path / "terms.csv").write_text(
+        "id,term,synonyms,hidden,exact\nG,rock,ROCK|jazz,,\nM,rock,stone,,\nB,bass,BASS,,bass|BASS\n"
+        "H,Hard-Rock,hard rock,hard/rock,Hard-Rock\nS,hard rock,,,\n"
+    )
+    (tmp_path / "vectors.txt").write_text(VECTORS)
+    out = tmp_path / "model"
+    manifest = senselib.spark.build(network=tmp_path / "terms.csv", vectors=tmp_path / "vectors.txt", out=out)
+    model, parts = SenseModel.load(out), Parts.open(out)
+    assert sorted(sense.sense_id for sense in model.senses("rock")) == ["G#rock", "M#rock"]
+    assert [(sense.sense_id, sense.weight) for sense in model.senses("bass")] == [("B#bass", 1)]
+    assert manifest["stages"]["lemmas"]["ambiguous_lemmas"] == 2
+    assert {term["term"] for term in describe_concept(parts, "H")["terms"]} == {"Hard-Rock", "hard rock"}
+
+    texts = ["a bass", "a BASS", "a Bass", "some Hard-Rock", "some hard rocks"]
+    matches = parts.terms.find(texts)
+    senses = parts.network.sense_ids.take(parts.terms.senses_of(matches.labels)).to_pylist()
+    found = [pair for pair in zip(matches.text[matches.owners], senses, strict=True) if pair[1][0] in "BH"]
+    assert found == [(0, "B#bass"), (1, "B#bass"), (3, "H#hard_rock"), (4, "H#hard_rock")]
+    # The caller's spelling is a further label of one concept, and the first of the other.
+    senses = parts.network.candidates("hard_rock", "hard rock", None)
+    assert parts.network.sense_ids.take(senses).to_pylist() == ["H#hard_rock", "S#hard_rock"]

@@ -5,6 +5,7 @@ import pytest
 
 from senselib.errors import InputError
 from senselib.readers.network import hierarchy
+from senselib.text.labels import every_label
 
 INPUTS = Path(__file__).parents[1] / "inputs" / "taxonomies"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
@@ -33,12 +34,20 @@ def test_each_layout(network, name):
     assert expected.get("definitions", {}).items() <= concepts(read, "gloss").items()
 
 
-def test_every_spelling_has_a_sense_and_an_id_of_its_own(table):
-    read = table("id,term,synonyms\nC,IL-2,IL 2|IL-2|il2\nN,.NET,net\nmri,MRI,T1\nM2,MRI,T1\n")
-    assert column(read) == ["IL-2", "IL 2", "il2", ".NET", "net", "MRI", "T1", "MRI", "T1"]
-    ids = ["C#il_2", "C#il_2~IL 2", "C#il2", "N#net", "N#net~net", "mri#mri", "mri#t1~T1", "M2#mri", "M2#t1"]
+def test_spellings_of_a_concept_with_one_key_are_one_sense(table):
+    read = table("id,term,synonyms\nC,IL-2,IL 2|IL-2|il2\nN,.NET,net\nmri,MRI,T1\nM2,MRI,T1\nU,copper,copper (II)\n")
+    assert column(read) == ["IL-2", "il2", ".NET", "MRI", "T1", "MRI", "T1", "copper", "copper (II)"]
+    ids = ["C#il_2", "C#il2", "N#net", "mri#mri", "mri#t1~T1", "M2#mri", "M2#t1", "U#copper", "U#copper~copper (II)"]
     assert column(read, "sense_id") == ids
+    assert every_label(read.senses.rename_columns({"lemma": "written"}))["written"].to_pylist()[9:] == ["IL 2", "net"]
     assert (read.lemma_sizes["il_2"], read.lemma_sizes["mri"]) == (1, 2)
+
+
+def test_a_sense_is_written_as_a_label_that_is_shown(table):
+    read = table("id,term,synonyms,hidden,exact\nC,cytokine,,il 2,\nC,cytokine,IL-2,,IL-2\n")
+    sense = read.senses.to_pylist()[1]
+    assert (sense["lemma"], sense["exact"], sense["hidden"]) == ("IL-2", True, False)
+    assert sense["other_labels"] == [{"written": "il 2", "exact": False, "hidden": True}]
 
 
 def test_only_a_qualifier_is_dropped(table):
@@ -59,17 +68,27 @@ def test_only_a_qualifier_is_dropped(table):
         ("(2R,3S)-tartrate, benzo[a,h]pyrene, t(9;22)", ["(2R,3S)-tartrate", "benzo[a,h]pyrene", "t(9;22)"]),
         ("acetic acid, ethyl ester, EtOAc", ["acetic acid, ethyl ester", "EtOAc"]),
         ("benzene, 1,2-dichloro-", ["benzene, 1,2-dichloro-"]),
-        ("Diabetes, Type 2|", ["Diabetes, Type 2"]),
     ],
 )
 def test_commas_separate_only_between_names(table, cell, labels):
-    assert column(table(f'term,synonyms\nx,"{cell}"\n'))[1:] == labels
+    assert column(table(f'term,synonyms\nx,"{cell}"\ny,"ab,cd"\n'))[1:-3] == labels
 
 
 def test_commas_are_text_in_a_column_with_another_separator(table, write, network):
-    read = table('term,synonyms\na,b|c\nd,"apnoea, sleep"\n')
-    assert column(read)[-1] == "apnoea, sleep" and "'apnoea, sleep' is one label" in read.warnings[0]
+    read = table('term,synonyms\na,"Diabetes, Type 2|"\nd,"apnoea, sleep"\n')
+    assert (column(read), read.warnings) == (["a", "Diabetes, Type 2", "d", "apnoea, sleep"], [])
     assert column(network(write("t.parquet", {"term": ["d"], "synonyms": [["e, f"]]}))) == ["d", "e, f"]
+
+
+@pytest.mark.parametrize("other", ["b", "b|c", "b;c"])
+@pytest.mark.parametrize("cell, pieces", [("apnoea, sleep", ["apnoea", "sleep"]), ("46,XX", ["46", "XX"])])
+def test_commas_that_could_be_read_either_way_are_refused_until_the_user_says(table, other, cell, pieces):
+    content = f'term,synonyms\nd,"{cell}"\na,{other}\n'
+    with pytest.raises(InputError, match=f"line 2: '{cell}' may be one label or several.*commas=split"):
+        table(content)
+    rest = ["a", *other[::2]]
+    assert column(table(content, columns=(("commas", "keep"),))) == ["d", cell, *rest]
+    assert column(table(content, columns=(("commas", "split"),))) == ["d", *pieces, *rest]
 
 
 def test_exact_and_hidden_labels(table, edges):
@@ -143,6 +162,7 @@ def test_markdown_is_no_term(table, content):
 
 def test_children_of_an_obsolete_row_take_its_parents(table, edges):
     read = table("id,term,parent,status\n1,a,,\n2,b,1,Retired\n3,c,2,draft\n")
+    assert read.obsolete_ids == {"2"}
     assert concepts(read) == {"1": [], "3": ["1"]} and "1 obsolete" in read.warnings[0]
     assert edges(read, by="lemma") == [("a", "c", "hyponym"), ("c", "a", "hypernym")]
 
@@ -164,6 +184,9 @@ def test_bioportal_synonyms_lose_the_broad_ones(table):
         ("```\nterm,parent\na,\n```\nAnything else?\n", {}, "line 5: follows the Markdown fence"),
         ("Wort,Oberbegriff\na,b\n", {}, "'Wort', 'Oberbegriff'.*--network-column term="),
         ("Nr,term,parent\n1,a,\n2,b,1\n", {}, "parents '1' look like ids.*'Nr' with --network-column id="),
+        ("term,active\na,soon\n", {}, "line 2: active 'soon'"),
+        ("id,Concept ID,term\n1,7,a\n", {}, "both an id and a concept id"),
+        ("term\na\n", {"commas": "yes"}, "write commas=split or commas=keep"),
         ("term\na\n", {"colour": "x"}, "'colour' is no role"),
         ("term,up\na,b\n", {"parent": "above"}, "has no column 'above'"),
     ],
@@ -174,9 +197,91 @@ def test_an_unreadable_table_is_refused(table, content, options, message):
 
 
 def test_too_many_ancestors_are_refused(table, monkeypatch):
-    monkeypatch.setattr(hierarchy, "MAX_ANCESTORS", 5)
-    with pytest.raises(InputError, match="over 5 ancestors"):
-        concepts(table("term,parent\na,\nb,a\nc,b\nd,c\n"))
+    content = "term,parent\na,\nb,\nc,a|b\nd,a|b\ne,c|d\n"
+    monkeypatch.setattr(hierarchy, "MAX_ANCESTORS", 8)
+    assert sum(map(len, concepts(table(content), "ancestors").values())) == 8
+    monkeypatch.setattr(hierarchy, "MAX_ANCESTORS", 7)
+    with pytest.raises(InputError, match="over 7 ancestors"):
+        concepts(table(content))
+
+
+@pytest.mark.parametrize("top", ["", "c11999"])
+def test_a_long_chain_or_cycle_is_refused_before_any_ancestors_are_listed(table, monkeypatch, top):
+    read = table(f"term,parent\nc0,{top}\n" + "".join(f"c{at + 1},c{at}\n" for at in range(11_999)))
+    monkeypatch.delattr(hierarchy, "_above")
+    with pytest.raises(InputError, match="has 11,999 or more"):
+        concepts(read)
+
+
+@pytest.mark.parametrize(
+    "header, live, retired",
+    [
+        ("invalid_reason", "", "D"),
+        ("INVALID_REASON", "NULL", "U"),
+        ("Active", "", "0"),
+        ("Is Active", "active", "inactive"),
+    ],
+)
+def test_other_marks_of_a_retired_row(table, header, live, retired):
+    read = table(f"concept_id,concept_name,{header}\n1,Asthma,{live}\n2,Asthma,{retired}\n")
+    assert (column(read, "concept_id"), read.obsolete_ids) == (["1"], {"2"})
+
+
+def test_the_rows_of_a_cui_are_one_concept_named_by_its_preferred_row(table):
+    read = table("cui,name,name_status,description\nC1,Pyrexia,,\nC1,Fever|Febrile state,P,Heat.\nC2,Itch,A,\n")
+    assert (concepts(read, "label"), concepts(read, "gloss")["C1"]) == ({"C1": "Fever", "C2": "Itch"}, "Heat.")
+    assert sorted(column(read)) == ["Febrile state", "Fever", "Itch", "Pyrexia"]
+
+
+FULL_NAME, SYNONYM, DEFINITION = "900000000000003001", "900000000000013009", "900000000000550004"
+DESCRIPTIONS = f"""id effectiveTime active moduleId conceptId languageCode typeId term caseSignificanceId
+11 20020131 1 9 100 en {SYNONYM} Asthma 9
+12 20200131 0 9 100 en {SYNONYM} Wheeze 9
+12 20020131 1 9 100 en {SYNONYM} Wheeze 9
+13 20020131 1 9 100 en {FULL_NAME} Asthma_(disorder) 9
+14 20020131 1 9 100 en {SYNONYM} Bronchal_asthma 9
+14 20100131 1 9 100 en {SYNONYM} Bronchial_asthma 9
+15 20020131 1 9 100 sv {SYNONYM} astma 9
+16 20020131 1 9 100 en {DEFINITION} Narrow_airways. 9
+21 20020131 1 9 200 en {FULL_NAME} Disease_(disorder) 9
+31 20020131 1 9 300 en {SYNONYM} Asthma_NOS 9
+41 20020131 0 9 400 en {SYNONYM} Dropsy 9
+"""
+RELEASE = {
+    "Description_Full-en": DESCRIPTIONS,
+    "Concept_Full": "id effectiveTime active\n100 20020131 1\n200 20020131 1\n300 20020131 1\n300 20100131 0\n",
+    "Relationship_Full": """id effectiveTime active sourceId destinationId typeId
+1 20020131 1 100 200 116680003
+2 20020131 1 200 100 116680003
+2 20030131 0 200 100 116680003
+3 20020131 1 200 100 363698007
+""",
+}
+
+
+def rf2(rows):
+    return rows.replace(" ", "\t").replace("_", " ").replace("\n", "\r\n")
+
+
+def test_a_snomed_release(write, network, tmp_path):
+    files = [write(f"Terminology/sct2_{name}_INT_20200131.txt", rf2(rows)) for name, rows in RELEASE.items()]
+    write("Refset/der2_Refset_SimpleFull_INT_20200131.txt", "id\trefsetId\n")
+    read = network(tmp_path)
+    assert (column(read), read.language) == (["Asthma", "Bronchial asthma", "Disease"], "en")
+    assert (concepts(read), read.obsolete_ids) == ({"100": ["200"], "200": []}, {"300", "400"})
+    assert (concepts(read, "label")["100"], concepts(read, "gloss")["100"]) == ("Asthma (disorder)", "Narrow airways.")
+    assert column(network(tmp_path, language="sv")) == ["astma"]
+    with pytest.raises(InputError, match=r"which concepts are retired\. Give their folder"):
+        network(files[0])
+
+
+def test_snomed_descriptions_alone(write, network):
+    read = network(write("terms.tsv", rf2(DESCRIPTIONS)))
+    assert (column(read, "concept_id"), read.obsolete_ids) == (["100", "100", "200", "300"], {"400"})
+    with pytest.raises(InputError, match=r"line 2: typeId '9E\+17'"):
+        network(write("saved.tsv", rf2(DESCRIPTIONS.replace(SYNONYM, "9E+17"))))
+    with pytest.raises(InputError, match="Give its Snapshot"):
+        network(write("sct2_Description_Delta-en_INT_20200131.txt", rf2(DESCRIPTIONS)))
 
 
 def test_an_esco_folder(write, network, tmp_path):
@@ -274,6 +379,47 @@ def test_owl_restrictions_are_edges_but_not_parents(write, network, edges):
     assert (concepts(read, "gloss")["x:heart"], read.warnings) == ("A pump.", [])
 
 
+@pytest.mark.parametrize(
+    "axiom",
+    [
+        ":heart owl:equivalentClass [ owl:intersectionOf ( :organ PART ) ]",
+        "[ owl:intersectionOf ( :organ PART ) ] owl:equivalentClass :heart",
+        ":heart owl:intersectionOf ( :organ PART )",
+        ":heart rdfs:subClassOf [ owl:intersectionOf ( [ owl:intersectionOf ( :organ PART ) ] owl:Thing ) ]",
+        ":heart rdfs:subClassOf PART, [ owl:unionOf ( :organ :body ) ] . :organ owl:unionOf ( :heart )",
+    ],
+)
+def test_a_defined_class_has_its_parents_and_edges(write, network, edges, axiom):
+    classes = "".join(f':{name} a owl:Class ; rdfs:label "{name}" . ' for name in ("body", "heart", "organ"))
+    axiom = axiom.replace("PART", "[ owl:onProperty :p ; owl:someValuesFrom :body ]")
+    read = network(write("x.owl", f'{PREFIXES} :p rdfs:label "part of" . {classes} {axiom} .'))
+    assert concepts(read) == {"x:body": [], "x:heart": ["x:organ"], "x:organ": []}
+    assert ("heart", "body", "holo_part") in edges(read, by="lemma")
+
+
+def test_a_defined_obo_term_has_its_parents_and_edges(write, network, edges):
+    defined = OBO.replace("is_a: X:2", "intersection_of: X:2").replace("relationship:", "intersection_of:")
+    assert edges(network(write("x.obo", defined))) == edges(network(write("y.obo", OBO)))
+
+
+OWN_PROPERTIES = """@prefix ncit: <http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#> .
+:p1 rdfs:label "FULL_SYN" . :p2 rdfs:subPropertyOf :p3 . :p3 rdfs:subPropertyOf s:altLabel .
+:p4 rdfs:label "has broad synonym" ; rdfs:subPropertyOf s:altLabel . :p5 rdfs:label "Definition" .
+:a a owl:Class ; rdfs:label "a" ; :p1 "b" ; :p2 "c" ; :p4 "wide" ; :p5 "First." ; :p6 "d" .
+:e a owl:Class ; rdfs:label "e" ; ncit:P90 "f" ; ncit:P97 "Second." ."""
+
+
+def test_a_files_own_properties_of_synonyms_and_definitions(write, network):
+    file = write("x.owl", PREFIXES + OWN_PROPERTIES)
+    read = network(file)
+    assert (column(read), concepts(read, "gloss")) == (list("abcef"), {"x:a": "First.", "x:e": "Second."})
+    assert "texts of 'x:p6'. " in read.warnings[0] and "1 broad" in read.warnings[1]
+    named = network(file, columns=(("synonyms", "x:p6|has broad synonym"),))
+    assert (sorted(column(named)), named.warnings) == ([*"abcdef", "wide"], [])
+    with pytest.raises(InputError, match="uses no property 'x:p7'"):
+        network(file, columns=(("synonyms", "x:p7"),))
+
+
 def test_other_owl_syntaxes_are_named(write, network):
     with pytest.raises(InputError, match="Save it as RDF/XML or Turtle"):
         network(write("x.owl", "Prefix(:=<x:>)\nOntology(<x:>)\n"))
@@ -309,3 +455,10 @@ def test_a_full_language_tag_chooses_script_and_region(write, network, language,
     :b s:prefLabel "gray"@en-US ."""
     read = network(write("x.ttl", PREFIXES + content), language=language)
     assert (column(read), read.language) == (labels, language[:2])
+
+
+def test_a_sense_id_that_an_induced_sense_could_have_is_refused(write, network, tmp_path):
+    write("senses.csv", "sense_id,lemma\nM2#t1,T1\nrock#t1,rock\n")
+    write("edges.csv", "source,target\nM2#t1,rock#t1\n")
+    with pytest.raises(InputError, match=r"^[^\n]*line 3: sense_id 'rock#t1' has the form of an induced"):
+        network(tmp_path)

@@ -10,6 +10,7 @@ from senselib.errors import InputError
 from senselib.pipeline.corpus.words import read_words
 from senselib.plan.lemmas import NAMED_SENSES, ONE_BLOCK_FLOATS, match_words
 from senselib.plan.refusals import no_lemma_has_a_vector
+from senselib.readers.network.hierarchy import concept_ids
 from senselib.storage import Location
 from senselib.stored.tables import part, read_file, read_here, write_file, write_here
 from senselib.stored.work import Stage, Summary
@@ -53,7 +54,10 @@ def match_lemmas(out: Location, network: Stage, words: Stage, dimensions: int, p
         rows |= {"index": np.arange(start, end), "lemma": lemmas[start:end]}
         rows |= {"first": first[start:end], "word_id": word_ids[start:end]}
         write_file(part(out / "lemmas", block), LEMMAS, [rows])
-    ambiguous, has_vector = np.diff(starts, append=len(first)) > 1, word_ids[starts] >= 0
+    # A wordnet may give two spellings of one concept a sense each, which is no ambiguity.
+    concepts = concept_ids(senses).combine_chunks().dictionary_encode().indices.to_numpy()[order]
+    ambiguous = np.minimum.reduceat(concepts, starts) < np.maximum.reduceat(concepts, starts)
+    has_vector = word_ids[starts] >= 0
     return {
         "table": "lemmas",
         "senses": len(first),

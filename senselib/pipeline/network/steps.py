@@ -16,6 +16,7 @@ from senselib.stored.fingerprints import fingerprint_table
 from senselib.stored.work import Input, Stage, Work
 from senselib.text.analyzer import analyzer_keys
 from senselib.text.finding import REVISION
+from senselib.text.labels import every_label
 
 
 class LoadedNetwork(NamedTuple):
@@ -42,7 +43,7 @@ def load_network(work: Work, plan: BuildPlan) -> LoadedNetwork | None:
         return None
     source = Input(plan.network, plan.inputs["network"]["fingerprint"])
     loaded = work.run_here("network", import_network, network=source)
-    keys = analyzer_keys(named_senses(plan.network))
+    keys = analyzer_keys(every_label(named_senses(plan.network)))
     return LoadedNetwork(loaded, work.run_here("keys", import_keys, keys=Input(keys, fingerprint_table(keys))))
 
 

@@ -3,20 +3,19 @@
 from pyspark.sql import SparkSession
 
 from senselib.model.schema import TABLES
+from senselib.model.terms import INDEXED, index_senses
 from senselib.pipeline.network.lemmas import read_lemmas
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
 from senselib.stored.tables import part, write_file
 from senselib.stored.work import Stage, Summary
-from senselib.text.finding import index_terms
 
 
 def index_labels(spark: SparkSession, out: Location, lemmas: Stage, language: str, finder: int) -> Summary:
     """`finder` is the revision of the index, which a reader of the model compares with its own."""
 
     def write(block: int) -> int:
-        labels = read_lemmas(lemmas, block, ["written", "pos", "exact"])
-        index = index_terms(labels["written"], labels["pos"], labels["exact"], language, lemmas["block_starts"][block])
+        index = index_senses(read_lemmas(lemmas, block, INDEXED), language, lemmas["block_starts"][block])
         write_file(part(out / "terms", block), TABLES["terms"], [index])
         return len(index)
 

@@ -40,7 +40,7 @@ def publish_induced(spark: SparkSession, out: Location, smoothed: Stage, joined:
         rows = _columns(labels.take(pc.index_in(rows["sense_id"], labels["sense_id"].combine_chunks()))) | rows
         rows |= dict.fromkeys(("lemma", "written", "key"), rows["word"])
         rows |= {"source": pa.repeat(TOPICS, len(rows["word"])), "hidden": pa.repeat(False, len(rows["word"]))}
-        rows["vector"] = read_matrix(induced, "vector", smoothed["dimensions"])
+        rows |= {"vector": read_matrix(induced, "vector", smoothed["dimensions"]), "other_labels": None}
         write_file(part(out / "senses", bucket), TABLES["senses"], [rows], QUERIED_ROWS)
 
     run_tasks(spark, len(smoothed["filled_buckets"]), write)

@@ -1,6 +1,7 @@
 """Cells of a taxonomy's table that hold several values, or a yes or a no."""
 
 import re
+from itertools import pairwise
 from typing import TypeAlias
 
 import regex
@@ -16,6 +17,8 @@ _COMMAS_OF_A_NAME = (
 )
 MARKS = regex.compile(rf"{_BRACKETS}|[|;\r\n]")
 COMMAS = regex.compile(rf"{_BRACKETS}|(?:{'|'.join(_COMMAS_OF_A_NAME)})(*SKIP)(*FAIL)|,")
+MARKS_OR_COMMAS = regex.compile(f"{MARKS.pattern}|{COMMAS.pattern}")
+_NUMBER = re.compile(r"(^|\s)\d+$")
 BARS = re.compile(r"[|\r\n]")
 
 Separator: TypeAlias = re.Pattern[str] | regex.Pattern[str]
@@ -27,6 +30,12 @@ _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 def split(cell: str | None, separator: Separator) -> list[str]:
     return [value for value in map(str.strip, separator.split(cell)) if value] if cell else []
+
+
+def commas_separate(cell: str) -> bool:
+    """Whether a comma has no space after it, which in a name only follows a number: "46,XX", but "apnoea, sleep"."""
+    pieces = COMMAS.split(cell)
+    return any(after[:1].strip() and not _NUMBER.search(before) for before, after in pairwise(pieces))
 
 
 def yes_or_no(cell: str | None) -> bool | None:

@@ -83,11 +83,10 @@ def _senses(reader: TableReader) -> pa.Table:
             earlier = reader.where(table, int(first[row])).rpartition("/")[2]
             problem = f"sense_id {quote(table['sense_id'][row].as_py())} is also in {earlier}. Give each its own id."
             problems.add(f"{reader.where(table, row)}: {problem}")
-    if induced := table["sense_id"].filter(pc.match_substring_regex(table["sense_id"], INDUCED_ID.pattern)).to_pylist():
-        warning = f"the ids {some(induced, 3)} may collide with those of induced senses. Rename them."
-        reader.warnings.append(f"{reader.files[0].location}: {warning}")
+        induced = pc.match_substring_regex(table["sense_id"], rf"^[^#\p{{Lu}}]+{INDUCED_ID.pattern}")
+        reader.report(table, induced, "sense_id", "{} has the form of an induced sense's id. Rename it.", problems)
     table = table.set_column(table.column_names.index("pos"), "pos", _parts_of_speech(table["pos"], reader))
-    for name, value in (("rank", None), ("exact", False), ("hidden", False)):
+    for name, value in (("rank", None), ("exact", False), ("hidden", False), ("other_labels", None)):
         table = table.append_column(name, pa.repeat(value, len(table)))
     return table.select(SENSES.names).cast(SENSES)
 

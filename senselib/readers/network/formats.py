@@ -21,6 +21,7 @@ from senselib.readers.network.neutral import Network
 from senselib.readers.network.obo import read_obo
 from senselib.readers.network.omw import read_omw
 from senselib.readers.network.saldo import read_saldo
+from senselib.readers.network.snomed import is_release, read_snomed
 from senselib.readers.network.taxonomy import read_taxonomy
 from senselib.readers.network.wordnet import find_database, read_wordnet
 from senselib.readers.options import ReadOptions
@@ -29,7 +30,7 @@ from senselib.storage import Location
 
 _FORMATS = (
     "a table of terms (.csv, .tsv, .xlsx, .parquet), OBO (.obo), SKOS or OWL (.ttl, .nt, .rdf, .owl), ESCO's folder, "
-    "a WordNet folder, WN-LMF or SALDO (.xml), an Open Multilingual Wordnet file (.tab), "
+    "a SNOMED CT release, a WordNet folder, WN-LMF or SALDO (.xml), an Open Multilingual Wordnet file (.tab), "
     "or a folder with tables named senses and edges"
 )
 _RDF_SUFFIXES = ("ttl", "turtle", "nt", "n3")
@@ -88,6 +89,8 @@ def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> 
         return network
     if is_esco(files):
         return read_esco(path, files, options)
+    if is_release(files):
+        return read_snomed(path, files, options)
     if all(is_parquet(file.location) for file in files):
         return read_taxonomy(files, options)
     if len(files) > 1:

@@ -30,7 +30,7 @@ _INEXACT = {scope: (*_scope(scope), scope) for scope in INEXACT_SCOPES}
 _USUAL = {
     "term": _TERM + _WEAK_TERM,
     "id": _names("""id, concept id, term id, unique id, class id, category id, node id, identifier, concept uri, uri,
-        iri, curie, concept code, code, notation"""),
+        iri, curie, concept code, code, notation, cui"""),
     "parent": _names("""parent id, parent, parents, parent term, broader, broader term, parent ids, parent concept id,
         parent term id, parent category id, parent code, parent uri, broader id, broader uri, parent concept,
         parent label, parent name, parent category, broader terms, broader concept, skos:broader, is a, subclass of"""),
@@ -43,10 +43,13 @@ _USUAL = {
     "hidden": _names("hidden labels, hidden label, hidden synonyms, misspellings, skos:hiddenLabel, hidden"),
     "exact": _names("exact, exact match, case sensitive, match case, match, matching"),
     "obsolete": _names("obsolete, is obsolete, deprecated, is deprecated, owl:deprecated, retired"),
-    "status": ("status",),
+    "active": ("active", "is active"),
+    "status": ("status", "validity"),
+    "invalid_reason": ("invalid reason",),  # OMOP's
+    "name_status": ("name status",),  # MedCAT's
 } | _INEXACT
 # Published layouts, whose other columns are of no use and may have any name.
-_PUBLISHED = {
+_PUBLISHED: dict[str, dict[str, tuple[str, ...]]] = {
     "ESCO": {
         "id": ("conceptUri",),
         "term": ("preferredLabel",),
@@ -64,8 +67,10 @@ _PUBLISHED = {
         "parent": ("Parents",),
     }
     | _INEXACT,
+    "RF2": {"term": ("term",)},  # only to be recognised
 }
 _MARKS = {"ESCO": ("conceptUri", "preferredLabel"), "BioPortal": ("Class ID", "Preferred Label", "Obsolete", "Parents")}
+_MARKS["RF2"] = ("id", "active", "conceptId", "languageCode", "typeId", "term")
 
 _LEVEL = re.compile(r"(?:category)?(?:level|lvl|l|tier|category|cat)(\d\d?)(?:name|label|term|category|(id|code))?")
 _SUBCATEGORY = re.compile(r"(?:main|top)?((?:sub)*)category")
@@ -86,9 +91,13 @@ class TaxonomyTable(TableReader):
 
     def __init__(self, files: Sequence[DataFile], options: ReadOptions, warnings: list[str]) -> None:
         named = {_level(role) or role: header for role, header in options.columns}
-        check_roles([role for role in named if not _level(role)], [*_USUAL, "level1", "level2"])
+        check_roles([role for role in named if not _level(role)], [*_USUAL, "level1", "level2", "commas"])
+        self.commas = named.pop("commas", None)
+        if self.commas not in (None, "split", "keep"):
+            raise InputError(f"--network-column commas={self.commas}: write commas=split or commas=keep.")
         super().__init__(files, options, _USUAL, (), warnings, named=named)
         self.layout: str | None = None
+        self.row_per_name = False  # as in MedCAT's table, where the rows of a `cui` are the labels of one concept
 
     def is_header(self, cells: list[str]) -> bool:
         keys = set(map(column_key, cells))
@@ -106,12 +115,14 @@ class TaxonomyTable(TableReader):
         self.layout = next((name for name, marks in _MARKS.items() if keys.issuperset(map(column_key, marks))), None)
         chosen = self.named_columns(file, columns)
         free = [name for name in columns if name not in chosen.values()]
+        if not self.layout and "id" not in chosen and {"id", "conceptid"} <= set(map(column_key, free)):
+            raise InputError(f"{file}: has both an id and a concept id. Choose with --network-column id=HEADER.")
         levels = {} if self.layout else _levels(file, free)
         free = [name for name in free if name not in levels.values()]
         for role, names in (_PUBLISHED[self.layout] if self.layout else _USUAL).items():
             if role not in chosen and not (role == "term" and any(map(_level, chosen))):
                 chosen[role] = find_column(file, free, *names)
-        synonyms = [chosen.pop("synonyms")]
+        synonyms = [chosen.pop("synonyms", None)]
         if not self.layout:
             synonyms += [name for name in free if _ROLE_OF.get(column_key(name).rstrip("0123456789")) == "synonyms"]
         for at, name in enumerate(dict.fromkeys(filter(None, synonyms))):
@@ -120,6 +131,7 @@ class TaxonomyTable(TableReader):
         if "term" not in chosen and not any(_level(role) == role for role in chosen):
             remedy = "Name the column of terms with --network-column term=HEADER, or call columns Level 1, Level 2, ..."
             raise missing_column(file, "term", columns, remedy)
+        self.row_per_name = column_key(chosen.get("id") or "") == "cui"
         if not self.layout:
             self.warn_of_unused(file, columns, chosen)
         return chosen

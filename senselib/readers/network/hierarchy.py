@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
+from graphlib import TopologicalSorter
+from operator import itemgetter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -65,6 +68,9 @@ def concept_table(path: Location, senses: pa.Table, labels: Mapping[str, str], p
     table = senses.select(["lemma", "gloss"]).append_column("concept_id", concept_ids(senses))
     firsts = table.group_by("concept_id", use_threads=False).aggregate([("lemma", "first"), ("gloss", "first")])
     firsts = firsts.take(pc.index_in(table["concept_id"].unique(), firsts["concept_id"].combine_chunks()))
+    least = _least_ancestors(parents)
+    if sum(least.values()) > MAX_ANCESTORS:
+        raise _too_many_ancestors(path, *max(least.items(), key=itemgetter(1)))
     total = 0
 
     def ancestors(concept: str) -> list[str]:
@@ -73,10 +79,7 @@ def concept_table(path: Location, senses: pa.Table, labels: Mapping[str, str], p
             return []
         total += len(found := _above(concept, parents))
         if total > MAX_ANCESTORS:
-            raise InputError(
-                f"{path}: its concepts have over {MAX_ANCESTORS:,} ancestors in all, which is the limit; "
-                f"{quote(concept)} has {len(found):,}. Check the parents for a long chain or cycle."
-            )
+            raise _too_many_ancestors(path, concept, len(found))
         return found
 
     batches = []
@@ -91,3 +94,31 @@ def concept_table(path: Location, senses: pa.Table, labels: Mapping[str, str], p
         ]
         batches.append(pa.record_batch(columns, schema=CONCEPTS))
     return pa.Table.from_batches(batches, CONCEPTS)
+
+
+def _least_ancestors(parents: Parents) -> dict[str, int]:
+    """For each concept, those on its longest way up, with any cycles on it. This takes no time, unlike listing all."""
+    from scipy.sparse import coo_matrix, csgraph  # slow to import
+
+    numbers: dict[str, int] = {}
+    pairs = [numbers.setdefault(end, len(numbers)) for child in parents for up in parents[child] for end in (child, up)]
+    if not pairs:
+        return {}
+    ends = np.reshape(pairs, (-1, 2))
+    graph = coo_matrix((np.ones(len(ends)), ends.T), (len(numbers), len(numbers)))
+    cycles = csgraph.connected_components(graph, connection="strong")[1]  # a concept on none is one of its own
+    above = defaultdict(list)
+    for lower, upper in cycles[ends].tolist():
+        if lower != upper:
+            above[lower].append(upper)
+    heights = np.bincount(cycles).tolist()
+    for cycle in TopologicalSorter(above).static_order():
+        heights[cycle] += max((heights[upper] for upper in above.get(cycle, ())), default=0)
+    return {concept: heights[cycle] - 1 for concept, cycle in zip(numbers, cycles.tolist(), strict=True)}
+
+
+def _too_many_ancestors(path: Location, concept: str, count: int) -> InputError:
+    return InputError(
+        f"{path}: its concepts have over {MAX_ANCESTORS:,} ancestors in all, which is the limit; "
+        f"{quote(concept)} has {count:,} or more. Check the parents for a long chain or cycle."
+    )

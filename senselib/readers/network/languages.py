@@ -1,6 +1,10 @@
 """Language tags (BCP 47). langcodes is imported where it is needed, because it is slow to load."""
 
+from collections import Counter
 from functools import cache
+
+from senselib.readers.problems import some
+from senselib.storage import Location
 
 
 @cache
@@ -40,3 +44,23 @@ def distance(tag: str | None, wanted: str | None) -> int:
     if len({one.maximize().script for one in both if one.script or one.territory}) > 1:
         return FOREIGN
     return OTHER_REGION if len({one.territory for one in both if one.territory}) > 1 else COMPATIBLE
+
+
+def choose_language(path: Location, counts: Counter[str | None], wanted: str | None, warnings: list[str]) -> str | None:
+    """The one wanted, else the commonest. `counts` has the number of labels with each tag, or with none."""
+    if not (tags := Counter({tag: count for tag, count in counts.items() if tag})):
+        return None
+    if wanted and any(distance(tag, wanted) < FOREIGN for tag in tags):
+        language = wanted
+    else:
+        used = Counter(map(language_of, tags.elements()))
+        if "en" in used:  # an English ontology often tags only a few labels, and its translations
+            used["en"] += counts[None]
+        language = min(used, key=lambda code: (-used[code], code != "en", code))
+        if wanted:
+            warnings.append(f"{path}: has no labels in text.language, {wanted!r}.")
+    if others := sorted(tag for tag in tags if distance(tag, language) == FOREIGN):
+        warnings.append(
+            f"{path}: used the labels in {language!r}, not those in {some(others)}. Set text.language to choose."
+        )
+    return language

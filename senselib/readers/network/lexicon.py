@@ -42,6 +42,7 @@ class Lexicon:
         self.links: list[Link] = []
         self.exact: set[int] = set()  # rows of senses
         self.hidden: set[int] = set()
+        self.other_labels: dict[int, list[tuple[str, bool, bool]]] = {}  # by row: written, exact, hidden
 
     def add_sense(
         self,
@@ -63,7 +64,8 @@ class Lexicon:
         ids, lemmas, pos, concepts, counts, ranks = zip(*self.senses, strict=True)
         glosses = [self.glosses[concept] or None for concept in concepts]
         exact, hidden = (np.isin(np.arange(len(ids)), list(rows)) for rows in (self.exact, self.hidden))
-        senses = pa.table([ids, lemmas, pos, concepts, glosses, counts, ranks, exact, hidden], schema=SENSES)
+        others = list(map(self.other_labels.get, range(len(ids))))
+        senses = pa.table([ids, lemmas, pos, concepts, glosses, counts, ranks, exact, hidden, others], schema=SENSES)
         codes, relations = self._edges(concepts, hidden)
 
         def concept_of(name: str) -> str:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from senselib.readers.network.hierarchy import concept_ids
 from senselib.storage import Location
+from senselib.text.labels import OTHER_LABELS
 from senselib.text.tokens import key_of
 
 SENSES = pa.schema(
@@ -24,6 +25,7 @@ SENSES = pa.schema(
         "rank": pa.int32(),
         "exact": pa.bool_(),  # matches only as written
         "hidden": pa.bool_(),  # matched in text, but not shown or expanded to
+        "other_labels": OTHER_LABELS,
     }
 )
 INDUCED_ID = re.compile(r"#t\d+$")  # how the id of a sense from the topic method ends
@@ -65,12 +67,8 @@ class Network:
         return pc.any(differs, min_count=0).as_py()
 
     @cached_property
-    def lemma_keys(self) -> dict[str, str]:
-        return dict(zip(self.senses["lemma"].to_pylist(), self.keys.to_pylist(), strict=True))
-
-    @cached_property
     def lemma_sizes(self) -> Counter[str]:
-        """The number of senses under each lemma's key. Spellings of one concept count once."""
+        """The number of senses under each lemma's key. A wordnet's spellings of one concept count once."""
         senses = dict.fromkeys(zip(self.keys.to_pylist(), concept_ids(self.senses).to_pylist(), strict=True))
         return Counter(key for key, _ in senses)
 

@@ -20,7 +20,17 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 _SCOPES = ("exact", *INEXACT_SCOPES)
 _SYNONYM_TAGS = {"synonym": "related"} | {f"{scope}_synonym": scope for scope in _SCOPES}  # with the default scope
-_PLAIN_TAGS = ("id", "name", "is_a", "relationship", "alt_id", "replaced_by", "is_obsolete", "import")
+_PLAIN_TAGS = (
+    "id",
+    "name",
+    "is_a",
+    "relationship",
+    "intersection_of",
+    "alt_id",
+    "replaced_by",
+    "is_obsolete",
+    "import",
+)
 
 Stanza = dict[str, list[str]]  # values by tag; synonyms are under their scope
 
@@ -32,6 +42,9 @@ def read_obo(file: Location, options: ReadOptions) -> Network:
         taxonomy.warnings.append(f"{file}: imports {some(header['import'], 3)}, which senselib does not read.")
     for concept, term in terms.items():
         taxonomy.successors |= {old: [concept] for old in term["alt_id"]}
+        # A defined term is a kind of each term that stands alone, and has each relation.
+        for part in term["intersection_of"]:
+            term["relationship" if len(part.split()) > 1 else "is_a"].append(part)
         taxonomy.links += [(concept, parent, "hypernym") for parent in term["is_a"]]
         if "true" in term["is_obsolete"]:
             taxonomy.retire(concept, term["replaced_by"])

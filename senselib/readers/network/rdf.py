@@ -5,36 +5,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from xml.sax import SAXException
 
-from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
+from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
 from rdflib.exceptions import ParserError
 from rdflib.term import Node
 
 from senselib.errors import InputError
 from senselib.readers.files.streams import open_bytes, read_text
 from senselib.readers.files.xml_stream import check_xml
-from senselib.readers.network.languages import FOREIGN, OTHER_REGION, distance, language_code, language_of
+from senselib.readers.network.languages import FOREIGN, OTHER_REGION, choose_language, distance, language_code
 from senselib.readers.network.neutral import Network
-from senselib.readers.network.terms import Taxonomy
+from senselib.readers.network.properties import BUILT_IN, OBO, OBO_IN_OWL, XL, Properties, local_name
+from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import some
 from senselib.storage import Location
 
-_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
-_OBO = Namespace("http://purl.obolibrary.org/obo/")
-_OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
-
-_PREFERRED = (SKOS.prefLabel, _XL.prefLabel)
-_ALTERNATIVE = (SKOS.altLabel, _XL.altLabel)
-_HIDDEN = (SKOS.hiddenLabel, _XL.hiddenLabel)
-_EXACT = (_OBO_IN_OWL.hasExactSynonym, _OBO.IAO_0000118)  # the second is "alternative term"
-_INEXACT = {
-    "broad": (_OBO_IN_OWL.hasBroadSynonym,),
-    "narrow": (_OBO_IN_OWL.hasNarrowSynonym,),
-    "related": (_OBO_IN_OWL.hasRelatedSynonym, _OBO_IN_OWL.hasSynonym),
-}
-_NOTES = (SKOS.definition, _OBO.IAO_0000115, _OBO_IN_OWL.hasDefinition, SKOS.scopeNote)
-_TEXT_OF_NODE = (RDF.value, _XL.literalForm, RDFS.label)
-_REPLACED_BY = (DCTERMS.isReplacedBy, _OBO.IAO_0100001)
+_SKOS_LABELS = [names[label] for names in (SKOS, XL) for label in ("prefLabel", "altLabel", "hiddenLabel")]
+_TEXT_OF_NODE = (RDF.value, XL.literalForm, RDFS.label)
+_REPLACED_BY = (DCTERMS.isReplacedBy, OBO.IAO_0100001)
 _RELATIONS = {
     SKOS.broader: "hypernym",
     SKOS.narrower: "hyponym",
@@ -47,19 +35,23 @@ _RELATIONS = {
 }
 _GROUPINGS = (SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection, OWL.Ontology)
 _PROPERTIES = (RDF.Property, OWL.AnnotationProperty, OWL.DatatypeProperty, OWL.ObjectProperty)
-_BUILT_IN = (str(OWL), str(RDFS), str(SKOS), str(_OBO_IN_OWL))  # such as owl:Thing
 _BASE = "file:///"  # else a relative IRI, and so a sense id, would depend on the working folder
 
 
 def read_rdf(file: Location, is_xml: bool, options: ReadOptions) -> Network:
     graph, taxonomy = _parse(file, is_xml, options), Taxonomy(file)
-    concepts, classes = _concepts(graph)
-    named = (*_PREFERRED, RDFS.label, *_ALTERNATIVE, *_HIDDEN, *_EXACT)
+    properties = Properties(file, graph, options)
+    roles = properties.of
+    concepts, classes = _concepts(graph, [name for name, role in properties.named.items() if role == "term"])
+    named = (*roles["term"], RDFS.label, *roles["synonyms"], *roles["hidden"])
     if not (labels := [label for concept in concepts for label in _literals(graph, concept, named)]):
-        raise InputError(f"{file}: has no concept with a skos:prefLabel, and no class with an rdfs:label. Add them.")
-    language = _choose_language(labels, options.language, taxonomy)
+        raise InputError(
+            f"{file}: has no concept with a skos:prefLabel, and no class with an rdfs:label. "
+            "Add them, or name the property of labels with --network-column term=IRI."
+        )
+    language = choose_language(file, Counter(label.language for label in labels), options.language, taxonomy.warnings)
 
-    def texts(node: Node, *predicates: URIRef) -> list[str]:
+    def texts(node: Node, *predicates: Node) -> list[str]:
         return _in_language(_literals(graph, node, predicates), language)
 
     deprecated = _deprecated(graph)
@@ -68,18 +60,26 @@ def read_rdf(file: Location, is_xml: bool, options: ReadOptions) -> Network:
             successors = (new for predicate in _REPLACED_BY for new in graph.objects(concept, predicate))
             taxonomy.retire(str(concept), sorted(map(str, successors)))
             continue
-        shown = texts(concept, *_PREFERRED)
+        shown = texts(concept, *roles["term"])
         if concept in classes or not shown:
             shown += texts(concept, RDFS.label)
-        shown += texts(concept, *_ALTERNATIVE) + texts(concept, *_EXACT)
-        notes = (*_NOTES, RDFS.comment) if concept in classes else _NOTES
+        shown += [text for name in roles["synonyms"] for text in texts(concept, name)]
+        notes = [*roles["definition"], RDFS.comment] if concept in classes else roles["definition"]
         gloss = next((text for note in notes for text in texts(concept, note)), "")
-        taxonomy.add_concept(str(concept), shown, " ".join(gloss.split()), texts(concept, *_HIDDEN))
-        taxonomy.inexact.update(scope for scope, names in _INEXACT.items() for _ in texts(concept, *names))
+        taxonomy.add_concept(str(concept), shown, " ".join(gloss.split()), texts(concept, *roles["hidden"]))
+        taxonomy.inexact.update(scope for scope in INEXACT_SCOPES for _ in texts(concept, *roles[scope]))
     for predicate, relation in _RELATIONS.items():
         taxonomy.links += sorted((str(a), str(b), relation) for a, b in graph.subject_objects(predicate))
-    for link in sorted(link for one in classes for link in _class_links(graph, one)):
-        taxonomy.relate(*link)
+    try:
+        for link in sorted({link for one in classes for link in _class_links(graph, one)}):
+            taxonomy.relate(*link)
+    except ValueError as error:
+        raise InputError(f"{file}: a list of classes never ends ({error}). Correct it.") from None
+    if unread := properties.unread(concepts):
+        taxonomy.warnings.append(
+            f"{file}: ignored the texts of {some(unread)}. "
+            "To read one, give --network-column synonyms=IRI or definition=IRI."
+        )
     if imported := sorted(map(str, graph.objects(None, OWL.imports))):
         taxonomy.warnings.append(f"{file}: imports {some(imported, 3)}, which senselib does not read.")
     if individuals := _typed(graph, [OWL.NamedIndividual]) - concepts - _typed(graph, _GROUPINGS):
@@ -92,14 +92,15 @@ def _typed(graph: Graph, kinds: Iterable[URIRef]) -> set[Node]:
 
 
 def _is_own(node: Node) -> bool:
-    return isinstance(node, URIRef) and not str(node).startswith(_BUILT_IN)
+    return isinstance(node, URIRef) and not str(node).startswith(BUILT_IN)
 
 
-def _concepts(graph: Graph) -> tuple[set[Node], set[Node]]:
+def _concepts(graph: Graph, terms: list[Node]) -> tuple[set[Node], set[Node]]:
     """All the concepts, and those of them that are OWL classes."""
-    labelled = {subject for name in (*_PREFERRED, *_ALTERNATIVE, *_HIDDEN) for subject in graph.subjects(name)}
+    labelled = {subject for name in (*_SKOS_LABELS, *terms) for subject in graph.subjects(name)}
     concepts = (labelled | _typed(graph, [SKOS.Concept])) - _typed(graph, _GROUPINGS + _PROPERTIES)
-    declared = _typed(graph, [OWL.Class, RDFS.Class, OWL.DeprecatedClass]) | set(graph.subjects(RDFS.subClassOf))
+    declared = _typed(graph, [OWL.Class, RDFS.Class, OWL.DeprecatedClass])
+    declared.update(graph.subjects(RDFS.subClassOf), graph.subjects(OWL.equivalentClass))
     classes = set(filter(_is_own, declared))
     # The few classes that a vocabulary declares are its schema, not its subject.
     if len(classes) <= len(concepts - classes):
@@ -112,25 +113,38 @@ def _deprecated(graph: Graph) -> set[Node]:
     flags = [name for name in graph.predicates(unique=True) if re.search(r"[#/]deprecated$", str(name))]
     values = (pair for flag in flags for pair in graph.subject_objects(flag))
     flagged = {node for node, value in values if str(value).strip().lower() in ("true", "1")}
-    filed = set(graph.subjects(RDFS.subClassOf, _OBO_IN_OWL.ObsoleteClass))
+    filed = set(graph.subjects(RDFS.subClassOf, OBO_IN_OWL.ObsoleteClass))
     return flagged | filed | _typed(graph, [OWL.DeprecatedClass])
 
 
 def _class_links(graph: Graph, child: Node) -> Iterator[tuple[str, str, str]]:
-    """A link to each named superclass, and one for each restriction such as "part of some heart"."""
-    for stated in graph.objects(child, RDFS.subClassOf):
-        both = None if _is_own(stated) else graph.value(stated, OWL.intersectionOf)
-        for above in graph.items(both) if both else [stated]:
-            if _is_own(above):
-                yield str(child), str(above), "hypernym"
-            relation, target = graph.value(above, OWL.onProperty), graph.value(above, OWL.someValuesFrom)
-            if relation and target and _is_own(relation) and _is_own(target):
-                labels = _in_language(_literals(graph, relation, [RDFS.label]), "en")
-                name = "_".join(labels[0].split()) if labels else re.split("[#/]", str(relation))[-1]
-                yield str(child), str(target), name
+    """A link to each named class that it is below or is defined by, and for each "part of some heart" and the like."""
+    equals = {*graph.objects(child, OWL.equivalentClass), *graph.subjects(OWL.equivalentClass, child)}
+    yield from ((str(child), str(other), "eq_synonym") for other in filter(_is_own, equals))
+    definitions = [child, *(other for other in equals if not _is_own(other))]
+    for definition in definitions:
+        kinds = filter(_is_own, _members(graph, definition, OWL.unionOf))
+        yield from ((str(kind), str(child), "hypernym") for kind in kinds)
+    pending, seen = [*definitions, *graph.objects(child, RDFS.subClassOf)], set()
+    while pending:
+        if (above := pending.pop()) in seen:
+            continue
+        seen.add(above)
+        if above != child and _is_own(above):
+            yield str(child), str(above), "hypernym"
+            continue
+        pending += _members(graph, above, OWL.intersectionOf)
+        relation, target = graph.value(above, OWL.onProperty), graph.value(above, OWL.someValuesFrom)
+        if relation and target and _is_own(relation) and _is_own(target):
+            labels = _in_language(_literals(graph, relation, [RDFS.label]), "en")
+            yield str(child), str(target), "_".join(labels[0].split()) if labels else local_name(relation)
 
 
-def _literals(graph: Graph, node: Node, predicates: Iterable[URIRef]) -> Iterator[Literal]:
+def _members(graph: Graph, expression: Node, operator: URIRef) -> list[Node]:
+    return [member for listed in graph.objects(expression, operator) for member in graph.items(listed)]
+
+
+def _literals(graph: Graph, node: Node, predicates: Iterable[Node]) -> Iterator[Literal]:
     """A label or a note is a text, or a node that holds one."""
     for predicate in predicates:
         for value in graph.objects(node, predicate):
@@ -145,27 +159,6 @@ def _in_language(literals: Iterable[Literal], language: str | None) -> list[str]
     """The nearest first. Those of another region serve only when there is no other."""
     ranked = sorted((distance(literal.language, language), str(literal)) for literal in literals)
     return [text for far, text in ranked if far < OTHER_REGION] or [text for far, text in ranked if far < FOREIGN]
-
-
-def _choose_language(labels: list[Literal], wanted: str | None, taxonomy: Taxonomy) -> str | None:
-    tags = Counter(label.language for label in labels if label.language)
-    if not tags:
-        return None
-    if wanted and any(distance(tag, wanted) < FOREIGN for tag in tags):
-        language = wanted
-    else:
-        used = Counter(map(language_of, tags.elements()))
-        if "en" in used:  # an English ontology often tags only a few labels, and its translations
-            used["en"] += len(labels) - tags.total()
-        language = min(used, key=lambda code: (-used[code], code != "en", code))
-        if wanted:
-            taxonomy.warnings.append(f"{taxonomy.path}: has no labels in text.language, {wanted!r}.")
-    if others := sorted(tag for tag in tags if distance(tag, language) == FOREIGN):
-        taxonomy.warnings.append(
-            f"{taxonomy.path}: used the labels in {language!r}, not those in {some(others)}. "
-            "Set text.language to choose."
-        )
-    return language
 
 
 def _parse(file: Location, is_xml: bool, options: ReadOptions) -> Graph:

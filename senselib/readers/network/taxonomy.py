@@ -4,19 +4,31 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.readers.files.listing import DataFile
-from senselib.readers.network.cells import BARS, COMMAS, MARKS, Separator, split, yes_or_no
+from senselib.readers.network.cells import (
+    BARS,
+    COMMAS,
+    MARKS,
+    MARKS_OR_COMMAS,
+    Separator,
+    commas_separate,
+    split,
+    yes_or_no,
+)
 from senselib.readers.network.headers import TaxonomyTable
 from senselib.readers.network.neutral import Network
+from senselib.readers.network.snomed import read_snomed
 from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
 from senselib.text.tokens import fold
 
-_RETIRED = ("obsolete", "deprecated", "retired", "inactive", "withdrawn", "deleted")  # as a status
+_RETIRED = ("obsolete", "deprecated", "retired", "inactive", "withdrawn", "deleted", "invalid")  # as a status
+_NO_REASON = ("", "v", "valid", "null", "\\n", "none", "nan", "na")  # how exports write an empty `invalid_reason`
 _NO_PARENT = ("0", "-1", "-", "null", "none", "nan", "n/a")  # unless a row has that id or term
 _CODE = re.compile(r"[^\s\d]*\d\S*")
 _TOP_CLASS = re.compile(r"(owl[#:]Thing|oboInOwl#ObsoleteClass)$")
@@ -26,7 +38,10 @@ Row = dict[str, str | None]
 
 def read_taxonomy(files: list[DataFile], options: ReadOptions) -> Network:
     taxonomy = Taxonomy(files[0].location)
-    if add_rows(taxonomy, files, options) == "ESCO":
+    layout = add_rows(taxonomy, files, options)
+    if layout == "RF2":
+        return read_snomed(taxonomy.path, files, options)
+    if layout == "ESCO":
         taxonomy.warnings.append(f"{taxonomy.path}: is an ESCO table, which has no parents. Give ESCO's whole folder.")
     return taxonomy.network([file.location for file in files], None)
 
@@ -36,7 +51,8 @@ def add_rows(taxonomy: Taxonomy, files: list[DataFile], options: ReadOptions) ->
     reader = TaxonomyTable(files, options, taxonomy.warnings)
     with Problems() as problems:
         for table in reader.tables(2**31, problems):
-            _Rows(taxonomy, reader, _without_hidden_flag(taxonomy, table), problems).add_all()
+            if reader.layout != "RF2":
+                _Rows(taxonomy, reader, _without_hidden_flag(taxonomy, table), problems).add_all()
     return reader.layout
 
 
@@ -55,8 +71,10 @@ def _name(term: str) -> str:
 
 class _Rows:
     def __init__(self, taxonomy: Taxonomy, reader: TaxonomyTable, table: pa.Table, problems: Problems) -> None:
-        self.taxonomy, self.reader, self.table, self.problems = taxonomy, reader, table, problems
         roles = table.column_names
+        if reader.row_per_name and "name_status" in roles:  # "P" marks the preferred name
+            table = table.take(pc.sort_indices(pc.not_equal(pc.utf8_upper(table["name_status"]), "P")))
+        self.taxonomy, self.reader, self.table, self.problems = taxonomy, reader, table, problems
         self.synonyms = [role for role in roles if role.startswith("synonyms")]
         self.scopes = [role for role in roles if role in INEXACT_SCOPES]
         listing = [role for role in roles if role in (*self.synonyms, *self.scopes, "hidden", "exact")]
@@ -84,20 +102,25 @@ class _Rows:
         self.problems.add(f"{self.reader.where(self.table, at)}: {problem}")
 
     def _separator(self, role: str) -> Separator:
-        """Commas separate only in a column where nothing else does."""
+        """Unless the user says whether commas separate labels, the column must show it."""
         if self.reader.layout or role in self.reader.lists:
             return BARS
-        column = self.table[role]
-        candidates = column.filter(pc.match_substring_regex(column, r"[|;\n,]")).to_pylist()
-        unmarked = [cell for cell in candidates if not MARKS.search(cell)]
-        has_marks = len(unmarked) < len(candidates)
-        if unclear := list(filter(COMMAS.search, unmarked)):
-            if has_marks:
-                done = "is one label, because other cells separate labels with '|', ';' or new lines"
-            else:
-                done = "is cut at its commas. To keep them, put '|' between labels or after one"
-            self.taxonomy.warnings.append(f"{self.taxonomy.path}: each of {some(unclear, 3)} {done}.")
-        return MARKS if has_marks else COMMAS
+        if self.reader.commas:
+            return MARKS_OR_COMMAS if self.reader.commas == "split" else MARKS
+        rows = np.flatnonzero(pc.match_substring_regex(self.table[role], r"[|;\n,]").fill_null(False))
+        cells = dict(zip(rows.tolist(), self.table[role].take(rows).to_pylist(), strict=True))
+        marked = list(filter(MARKS.search, cells.values()))
+        doubtful = {at: cell for at, cell in cells.items() if COMMAS.search(cell) and not MARKS.search(cell)}
+        # Between other separators a comma is part of a name. What `exact` lists is checked against the row's labels.
+        is_shown = any("," in cell for cell in marked) if marked else any(map(commas_separate, doubtful.values()))
+        if doubtful and not is_shown and role != "exact":
+            at, cell = next(iter(doubtful.items()))
+            self._problem(
+                at,
+                f"{quote(cell)} may be one label or several. If commas separate labels in this file, "
+                "give --network-column commas=split; if not, commas=keep. Or put '|' between labels.",
+            )
+        return MARKS if marked else COMMAS
 
     def _made_id(self, path: tuple[str, ...]) -> str:
         """`parent/term`. "TCP/IP" at the top and "IP" under "TCP" must not get the same one."""
@@ -167,7 +190,10 @@ class _Rows:
             return
         if gloss and self.reader.layout == "BioPortal":
             gloss = gloss.partition("|")[0]
-        if earlier and _name(earlier) != name:
+        terms = [term]
+        if self.reader.row_per_name:
+            terms = split(term, BARS)
+        elif earlier and _name(earlier) != name:
             self._problem(at, f"id {quote(concept)} is also that of {quote(earlier)}. Give each its own id.")
         elif gloss and taxonomy.glosses.get(concept) not in (None, gloss) and not self.reader.layout:
             self._problem(at, f"{quote(term)} already has another definition. Give each meaning its own parent or id.")
@@ -177,16 +203,26 @@ class _Rows:
             inexact = self._values(row, scope)
             taxonomy.inexact.update(scope for _ in inexact)
             synonyms = [label for label in synonyms if label not in inexact]
-        labels, hidden = [term, *synonyms], self._values(row, "hidden")
+        labels, hidden = [*terms, *synonyms], self._values(row, "hidden")
         taxonomy.add_concept(concept, labels, gloss, hidden, self._exact(at, row, labels + hidden))
 
     def _values(self, row: Row, role: str) -> list[str]:
         return split(cell, self.separators[role]) if (cell := row.get(role)) else []
 
     def _is_obsolete(self, at: int, row: Row) -> bool:
-        if (answer := yes_or_no(row.get("obsolete"))) is None:
-            self._problem(at, f"obsolete {quote(row['obsolete'])} is not yes or no. Correct it, or rename the column.")
-        return answer or (row.get("status") or "").lower() in _RETIRED
+        status, reason = ((row.get(role) or "").lower() for role in ("status", "invalid_reason"))
+        is_marked = self._says(at, row, "obsolete") or self._says(at, row, "active") is False
+        return is_marked or status in _RETIRED or reason not in _NO_REASON
+
+    def _says(self, at: int, row: Row, role: str) -> bool | None:
+        """Whether the row is `obsolete`, or is `active`. None for an empty cell."""
+        if not (cell := row.get(role)):
+            return None
+        if cell.lower() in ("active", *_RETIRED):
+            return (cell.lower() == "active") == (role == "active")
+        if (answer := yes_or_no(cell)) is None:
+            self._problem(at, f"{role} {quote(cell)} is not yes or no. Correct it, or rename the column.")
+        return answer
 
     def _exact(self, at: int, row: Row, labels: list[str]) -> list[str]:
         """The labels that match only as written: all of the row's, or those that the cell names."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from operator import itemgetter
 
 from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, parents_of
 from senselib.readers.network.lexicon import Lexicon
@@ -22,12 +23,18 @@ _RELATIONS = dict.fromkeys(("part_of", "BFO:0000050", "BFO_0000050"), "holo_part
 _RELATIONS |= dict.fromkeys(("has_part", "BFO:0000051", "BFO_0000051"), "mero_part")
 
 
+def _bare(label: str) -> str:
+    return _BRACKETS.sub("", label) if label.endswith(")") else label
+
+
 class Taxonomy(Lexicon):
     def __init__(self, path: Location) -> None:
         super().__init__(path)
         self.obsolete: dict[str, None] = {}
         self.successors: dict[str, list[str]] = {}  # what a link to a merged or replaced id now means
         self.inexact: Counter[str] = Counter()  # synonyms left out, by scope
+        # By concept and key: whether each spelling is exact, and whether hidden.
+        self._spellings: dict[tuple[str, str], dict[str, tuple[bool, bool]]] = {}
 
     def add_concept(
         self,
@@ -37,30 +44,33 @@ class Taxonomy(Lexicon):
         hidden: Iterable[str] = (),
         exact: Container[str] = (),
     ) -> None:
-        """A sense for each distinct label. The preferred label comes first."""
+        """The preferred label comes first. "Mercury (planet)" is a label of "Mercury"."""
         self.glosses[concept] = self.glosses.get(concept) or gloss
         for group, is_hidden in ((labels, False), (hidden, True)):
-            for label in filter(str.strip, group):
-                row = self._add_label(concept, " ".join(label.split()), is_hidden)
-                if label in exact:
-                    self.exact.add(row)
+            for given in filter(str.strip, group):
+                label = " ".join(given.split())
+                self.labels.setdefault(concept, label)
+                lemma = label if label.endswith(")") and _OF_THE_NAME.search(label) else _bare(label)
+                spellings = self._spellings.setdefault((concept, key_of(lemma)), {})
+                was_exact, was_hidden = spellings.get(lemma, (False, True))
+                spellings[lemma] = was_exact or given in exact, was_hidden and is_hidden
 
-    def _add_label(self, concept: str, label: str, is_hidden: bool) -> int:
-        """The row of the label's sense. "Mercury (planet)" is a sense of "Mercury"."""
-        self.labels.setdefault(concept, label)
-        bare = _BRACKETS.sub("", label) if label.endswith(")") else label
-        lemma = label if bare != label and _OF_THE_NAME.search(label) else bare
-        sense_id = f"{concept}#{key_of(bare)}"
-        taken = sense_id in self.rows and self.senses[self.rows[sense_id]][1] != lemma
-        if taken or (INDUCED_ID.search(sense_id) and key_of(concept) == concept):
-            sense_id = f"{sense_id}~{lemma}"
-        if sense_id not in self.rows:
+    def _add_senses(self) -> None:
+        """One for each key of each concept, written as its first label that is not hidden."""
+        for row, ((concept, key), spellings) in enumerate(self._spellings.items()):
+            labels = [(written, *flags) for written, flags in spellings.items()]
+            first = labels[0][0]
+            sense_id = f"{concept}#{key_of(_bare(first)) if first.endswith(')') else key}"
+            if sense_id in self.rows or (INDUCED_ID.search(sense_id) and key_of(concept) == concept):
+                sense_id = f"{sense_id}~{first}"
+            (lemma, is_exact, is_hidden), *others = sorted(labels, key=itemgetter(2))
             self.add_sense(sense_id, lemma, concept)
+            if is_exact:
+                self.exact.add(row)
             if is_hidden:
-                self.hidden.add(self.rows[sense_id])
-        elif not is_hidden:
-            self.hidden.discard(self.rows[sense_id])
-        return self.rows[sense_id]
+                self.hidden.add(row)
+            if others:
+                self.other_labels[row] = others
 
     def retire(self, concept: str, successors: Iterable[str] = ()) -> None:
         self.obsolete[concept] = None
@@ -72,6 +82,7 @@ class Taxonomy(Lexicon):
         self.links.append((source, target, _RELATIONS.get(relation, relation)))
 
     def network(self, files: list[Location], language: str | None) -> Network:
+        self._add_senses()
         unnamed = [concept for concept in self.glosses if concept not in self.labels and concept not in self.obsolete]
         if obsolete := self.obsolete.keys() - self.labels.keys():
             self.warnings.append(f"{self.path}: left out {len(obsolete):,} obsolete concepts.")
