@@ -105,6 +105,21 @@ def test_a_kill_during_the_swap_leaves_the_old_rows_or_the_new(spark, stored, sc
     assert not sql(f"show tables in {schema} like '*senselib*'").collect()
 
 
+def test_a_job_gives_way_to_a_later_one_on_the_same_rows(spark, stored, schema, monkeypatch):
+    table, overwrite = CatalogTable.named(spark, f"table:{schema}.Raced"), CatalogTable.overwrite
+    output = CatalogOutput(table, None, True, "link", ModelFolder(Location.of(stored)))
+
+    def overtaken(*arguments):
+        overwrite(*arguments)
+        monkeypatch.undo()
+        output.write(spark.range(2, 3))
+
+    monkeypatch.setattr(CatalogTable, "overwrite", overtaken)
+    with pytest.raises(InputError, match="later job"):
+        output.write(spark.range(1, 2))
+    assert spark.table(table.sql).collect() == [(2,)]
+
+
 def test_a_table_that_would_end_with_the_command_is_refused(spark, cli, stored, schema, monkeypatch):
     monkeypatch.setattr("senselib.pipeline.runtime.session.start_spark", lambda *_, **__: spark)
     monkeypatch.setattr(type(spark), "getActiveSession", lambda: None)

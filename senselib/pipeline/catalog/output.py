@@ -28,8 +28,13 @@ _log = logging.getLogger("senselib")
 class CatalogOutput(Output[CatalogTable]):
     def check(self, columns: Columns, inputs: Sequence[Location]) -> None:
         self._check_partition(columns)
+        for warning in self._admit(columns):
+            _log.warning(warning)
+
+    def _admit(self, columns: Columns) -> list[str]:
+        """Refuse if the table cannot take this job's rows. Returns warnings."""
         if not self.out.exists():
-            return
+            return []
         properties, rows = self.out.properties(), self.out.spark.table(self.out.sql)
         if JOB not in properties:
             raise InputError(f"--out {self.out} is a table that senselib did not write. Give a new name.")
@@ -42,10 +47,10 @@ class CatalogOutput(Output[CatalogTable]):
             stamps = _read_stamps(properties)
             if not self._own_rows().isEmpty():
                 self._check_retry(_parse(stamps.get(_hashed(self._value), _UNKNOWN)))
-            for warning in self._compare_models(self._other_partitions(stamps, rows)):
-                _log.warning(warning)
-        elif not self.overwrite and not rows.isEmpty():
+            return self._compare_models(self._other_partitions(stamps, rows))
+        if not self.overwrite and not rows.isEmpty():
             raise InputError(f"--out {self.out} already holds rows. Add --overwrite to replace them.")
+        return []
 
     def write(self, rows: DataFrame) -> int:
         """Replace the table's rows or its partition's. Returns their number."""
@@ -65,6 +70,8 @@ class CatalogOutput(Output[CatalogTable]):
             table.overwrite(rows, clause)
         else:
             with swapping(table, clause, fingerprint(self.partition), rows):
+                spark.catalog.refreshTable(table.sql)
+                self._admit(dict(rows.dtypes))  # again, since other jobs may have written meanwhile
                 table.set_property(_STAMPS + key, either)
         if either != stamp:
             table.set_property(_STAMPS + key, stamp)

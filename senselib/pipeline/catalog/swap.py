@@ -36,6 +36,10 @@ def swapping(table: CatalogTable, partition_clause: str, key: str, rows: DataFra
     try:
         aside = _folder(draft)
         draft.overwrite(rows)
+        # A draft does not show whether its job is alive, so the later job takes over and the earlier gives way.
+        known = {each.sql.lower() for each in (draft, *leftovers)}
+        if not draft.exists() or any(other.sql.lower() not in known for other in _drafts(table, prefix)):
+            raise InputError(f"A later job is writing the same rows of {table}, so this one wrote none.")
         yield
     except Exception:
         _drop(draft)
