@@ -9,7 +9,7 @@ INSTALL_JARS := $(BIN)/pip install --quiet --no-compile --upgrade --config-setti
 .PHONY: demo test test-cluster lint bench package lock
 
 demo: $(READY)
-	@$(BIN)/senselib demo --out demo-model
+	@$(BIN)/senselib demo --out demo-model --overwrite
 	@printf '\nThe report is at ' && $(BIN)/senselib report demo-model --out demo-report.html --words apollo
 
 # Two processes: one has the tests that need Spark, and both share the rest.

@@ -16,6 +16,7 @@ from senselib.model.parts import Parts
 from senselib.model.schema import NETWORK
 from senselib.readers.problems import some
 from senselib.storage import Location
+from senselib.text.labels import every_label
 
 _LABELS = ["sense_id", "lemma", "source", "pos", "gloss", "weight"]
 _DOMINANT_WEIGHT = 0.5  # over half, so that a term has at most one such sense
@@ -28,7 +29,8 @@ log = logging.getLogger("senselib")
 
 def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite: bool) -> list[Location]:
     """Write the senses that have a vector, and return the files."""
-    senses = parts.senses.drop_columns("topics").to_pandas()
+    table = parts.senses.drop_columns("topics")
+    senses = (every_label(table) if kind == "synonyms" else table.drop_columns("other_labels")).to_pandas()
     if source or kind == "synonyms":
         senses = senses[senses["source"] == parts.folder.choose_source(source or NETWORK)]
     if kind == "synonyms":

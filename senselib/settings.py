@@ -136,6 +136,7 @@ class LearningSettings(_Section):
 
 class ExampleSettings(_Section):
     complete: bool = Field(False, description="The examples list every mention in their documents; others are none.")
+    carry: bool = Field(True, description="Keep the corrections of `--previous`.")
 
 
 class EncoderSettings(_Section):

@@ -38,6 +38,7 @@ def build(
     examples: _Place | None = None,
     encoder: _Place | None = None,
     previous: _Place | None = None,
+    work: _Place | None = None,
     text_column: str = "text",
     id_column: str | None = None,
     topic_column: str | None = None,
@@ -48,6 +49,7 @@ def build(
     """Build a model at `out` and return its manifest. `settings` has the keys of `--set`.
 
     `network` and `examples` may be `table:NAME`. `previous` is a model whose space, topics and sense ids are kept.
+    `work` is a folder to keep the stages in, which hold the corpus's text.
     """
     spark = SparkSession.active() if corpus is None else corpus.sparkSession
     resolved = resolve_settings(preset, settings or {})
@@ -59,7 +61,7 @@ def build(
     plan = plan_build(
         partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder, previous
     )
-    return build_model(plan, locate(spark, out), lambda: spark, overwrite)
+    return build_model(plan, locate(spark, out), lambda: spark, overwrite, locate(spark, work) if work else None)
 
 
 def link(

@@ -125,8 +125,8 @@ def prepare(folder):
         return ["link", model, "--corpus", texts, *options]
 
     def on_spark():
-        run(*build(3), "--out", old)
-        run(*build(1), "--out", shutil.copytree(old, new), "--overwrite")
+        run(*build(3), "--out", old, "--work", folder / "work")
+        run(*build(1), "--out", new, "--work", folder / "work")
         # Several files, as only Spark writes them.
         run("link", old, "--corpus", corpus, "--corpus", texts, "--out", folder / "table", "--master", "local[2]")
 
@@ -137,7 +137,7 @@ def prepare(folder):
 
     def with_stages(name, model=None, but=_DRIVER_STAGES):
         out = shutil.copytree(model, folder / name) if model else folder / name
-        shutil.copytree(new / "_work", out / "_work", dirs_exist_ok=True)
+        shutil.copytree(folder / "work", out / "_work")
         for stage in (stage for name in but for stage in (out / _STAGES).glob(f"{name}-*")):
             shutil.rmtree(stage)
         return out
@@ -208,6 +208,7 @@ class Trial:
         seen = "old" if found == read(self.scenario.before) else "new" if found == new else "neither"
         rerun = start(self.job, self.log).wait()
         is_same = rerun == 0 and read(self.out) == new and os.listdir(self.out.parent) == ["out"]
+        is_same &= not any(self.out.glob(f"{_STAGES}/*"))
         return {"job": self.scenario.name, "reader_sees": seen, "rerun_is_same": is_same}
 
 

@@ -53,10 +53,11 @@ def answers_of_format_2(model):
     }
 
 
-def test_a_format_2_model_is_whole_and_gives_the_answers_that_it_gave_when_built(stored):
-    folder = stored.with_name("format-2")
+@pytest.mark.parametrize("names", [("format-2", "format-2.json"), ("79b858a/model", "79b858a/answers.json")])
+def test_a_format_2_model_is_whole_and_gives_the_answers_that_it_gave_when_built(stored, names):
+    folder, answered = (stored.parent / name for name in names)
     ModelFolder(Location.of(folder)).verify()
-    expected, found = json.loads(folder.with_suffix(".json").read_text()), answers_of_format_2(SenseModel.load(folder))
+    expected, found = json.loads(answered.read_text()), answers_of_format_2(SenseModel.load(folder))
     assert {name: dict(pairs) for name, pairs in found.items()} == {
         name: pytest.approx(dict(pairs), abs=1e-4) for name, pairs in expected.items()
     }

@@ -39,6 +39,7 @@ def check_inputs(
     examples: Location | None = None,
     encoder: str | None = None,
     previous: Location | None = None,
+    keep: Location | None = None,
 ) -> Result:
     """A JSON-ready report. A section is None if its input is absent or unreadable; bad input never raises."""
     files = partial(CorpusFiles, corpus, options) if corpus else None
@@ -74,7 +75,7 @@ def check_inputs(
     # Only Spark knows the credentials for a remote one.
     if out and not out.scheme and not result["problems"]:
         with _noting_problems(result):
-            plan.check_output(out, overwrite)
+            plan.check_output(out, overwrite, None if keep and keep.scheme else keep)
     return result
 
 

@@ -11,6 +11,7 @@ from senselib.plan import Plan, refusals
 from senselib.plan.inputs import CorpusFiles
 from senselib.readers.corpus.survey import Survey, label_problems
 from senselib.text.analyzer import Analyzer, Words, analyzer_keys
+from senselib.text.labels import every_label
 
 _VOCABULARY_GROWTH = 0.6  # Heaps' exponent, which fits English Wikipedia
 
@@ -22,7 +23,8 @@ def check_corpus(plan: Plan, files: CorpusFiles, survey: Survey, senses: pa.Tabl
     result["problems"] += survey.problems
     analyzer = Analyzer(text.language, (), text.lemmatise, text.multiwords)
     if senses:
-        analyzer = Analyzer.from_keys(analyzer_keys(senses), text.language, text.lemmatise, text.multiwords)
+        keys = analyzer_keys(every_label(senses))
+        analyzer = Analyzer.from_keys(keys, text.language, text.lemmatise, text.multiwords)
     words = analyzer.words(survey.sample if survey.characters else [""])
     counts = Counter(words.words.tolist())
     characters = survey.characters / survey.share

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import build_summary
+from senselib.cli.printing import build_summary, printable_lines
 from senselib.readers import ReadOptions
 from senselib.readers.options import parse_columns
 from senselib.settings import Settings
@@ -24,6 +24,7 @@ class Request:
     examples: str | None = None
     encoder: str | None = None
     previous: str | None = None
+    work: str | None = None
 
 
 @o.shared(reading=o.corpus_reading)
@@ -37,6 +38,9 @@ def _request(
     encoder: Annotated[str | None, Option(help="A transformer in ONNX: a folder, or a Hugging Face name.")] = None,
     previous: Annotated[
         str | None, Option(metavar="MODEL", help="An earlier model, whose space, topics and sense ids are kept.")
+    ] = None,
+    work: Annotated[
+        str | None, Option(help="A folder to keep the stages in, for later builds. They hold the corpus's text.")
     ] = None,
     *,
     reading: ReadOptions,
@@ -60,7 +64,7 @@ def _request(
         wordnet=Location.of(wordnet) if wordnet else None,
         language=settings.text.named_language,
     )
-    return Request(corpus or [], network, vectors, reading, settings, examples, encoder, previous)
+    return Request(corpus or [], network, vectors, reading, settings, examples, encoder, previous, work)
 
 
 @o.shared(request=_request)
@@ -94,7 +98,8 @@ def run_build(
         request.encoder,
         request.previous,
     )
-    return build_model(plan, locate(out), lambda: start_spark(master, verbose, plan.is_small), overwrite)
+    keep = locate(request.work) if request.work else None
+    return build_model(plan, locate(out), lambda: start_spark(master, verbose, plan.is_small), overwrite, keep)
 
 
 @o.shared(request=_request)
@@ -111,8 +116,8 @@ def check(
     from senselib.check import check_inputs, format_check
 
     corpus = [Location.of(place) for place in request.corpus]
-    places = request.network, request.vectors, request.examples, request.previous, out
-    network, vectors, examples, previous, model = (Location.of(place) if place else None for place in places)
+    places = request.network, request.vectors, request.examples, request.previous, out, request.work
+    network, vectors, examples, previous, model, keep = (Location.of(place) if place else None for place in places)
     result = check_inputs(
         corpus,
         network,
@@ -124,8 +129,9 @@ def check(
         examples,
         request.encoder,
         previous,
+        keep,
     )
-    print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else format_check(result))
+    print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else printable_lines(format_check(result)))
     raise Exit(2 if result["problems"] else 0)
 
 

@@ -55,7 +55,7 @@ def demo(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Build a small model by both methods from text that is already installed, and link a text with it."""
-    from senselib.demo import CONTEXTS, SETTINGS, TEXT, WORD, is_earlier_demo, write_inputs
+    from senselib.demo import CONTEXTS, SETTINGS, TEXT, WORD, write_inputs
     from senselib.model.describing import describe_word
     from senselib.model.parts import Parts
     from senselib.model.sense_model import SenseModel
@@ -63,7 +63,7 @@ def demo(
     with tempfile.TemporaryDirectory() as temporary:
         corpus, taxonomy = write_inputs(Location.of(inputs or temporary))
         request = Request([corpus.uri], taxonomy.uri, None, ReadOptions(), resolve_settings("default", SETTINGS))
-        manifest = run_build(request, out, overwrite or is_earlier_demo(Location.of(out)))
+        manifest = run_build(request, out, overwrite)
     print(build_summary(manifest, out))
 
     parts = Parts.open(out)

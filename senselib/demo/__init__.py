@@ -3,11 +3,9 @@
 import bz2
 import json
 import re
-from contextlib import suppress
 from importlib import resources
 
 from senselib.errors import InputError
-from senselib.model.manifest import read_manifest
 from senselib.storage import Location
 
 SETTINGS = {"topics.count": 6, "topics.min_count": 10, "word2vec.dimensions": 64}
@@ -30,8 +28,6 @@ _ARTICLES = {
 }
 _EMPHASIS = re.compile("'{2,}")
 _PARAGRAPH = re.compile(r"^(?!File:)\w[^|\n]{100,}\.(?= *$)", re.MULTILINE)  # not a list, a table or a caption
-# The fingerprints of the corpus and the network in the demos of earlier releases.
-_EARLIER_INPUTS = [{"corpus": "5960d77b8806bc3f", "network": "a0f7a232f6fc5ace"}]
 
 
 def write_inputs(folder: Location) -> tuple[Location, Location]:
@@ -58,11 +54,3 @@ def _articles() -> str:
         (title, "\n\n".join(_PARAGRAPH.findall(_EMPHASIS.sub("", filter_wiki(markup))))) for title, markup in pages
     )
     return "".join(json.dumps({"id": title, "text": text}) + "\n" for title, text in texts)
-
-
-def is_earlier_demo(model: Location) -> bool:
-    """Such a model is replaced unasked, so that the demo can be run again after an upgrade."""
-    with suppress(InputError):
-        inputs = read_manifest(model)["inputs"]
-        return {name: given["fingerprint"] for name, given in inputs.items()} in _EARLIER_INPUTS
-    return False

@@ -18,11 +18,12 @@ from senselib.model.pins import Pins
 from senselib.model.rows import open_for_model
 from senselib.model.schema import NETWORK
 from senselib.readers import Corpus, ReadOptions
-from senselib.readers.examples import Examples, as_ids, check_examples, read_examples
+from senselib.readers.examples import Examples, as_ids, check_examples, read_examples, with_concept_ids
 from senselib.readers.files.streams import read_lines
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
 from senselib.text.analyzer import as_text
+from senselib.text.labels import every_label
 
 # Mentions are frames of these columns. `row` is the document, and the concept of a mention of none is "".
 _SPAN = ["row", "start", "end"]
@@ -41,12 +42,15 @@ def links(
     examples, corpus = read_examples(data, options), open_for_model(parts.folder, paths, options) if paths else None
     for warning in examples.warnings + (corpus.warnings if corpus else []):
         logging.getLogger("senselib").warning(warning)
+    if not len(examples.table):
+        raise InputError(f"{data}: no row has a verdict, so there is nothing to score.")
+    labels = _labels(parts)
+    examples = with_concept_ids(examples, labels.itertuples(index=False))
     texts, topics, gold = _documents(examples, corpus)
     schema = pa.schema(dict.fromkeys(_SPAN, pa.int64()) | {"concept_id": pa.string(), "probability": pa.float64()})
     found = [pa.table({name: part[name] for name in schema.names}, schema) for part in link(parts, texts, topics, True)]
     ours = pa.concat_tables([schema.empty_table(), *found]).to_pandas().fillna({"concept_id": ""})
 
-    labels = _labels(parts)
     dictionary = Dictionary(labels.itertuples(index=False))
     matches = [(row, *match) for row, text in enumerate(texts) for match in dictionary.matches(text)]
     baseline = pd.DataFrame(matches, columns=_MENTION).astype(dict.fromkeys(_SPAN, int))
@@ -89,7 +93,8 @@ def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], li
 
 def _labels(parts: Parts) -> pd.DataFrame:
     """Each label and its concept, in the network's own order of senses."""
-    table = parts.folder.read("profiles", ["written", "rank"]).append_column("concept_id", parts.network.concept_ids)
+    table = parts.folder.read("profiles", ["written", "rank", "other_labels"])
+    table = every_label(table.append_column("concept_id", parts.network.concept_ids))
     return table.to_pandas().sort_values(["rank", "concept_id"])[["written", "concept_id"]]
 
 

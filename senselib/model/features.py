@@ -26,7 +26,8 @@ class Features:
 
     @cached_property
     def contexts(self) -> np.ndarray:
-        return self.space.contexts(self.targets)
+        contexts, remembered = self.space.contexts(self.targets), self.mentions.remembered
+        return contexts if remembered is None else contexts + remembered
 
     @property
     def profiles(self) -> tuple[np.ndarray, np.ndarray]:

@@ -26,6 +26,7 @@ class Mentions:
     senses: np.ndarray
     inflected: np.ndarray  # for each pair: the text has another form than the label
     recased: np.ndarray  # for each pair: the text has another case than the label, where case tells
+    remembered: np.ndarray | None = None  # (t, d): the stored context of an example whose text is gone, or zeros
 
     def __len__(self) -> int:
         return len(self.terms)

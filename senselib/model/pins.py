@@ -44,7 +44,9 @@ class Pins:
         self._digests, *self._columns = (column.to_numpy() for column in table.columns)  # stored in order of digest
 
     def of(self, texts: Sequence[str]) -> Pinned:
-        digests = np.array(list(map(digest, texts)) if len(self._digests) else [], np.int64)
+        return self.of_digests(np.array(list(map(digest, texts)) if len(self._digests) else [], np.int64))
+
+    def of_digests(self, digests: np.ndarray) -> Pinned:
         first, last = (np.searchsorted(self._digests, digests, side) for side in ("left", "right"))
         rows = spans(first, last - first)
         start, end, sense, listed = (column[rows] for column in self._columns)

@@ -148,10 +148,11 @@ TABLES: dict[str, pa.Schema] = (
                 "start": pa.int32(),
                 "end": pa.int32(),
                 "sense": pa.int32(),  # or -1
-                "listed": pa.bool_(),  # else complete examples imply it
+                "listed": pa.bool_(),  # else a none that hides no other match
                 "document": pa.string(),
                 "token": pa.string(),
-                "place": pa.string(),
+                "place": pa.string(),  # the file and line; null if complete examples imply it
+                "source": pa.string(),  # the name of the file or folder that --examples gave
             }
         ),
         "taught": pa.schema(

@@ -1,12 +1,10 @@
 """Find, for `link`: every place where texts spell one of the network's labels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from senselib.maths.vectors import offsets_of
 from senselib.model.folder import shared_property
 from senselib.model.mentions import Mentions
 from senselib.model.network_senses import NetworkSenses
@@ -49,20 +47,13 @@ class Terms:
         else:
             index = index_senses(self.folder.read("profiles", INDEXED), language)
         learnt = index_spellings(self._spellings["written"], language, len(network.written))
-        return Finder(pa.concat_tables([index, learnt]), language)
+        return Finder(pa.concat_tables([index, learnt]), language, network.concepts[self._label_senses])
 
     def find(self, texts: Sequence[str]) -> Matches:
         """Of several labels of one concept, a match keeps the most exact."""
         matches = self._finder.find(texts)
-        owners, concepts = matches.owners, self._concepts_of(matches.labels)
-        kept = np.sort(np.unique(place(owners, concepts), return_index=True)[1])
-        return replace(
-            matches,
-            offsets=offsets_of(np.bincount(owners[kept], minlength=len(matches))),
-            labels=matches.labels[kept],
-            inflected=matches.inflected[kept],
-            recased=matches.recased[kept],
-        )
+        pairs = place(matches.owners, self._concepts_of(matches.labels))
+        return matches.with_candidates(np.sort(np.unique(pairs, return_index=True)[1]))
 
     def senses_of(self, labels: np.ndarray) -> np.ndarray:
         return self._label_senses[labels]

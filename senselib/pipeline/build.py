@@ -8,31 +8,33 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.errors import InputError
+from senselib.model.checksums import checksums_of
 from senselib.model.folder import ModelFolder
 from senselib.model.manifest import Manifest, read_manifest
 from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
 from senselib.pipeline.catalog.table import CatalogTable
-from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.documents import Documents, FileDocuments, FrameDocuments
 from senselib.pipeline.corpus.steps import BuildPlan
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.failures import explained
 from senselib.pipeline.runtime.progress import log, task_status
 from senselib.pipeline.runtime.session import check_spark_reaches, stage_conf
-from senselib.pipeline.stages import REVISIONS, Built, run_stages
+from senselib.pipeline.stages import Built, run_stages
 from senselib.plan import make_plan
+from senselib.plan.inputs import without_local_folders
+from senselib.plan.revisions import REVISIONS
 from senselib.readers import ReadOptions
 from senselib.settings import Settings
 from senselib.storage import Location
 from senselib.stored import publish
 from senselib.stored.fingerprints import fingerprint
 from senselib.stored.lock import locked
-from senselib.stored.work import Work
+from senselib.stored.tables import parquet_files
+from senselib.stored.work import STAGES, Work, discard_stages
 from senselib.version import __version__
 
 _LIBRARIES = ("pyspark", "numpy", "scipy", "pandas", "pyarrow", "numba", "gensim", "scikit-learn", "simplemma")
@@ -73,9 +75,16 @@ def plan_build(
     return plan
 
 
-def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession], overwrite: bool = False) -> Manifest:
+def build_model(
+    plan: BuildPlan,
+    out: Location,
+    start: Callable[[], SparkSession],
+    overwrite: bool = False,
+    keep: Location | None = None,
+) -> Manifest:
     """Build the model at `out`, or finish an interrupted build there, and return its manifest.
 
+    Stages hold the corpus's text, so they are deleted at the end, unless they are to be kept in the folder `keep`.
     `start` is called only once Spark is needed, so a local build that is refused or already there starts no JVM.
     """
     started = time.monotonic()
@@ -88,63 +97,52 @@ def build_model(plan: BuildPlan, out: Location, start: Callable[[], SparkSession
             held.enter_context(stage_conf(spark))
             return spark
 
-        if out.scheme:
-            check_spark_reaches(session(), out)
+        for place in (out, keep):
+            if place and place.scheme:
+                check_spark_reaches(session(), place)
         # An interrupted swap may have left either model, so it is finished before the one that is there is judged.
         interrupted = out.is_folder() and publish.is_waiting(out)
-        plan.check_output(out, overwrite or interrupted)
-        model_id = _model_id(plan, out)
-        if not interrupted and _is_built(out, model_id, overwrite):
+        plan.check_output(out, overwrite or interrupted, keep)
+        model_id = plan.model_id(out)
+        if not publish.is_claimed(out) and _is_built(out, model_id):
             return read_manifest(out)
 
-        publish.claim(out)
-        check_lock = held.enter_context(locked(out / WORK / "locks", out))
-        publish.swap_in(out)
-        plan.check_output(out, overwrite)  # again, since another build may have finished before the lock was ours
-        if not _is_built(out, model_id, overwrite):
-            work = Work(out / WORK / "stages", REVISIONS, session, check_lock, lambda: task_status(session()))
-            built = run_stages(work, plan)
-            check_lock()
-            manifest = _manifest(plan, model_id, work, built, time.monotonic() - started)
-            publish.assemble(out, built.tables, manifest, built.plain_files)
-            check_lock()
+        publish.claim(out, keep)
+        with locked(out / WORK / "locks", out) as check_lock:
             publish.swap_in(out)
-            work.discard_unused()
+            plan.check_output(out, overwrite)  # again, since another build may have finished before the lock was ours
+            if not _is_built(out, model_id):
+                if keep:
+                    held.enter_context(locked(keep / "locks", keep))
+                stages = (keep or out / WORK) / STAGES
+                work = Work(stages, REVISIONS, session, check_lock, lambda: task_status(session()))
+                built = _run(work, plan, out)
+                check_lock()
+                manifest = _manifest(plan, model_id, work, built, time.monotonic() - started)
+                publish.assemble(out, built.tables, manifest, built.plain_files)
+                check_lock()
+                publish.swap_in(out)
+                discard_stages(stages, but=work.stages.values())
+            discard_stages(out / WORK / STAGES)
+        publish.release(out)
         return ModelFolder(out).manifest
 
 
-def _model_id(plan: BuildPlan, out: Location) -> str:
-    """A model that is its own --previous keeps its id if nothing else differs, so that a rerun changes nothing."""
-
-    def of(request: dict[str, Any]) -> str:
-        return fingerprint([request, plan.weights, REVISIONS, Analysis(None, plan.settings.text).fingerprint])
-
-    if plan.previous and plan.follows(out):
-        manifest = plan.previous.manifest
-        request = {key: value for key, value in plan.request.items() if key != "--previous"}
-        if its_own := manifest["inputs"].get("previous"):
-            request["--previous"] = its_own["fingerprint"]
-        if of(request) == manifest["model_id"]:
-            return manifest["model_id"]
-    return of(plan.request)
+def _run(work: Work, plan: BuildPlan, out: Location) -> Built:
+    try:
+        with explained(out):
+            return run_stages(work, plan)
+    except InputError:
+        if (out / MANIFEST).exists():  # that model stays in use, and may be handed on
+            discard_stages(out / WORK / STAGES)
+        raise
 
 
-def _is_built(out: Location, model_id: str, overwrite: bool) -> bool:
-    """Whether the model at `out`, which `Plan.check_output` has passed, is to stay."""
-    if not (out / MANIFEST).exists():
-        return False
-    if overwrite and not _is_whole(out, model_id):
-        return False
-    log.info("%s already holds this model", out)
-    if read_manifest(out)["model_id"] != model_id:
-        log.warning("Another release built it, from the same inputs and settings. Add --overwrite to build it anew.")
-    return True
-
-
-def _is_whole(out: Location, model_id: str) -> bool:
+def _is_built(out: Location, model_id: str) -> bool:
     with suppress(InputError):
         if (folder := ModelFolder(out)).manifest["model_id"] == model_id:
             folder.verify()
+            log.info("%s already holds this model", out)
             return True
     return False
 
@@ -152,28 +150,30 @@ def _is_whole(out: Location, model_id: str) -> bool:
 def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds: float) -> Manifest:
     stages = {name: work.stages[name].summary for name in REVISIONS if name in work.stages}
     sources = [source for source, table in ((NETWORK, "profiles"), (TOPICS, "topics")) if table in built.tables]
-    space_id, space_format = built.words.fingerprint, FORMAT_VERSION
+    # By content, since another processor trains other vectors from the same inputs.
+    words = built.words / "words"
+    space_id = fingerprint([checksums_of(words / name) for name in parquet_files(words)])
     if plan.previous and built.same_space:
-        earlier = plan.previous.manifest
-        space_id, space_format = plan.previous.space_id, earlier.get("space_format") or earlier["format_version"]
+        space_id = plan.previous.space_id
+    described = {
+        "inputs": plan.inputs,
+        "stages": stages,
+        "warnings": work.warnings + [text for summary in stages.values() for text in summary.get("warnings", ())],
+    }
     return {
         "format_version": FORMAT_VERSION,
         "model_id": model_id,
         "space_id": space_id,
-        "space_format": space_format,  # of the first model that had it
         "built": datetime.now(UTC).isoformat(timespec="seconds"),
         "sources": sources,
         "dimensions": plan.settings.word2vec.dimensions,
         "topic_column": plan.options.topic_column if TOPICS in sources or "learnt" in built.tables else None,
         "settings": plan.settings.model_dump(),
         "scoring": plan.weights,
-        "inputs": plan.inputs,
         "document_ids": plan.document_ids,
         "libraries": {"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
         "seconds": round(seconds, 1),
-        "stages": stages,
-        "warnings": work.warnings + [text for summary in stages.values() for text in summary.get("warnings", ())],
-    }
+    } | without_local_folders(described, plan.local_paths)
 
 
 def _version(library: str) -> str | None:

@@ -27,52 +27,6 @@ from senselib.pipeline.topics.steps import Induced, find_topics, topic_method
 from senselib.storage import Location
 from senselib.stored.work import Stage, Work
 
-# Raise a stage's number when it gives other results or files for the same arguments. Those after it then run again.
-REVISIONS = {
-    "network": 2,
-    "keys": 1,
-    "vectors": 1,
-    "previous_words": 1,
-    "new_labels": 1,
-    "kept_words": 1,
-    "kept_topics": 1,
-    "previous_topics": 2,
-    "sentences": 1,
-    "vocabulary": 1,
-    "lemmas": 1,
-    "word2vec": 1,
-    "words": 1,
-    "rotation": 2,
-    "lda": 1,
-    "assign": 1,
-    "topic_word2vec": 1,
-    "align": 1,
-    "gmm": 1,
-    "word_uses": 1,
-    "induce": 3,
-    "topics": 1,
-    "terms": 1,
-    "blocks": 1,
-    "profiles": 1,
-    "sample": 1,
-    "encoder": 1,
-    "uses": 1,
-    "example_texts": 1,
-    "examples": 1,
-    "labelled_uses": 1,
-    "learn": 1,
-    "illustrations": 1,
-    "sweeps": 1,
-    "network_senses": 1,
-    "teach": 2,
-    "phrases": 2,
-    "proposals": 2,
-    "join": 2,
-    "topic_senses": 1,
-    "sense_ids": 2,
-    "lineage": 1,
-}
-
 A = TypeVar("A")
 B = TypeVar("B")
 
@@ -113,7 +67,7 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
 
     def induce() -> tuple[Induced | None, dict[str, Stage]]:
         if kept:
-            return lineage.kept_topics(work, plan)
+            return lineage.kept_topics(work, plan, space.words, sample, keys)
         return topic_method(
             work, plan, topics, space, sample, keys, encoder, earlier_topics if same_space else None
         ), {}
@@ -122,9 +76,9 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         if not (network and lemmas):
             return None, None
         profiled = profile_senses(work, plan, network, lemmas, space.words)
-        learnt = learn_senses(work, plan, profiled, space.words, sample, examples)
+        learnt = learn_senses(work, plan, profiled, space.words, sample, examples, same_space)
         solved = solve_senses(work, plan, profiled, learnt.senses)
-        return solved, teach(work, plan, learnt, solved.published, examples)
+        return solved, teach(work, plan, learnt, solved.published, examples, same_space)
 
     (induced, of_topics), (solved, draft) = both(induce, network_method)
 
@@ -133,7 +87,7 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         tables = [*draft.tables.items(), ("edges", network.loaded), ("senses", solved.published)]
         tables += proposal_tables(work, plan, draft, sample).items()
     if induced:
-        of_topics |= induced_tables(work, space.words, induced, solved)
+        of_topics |= induced_tables(work, plan, space.words, induced, solved)
     tables += lineage.with_lineage(work, plan, solved.published if solved else None, of_topics, same_space).items()
     folders = {name: [stage / name for table, stage in tables if table == name] for name, _ in tables}
     plain_files = {name: encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)} if encoder else {}

@@ -1,16 +1,20 @@
 """What a build is asked to do, and why it would be refused. `check` and `build` share this, and it needs no Spark."""
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from typing import Any, Generic, TypeVar
+
+import pyarrow as pa
 
 from senselib.encoder import EncoderFiles, fetch
 from senselib.errors import InputError
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import MANIFEST
 from senselib.model.weights import FORMAT_1, Weights, current_weights
+from senselib.plan.corrections import carried_examples
 from senselib.plan.inputs import (
     Texts,
     describe_encoder,
@@ -22,15 +26,18 @@ from senselib.plan.inputs import (
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS
 from senselib.plan.previous import Retraining, check_dimensions, inherited, open_previous, retraining
 from senselib.plan.refusals import check_not_read_back
+from senselib.plan.revisions import REVISIONS
 from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
-from senselib.readers.examples import Examples, contradictions, example_problem, read_examples
+from senselib.readers.examples import Examples, check_examples, read_examples, with_concept_ids
 from senselib.readers.network.hierarchy import concept_ids
 from senselib.readers.network.languages import language_code
-from senselib.readers.problems import Problems
 from senselib.settings import ADAPTED, SUPPORTED_LANGUAGES, Settings, flatten
 from senselib.storage import Location, is_in_catalog
 from senselib.stored import publish
+from senselib.stored.fingerprints import fingerprint
 from senselib.stored.work import Summary
+from senselib.text import analyzer
+from senselib.text.labels import every_label
 
 _SMALL_CORPUS_BYTES = 32 << 20
 _LEAST_WORDNET_SENSES = 5000
@@ -76,6 +83,17 @@ class Plan(Generic[C]):
             inputs["previous"] = describe_previous(self.previous)
         return inputs
 
+    @property
+    def examples_source(self) -> str | None:
+        return str(self.examples_path).rpartition("/")[2] if self.examples_path else None
+
+    @cached_property
+    def carried(self) -> tuple[pa.Table, list[str]] | None:
+        """The corrections of --previous that hold on, and warnings of those that cannot."""
+        if not (self.network and self.previous and self.previous.has("examples") and self.settings.examples.carry):
+            return None
+        return carried_examples(self.previous, concept_ids(self.network.senses), self.examples, self.examples_source)
+
     @cached_property
     def ids_fingerprint(self) -> str | None:
         return self.corpus.fingerprint_ids() if self.corpus else None
@@ -91,7 +109,7 @@ class Plan(Generic[C]):
     @property
     def weights(self) -> Weights:
         """A build that neither learns nor is taught scores as the two papers' models always have."""
-        if not (self.settings.learning.uses or self.examples or self.encoder):
+        if not (self.settings.learning.uses or self.examples or self.carried or self.encoder):
             return FORMAT_1
         return current_weights(self.is_wordnet, self.encoder is not None)
 
@@ -146,15 +164,45 @@ class Plan(Generic[C]):
         """Likewise, if hardly any word reaches `word2vec.min_count`."""
         return self.network is not None and "min_count" not in self.settings.word2vec.model_fields_set
 
-    def check_output(self, out: Location, overwrite: bool) -> None:
-        """Refuse an `out` that holds the user's files or, unless it may be replaced, another model or a damaged one."""
+    @property
+    def local_paths(self) -> list[str]:
+        """Of the inputs, and of those of --previous, whose stages' warnings may be carried on."""
+        described = [*self.inputs.values(), *(self.previous.manifest["inputs"].values() if self.previous else ())]
+        names = [name for given in described for name in given.get("names", ())]
+        names += [self.options.wordnet.uri] if self.options.wordnet else []
+        return [name for name in names if name.startswith("/")]
+
+    def model_id(self, out: Location) -> str:
+        """A model that is its own --previous keeps its id if nothing else differs, so that a rerun changes nothing."""
+
+        def of(request: dict[str, Any]) -> str:
+            return fingerprint([request, self.weights, REVISIONS, analyzer.REVISION, version("simplemma")])
+
+        if self.previous and self.follows(out):
+            manifest = self.previous.manifest
+            request = {key: value for key, value in self.request.items() if key != "--previous"}
+            if its_own := manifest["inputs"].get("previous"):
+                request["--previous"] = its_own["fingerprint"]
+            if of(request) == manifest["model_id"]:
+                return manifest["model_id"]
+        return of(self.request)
+
+    def check_output(self, out: Location, overwrite: bool, keep: Location | None = None) -> None:
+        """Refuse an `out` that holds the user's files or, unless it may be replaced, another model or a damaged one.
+
+        `keep` is the folder that --work names.
+        """
         given = (self.corpus, self.network, self.vectors, self.examples)
         inputs = [file for opened in given if opened for file in opened.files]
         if self.previous and not self.follows(out):
             inputs.append(self.previous.location)
         publish.check_output(out, inputs)
         listed = (name for role in ("corpus", "examples") if role in self.inputs for name in self.inputs[role]["names"])
-        check_not_read_back(out, [Location.of(name, out.s3_options) for name in listed if not is_in_catalog(name)])
+        folders = [Location.of(name, out.s3_options) for name in listed if not is_in_catalog(name)]
+        check_not_read_back(out, folders)
+        if keep:
+            publish.check_kept_stages(keep, out)
+            check_not_read_back(keep, folders, "--work")
         if overwrite or not (out / MANIFEST).exists():
             return
         try:
@@ -167,6 +215,11 @@ class Plan(Generic[C]):
             raise InputError(
                 f"{out} holds a model built from other inputs or settings: it differs in {', '.join(changed)}. "
                 "Add --overwrite to replace it."
+            )
+        if folder.manifest["model_id"] != self.model_id(out):
+            raise InputError(
+                f"{out} holds a model that another release built from the same inputs and settings. Use it as it is, "
+                "or add --overwrite to build it anew."
             )
 
 
@@ -209,7 +262,7 @@ def make_plan(
         problems.append(
             "With no --network, --encoder reads the uses of words, and learning.uses is 0. Change one of the two."
         )
-    if settings.examples.complete and not examples:
+    if settings.examples.complete and not (examples or previous):
         problems.append("Setting examples.complete describes the examples. Add --examples.")
     labelled = attempt(_open_examples, examples, options, senses, bool(corpus)) if examples else None
     files = attempt(fetch, encoder) if encoder else None
@@ -222,18 +275,22 @@ def make_plan(
 def _open_examples(path: Location, options: ReadOptions, network: Network | None, has_corpus: bool) -> Examples:
     """With the faults that can be seen without the corpus."""
     examples = read_examples(path, options)
-    concepts = set(concept_ids(network.senses).to_pylist()) if network else None
-    with Problems() as problems:
-        for example in examples.table.to_pylist():
-            if example["id"] and not has_corpus:
-                raise InputError(f"{example['place']}: names a document. Add --corpus, or give its text instead.")
-            # Any text that is long enough will do in place of a document.
-            unseen = example if example["text"] else example | {"start": 0, "end": 1, "token": None}
-            if problem := example_problem(unseen, "?", concepts):
-                problems.add(problem)
-        for problem in contradictions(examples):
-            problems.add(problem)
+    named = examples.table.filter(examples.table["id"].is_valid())
+    if len(named) and not has_corpus:
+        raise InputError(f"{named['place'][0]}: names a document. Add --corpus, or give its text instead.")
+    concepts = None
+    if network:
+        concepts = set(concept_ids(network.senses).to_pylist())
+        examples = with_concept_ids(examples, _labels(network), network.obsolete_ids)
+    check_examples(examples, None, concepts)
     return examples
+
+
+def _labels(network: Network) -> Iterator[tuple[str, str]]:
+    """Each label with its concept."""
+    senses = network.senses.select(["other_labels"]).append_column("written", network.senses["lemma"])
+    labels = every_label(senses.append_column("concept_id", concept_ids(network.senses)))
+    yield from zip(labels["written"].to_pylist(), labels["concept_id"].to_pylist(), strict=True)
 
 
 def _settled(settings: Settings, network: Network | None, vectors: Vectors | None) -> Settings:

@@ -1,8 +1,9 @@
 """Inputs as a manifest describes them: their names, their size and a fingerprint."""
 
 import re
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import Any, Protocol
 
 from senselib.encoder import EncoderFiles
 from senselib.model.folder import ModelFolder
@@ -81,3 +82,18 @@ def _describe(paths: Sequence[Location], files: Sequence[Location], reading: lis
 def without_secrets(path: Location) -> str:
     """A URI may carry a password before its host, or a token in its query."""
     return re.sub(r"(?<=://).*@|\?.*=.*", "", path.uri) if path.scheme else path.uri
+
+
+def without_local_folders(described: Any, paths: Iterable[str]) -> Any:
+    """Plain data with the folders above these absolute paths cut from its text: they name users and projects."""
+    folders = {f"{folder}/" for path in paths for folder in PurePath(path).parents[:-1]}
+    above = re.compile(rf"(?<![\w./])(?:{'|'.join(map(re.escape, sorted(folders, key=len, reverse=True)))})")
+
+    def cut(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cut(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(cut, value))
+        return above.sub("", value) if isinstance(value, str) else value
+
+    return cut(described)

@@ -71,11 +71,11 @@ def check_named_documents(examples: Examples, found: Iterable[tuple[str, str]]) 
     check_examples(examples, documents, None)
 
 
-def check_not_read_back(out: Location, inputs: Iterable[Location]) -> None:
+def check_not_read_back(out: Location, inputs: Iterable[Location], option: str = "--out") -> None:
     """Refuse an `out` whose files one of these folders or globs would take in."""
     for path in inputs:
         if any(would_list(path, out / name) for name in (MANIFEST, "words/part-00000-0.parquet")):
             raise InputError(
-                f"--out {out} lies inside the input {path}, so the model's files would be read as part of it. "
-                "Give --out a folder elsewhere."
+                f"{option} {out} lies inside the input {path}, so its files would be read as part of that. "
+                f"Give {option} a folder elsewhere."
             )

@@ -192,7 +192,7 @@ def with_concept_ids(
     return replace(examples, table=pa.Table.from_pylist(rows, EXAMPLES))
 
 
-def example_problem(example: Example, document: str | None, concepts: Container[str] | None) -> str | None:
+def _problem(example: Example, document: str | None, concepts: Container[str] | None) -> str | None:
     """What is wrong with an example, given the text that its id names, if any. None for `concepts` allows all."""
     if (text := example["text"] or document) is None:
         problem = f"the corpus has no document {quote(example['id'])}. Check --corpus and --id-column"
@@ -212,7 +212,7 @@ def _span(example: Example, text: str) -> Span:
     return Span(text, example["start"], example["end"], example["token"])
 
 
-def contradictions(examples: Examples, documents: Mapping[str, str] | None = None) -> Iterator[str]:
+def _contradictions(examples: Examples, documents: Mapping[str, str] | None = None) -> Iterator[str]:
     """A problem for each example that gives a mention another concept than an earlier one did.
 
     A model knows a document by its text, so copies of one are one document.
@@ -236,7 +236,7 @@ def check_examples(examples: Examples, documents: Mapping[str, str] | None, conc
             if text := example["text"] or (documents or {}).get(example["id"]):
                 by_file[example["place"].rpartition(", ")[0]].append((example, _span(example, text)))
             elif documents is not None:
-                problems.add(str(example_problem(example, text, concepts)))
+                problems.add(str(_problem(example, text, concepts)))
             elif problem := _unknown_concept(example, concepts):
                 problems.add(problem)
         for rows in by_file.values():
@@ -244,7 +244,7 @@ def check_examples(examples: Examples, documents: Mapping[str, str] | None, conc
             for at, (example, span) in enumerate(rows):
                 if at in causes:
                     problems.add(f"{example['place']}: {causes[at]}")
-                elif problem := example_problem(example, span.text, concepts):
+                elif problem := _problem(example, span.text, concepts):
                     problems.add(problem)
-        for problem in contradictions(examples, documents):
+        for problem in _contradictions(examples, documents):
             problems.add(problem)

@@ -81,9 +81,10 @@ class Concepts:
         held, number = np.flatnonzero(is_held), np.cumsum(is_held) - 1
 
         children, parents = self._pairs("parents")
-        hidden = self._parts.folder.read("profiles", ["hidden"])["hidden"].fill_null(False).to_numpy()
-        shown = np.flatnonzero(~hidden & is_held[self.of_sense])
-        terms = [term.replace("_", " ") for term in self._parts.network.written.take(shown).to_pylist()]
+        labels = self._parts.network.labels
+        of_label = self.of_sense[labels["sense"].to_numpy()]
+        shown = np.flatnonzero(~labels["hidden"].fill_null(False).to_numpy() & is_held[of_label])
+        terms = [term.replace("_", " ") for term in labels["written"].take(shown).to_pylist()]
         glosses = self.table["gloss"].fill_null("")
         return {
             "total": len(self),
@@ -94,7 +95,7 @@ class Concepts:
             "id": self.ids.take(held).to_pylist(),
             "label": self.table["label"].take(held).to_pylist(),
             "gloss": glosses.take(held).to_pylist(),
-            "terms": _lists(number[self.of_sense[shown]], np.array(terms, object), len(held)),
+            "terms": _lists(number[of_label[shown]], np.array(terms, object), len(held)),
             "parents": _lists(number[children[is_held[children]]], number[parents[is_held[children]]], len(held)),
             "own": counts.own[held].round().astype(int).tolist(),
             "all": with_descendants[held].round().astype(int).tolist(),

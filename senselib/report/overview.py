@@ -64,7 +64,7 @@ def _by_last_parts(described: dict[str, Any]) -> dict[str, Any]:
 def _figures(parts: Parts, data: Data) -> Iterator[tuple[str, str]]:
     stages = parts.folder.manifest["stages"]
     if concepts := data["concepts"]:
-        yield f"{concepts['total']:,}", f"concepts, with {len(parts.network.written):,} terms"
+        yield f"{concepts['total']:,}", f"concepts, with {len(parts.network.labels):,} terms"
         if concepts["basis"]:
             yield f"{concepts['used'] / concepts['total']:.0%}", f"of concepts are used ({concepts['basis']})"
         if ambiguous := stages["lemmas"]["ambiguous_lemmas"]:

@@ -11,10 +11,10 @@ from senselib.model.checksums import blocks, crc
 from senselib.model.manifest import Manifest, file_sizes, plain_file_path, read_manifest, sealed
 from senselib.model.schema import MANIFEST, TABLES, WORK
 from senselib.storage import Location
-from senselib.stored.exchange import discard_leftovers, exchange
+from senselib.stored.exchange import discard_leftovers, exchange, unreadable
 from senselib.stored.tables import parquet_files
 
-_MARKER = f"{WORK}/senselib"  # tells our `_work` from somebody else's
+_MARKER = "senselib"  # tells our folder of stages from somebody else's
 _NEXT = f"{WORK}/next"  # a finished model waits here until it replaces the old one
 _REPLACED = f"{WORK}/replaced.json"  # during a swap, the old model's files
 _PART = re.compile(rf"({'|'.join(TABLES)})/part-\d{{5}}-[0-9a-f]{{16}}\.parquet")
@@ -30,7 +30,7 @@ def check_output(out: Location, inputs: Sequence[Location]) -> None:
     names = [name for name in out.files() if not name.startswith(f"{WORK}/.senselib") and ".DS_Store" not in name]
     if _is_ours(out / MANIFEST) or any(map(_PART.fullmatch, names)):  # a model, whole or damaged
         in_the_way = [name for name in names if name in TABLES]
-    elif _MARKER in names:  # an unfinished build
+    elif f"{WORK}/{_MARKER}" in names:  # an unfinished build
         in_the_way = [name for name in names if name.partition("/")[0] in (MANIFEST, *TABLES)]
     else:
         in_the_way = names
@@ -41,8 +41,31 @@ def check_output(out: Location, inputs: Sequence[Location]) -> None:
         )
 
 
-def claim(out: Location) -> None:
-    (out / _MARKER).write_bytes(b"Finished stages of builds. Deleting this folder does not harm a finished model.\n")
+def check_kept_stages(keep: Location, out: Location) -> None:
+    if out.contains(keep) or keep.contains(out):
+        raise InputError(f"--work {keep} holds the corpus's text, so it must lie apart from --out {out}.")
+    if not keep.exists() or (keep.is_folder() and (keep / _MARKER).exists()):
+        return
+    if not keep.is_folder() or any(not re.match(r"\.(senselib|DS_Store)", file.name) for file in keep.children()):
+        raise InputError(f"--work {keep} is not empty, and no build made it. Give a new or empty folder.")
+
+
+def claim(out: Location, keep: Location | None = None) -> None:
+    for work in filter(None, (out / WORK, keep)):
+        (work / _MARKER).write_bytes(
+            b"A build's stages, with the corpus's text. A finished model does not need them.\n"
+        )
+
+
+def is_claimed(out: Location) -> bool:
+    """Whether a build has begun at `out` and has yet to clear up."""
+    return (out / WORK / _MARKER).exists()
+
+
+def release(out: Location) -> None:
+    """Remove `_work`, unless it holds more than the marker: another job's lease, or a file of the user's."""
+    work = out / WORK
+    (work / _MARKER if work.files().keys() - {_MARKER} else work).delete()
 
 
 def _is_ours(manifest: Location) -> bool:
@@ -102,15 +125,18 @@ def swap_in(out: Location) -> None:
         old = json.loads((out / _REPLACED).read_bytes())
         unmoved = [path for path in new if (waiting / path).exists()]
         if not (old and len(unmoved) == len(new) and exchange(waiting, out, [MANIFEST, *old], WORK)):
-            for path in unmoved:
-                (waiting / path).move_to(out / path)
-            (out / WORK / MANIFEST).write_bytes(content)  # a copy, since the waiting one says that work remains
-            (out / WORK / MANIFEST).move_to(out / MANIFEST)
-            for path in sorted(set(old) - new.keys()):
-                (out / path).delete()
-                if not out.scheme:
-                    with suppress(OSError):  # unless it is empty
-                        os.rmdir((out / path).parent.uri)
+            tables = sorted({path.partition("/")[0] for path in [*old, *new]} & set(TABLES))
+            # Without an old model, no manifest says that the tables are there to be read.
+            with unreadable([out / table for table in tables] if old else []):
+                for path in unmoved:
+                    (waiting / path).move_to(out / path)
+                (out / WORK / MANIFEST).write_bytes(content)  # a copy, since the waiting one says that work remains
+                (out / WORK / MANIFEST).move_to(out / MANIFEST)
+                for path in sorted(set(old) - new.keys()):
+                    (out / path).delete()
+            for path in [] if out.scheme else old:
+                with suppress(OSError):  # unless it is empty
+                    os.rmdir((out / path).parent.uri)
         (waiting / MANIFEST).delete()
     (out / _REPLACED).delete()
     waiting.delete()

@@ -1,10 +1,10 @@
-"""Stages that run once: each is kept under `_work/`, named by a fingerprint of its arguments."""
+"""Stages that run once: each has a folder, named by a fingerprint of its arguments."""
 
 import json
 import logging
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +21,7 @@ from senselib.stored.fingerprints import fingerprint
 
 log = logging.getLogger("senselib")
 
+STAGES = "stages"
 _DONE, _PROGRESS, _RECORD = "_done.json", "_progress.json", "_record.json"
 _STAGE_FOLDER = re.compile(r"(\w+)-[0-9a-f]{16}")
 _REPORT_SECONDS = 20
@@ -114,7 +115,8 @@ class Work:
 
     def _why(self, name: str, described: dict[str, Any]) -> list[str]:
         """What differs from the nearest earlier run of this stage. For a stage that it reads, what changed for that."""
-        records = (_read_json(folder / _RECORD) for folder in self._folders() if folder.name.startswith(f"{name}-"))
+        earlier = (folder for folder in _stage_folders(self.location) if folder.name.startswith(f"{name}-"))
+        records = (_read_json(folder / _RECORD) for folder in earlier)
         changes = [
             [key for key in described | record["arguments"] if described.get(key) != record["arguments"].get(key)]
             for record in filter(None, records)
@@ -148,14 +150,16 @@ class Work:
         log.warning(warning)
         self.warnings.append(warning)
 
-    def discard_unused(self) -> None:
-        used = {stage.location.name for stage in self.stages.values()}
-        for folder in self._folders():
-            if folder.name not in used:
-                _discard(folder)
 
-    def _folders(self) -> list[Location]:
-        return [folder for folder in self.location.children() if _STAGE_FOLDER.fullmatch(folder.name)]
+def discard_stages(location: Location, but: Iterable[Stage] = ()) -> None:
+    used = {stage.location.name for stage in but}
+    for folder in _stage_folders(location):
+        if folder.name not in used:
+            _discard(folder)
+
+
+def _stage_folders(location: Location) -> list[Location]:
+    return [folder for folder in location.children() if _STAGE_FOLDER.fullmatch(folder.name)]
 
 
 def _described(argument: Any) -> Any:

@@ -42,7 +42,8 @@ def fresh(name):
     (KEPT / f"{name}.json").unlink(missing_ok=True)
     if (KEPT / name).is_symlink() or (KEPT / name).is_file():
         (KEPT / name).unlink()
-    shutil.rmtree(KEPT / name, ignore_errors=True)
+    for folder in (KEPT / name, measure.work_of(KEPT / name)):
+        shutil.rmtree(folder, ignore_errors=True)
     return KEPT / name
 
 
@@ -63,10 +64,17 @@ def kept(name, *flags):
     return Parts.open(KEPT / name), measured
 
 
+def with_stages_of(name, other):
+    """A fresh place for a model, whose build will reuse the stages of a kept one."""
+    out = fresh(other)
+    shutil.copytree(measure.work_of(KEPT / name), measure.work_of(out), copy_function=os.link)
+    return out
+
+
 def rebuilt(name, *flags):
-    """A copy of a kept model built again with other flags, so that the stages which they do not touch are reused."""
-    out = shutil.copytree(KEPT / name, fresh(f"{name}-rebuilt"))
-    measured = measure.build(out, *flags, "--overwrite")
+    """A kept model built again with other flags, so that the stages which they do not touch are reused."""
+    out = with_stages_of(name, f"{name}-rebuilt")
+    measured = measure.build(out, *flags)
     return Parts.open(out), measured
 
 
@@ -87,7 +95,11 @@ def full_model_of(checkout):
 
 
 def stage(size, name):
-    (folder,) = Path(model(size).folder.location.uri, "_work/stages").glob(f"{name}-*")
+    return stage_of(model(size).folder.location, name)
+
+
+def stage_of(model, name):
+    (folder,) = measure.work_of(model).glob(f"stages/{name}-*")
     return Stage(Location.of(folder), json.loads((folder / "_done.json").read_text()))
 
 

@@ -98,7 +98,8 @@ def coarsewsd(encoder=None):
         name, flags, parts = coarsewsd_model(vectors, encoder)
         yield row("glossary", vectors, parts, folder)
         yield row("examples", vectors, inputs.rebuilt(name, *flags, "--examples", folder / "train.csv")[0], folder)
-        parts, _ = inputs.rebuilt(name, *flags, "--network", lacking / "glossary.csv")
+        fewer = [lacking / "glossary.csv" if flag == folder / "glossary.csv" else flag for flag in flags]
+        parts, _ = inputs.rebuilt(name, *fewer)
         yield row("glossary without first senses", vectors, parts, lacking)
 
 

@@ -83,9 +83,15 @@ def senselib(*arguments, checkout=ROOT):
     return python("-m", "senselib", *arguments, checkout=checkout)
 
 
+def work_of(model):
+    """Where a model's stages are kept."""
+    return Path(f"{model}-work")
+
+
 def build(out, *arguments, checkout=ROOT):
     """A build, with its seconds for each stage."""
-    measured = senselib("build", "--out", out, *arguments, checkout=checkout)
+    keeping = ("--work", work_of(out)) if checkout == ROOT else ()
+    measured = senselib("build", "--out", out, *arguments, *keeping, checkout=checkout)
     stages = json.loads(Path(out, "manifest.json").read_text())["stages"]
     return measured | {"stages": {name: facts["seconds"] for name, facts in stages.items()}}
 

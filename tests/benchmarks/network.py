@@ -11,8 +11,6 @@ from scipy import sparse
 
 from senselib.model.arrays import to_lists
 from senselib.pipeline.network.blocks import load_block, load_links
-from senselib.storage import Location
-from senselib.stored.work import Stage
 from tests.benchmarks import inputs, measure
 
 
@@ -35,10 +33,8 @@ def wordnet():
     out, words = inputs.fresh("wordnet"), inputs.model("full").folder.location / "words"
     ours = measure.build(out, "--network", inputs.WORDNET, "--vectors", words)
     facts = json.loads((out / "manifest.json").read_text())["stages"]
-    blocks = Stage(Location.of(next(out.glob("_work/stages/blocks-*"))), facts["blocks"])
-    solved = pq.read_table(
-        next(out.glob("_work/stages/sweeps-*/solved")), columns=["index", "weight", "vector"]
-    ).sort_by("index")
+    blocks, swept = inputs.stage_of(out, "blocks"), inputs.stage_of(out, "sweeps")
+    solved = pq.read_table((swept / "solved").uri, columns=["index", "weight", "vector"]).sort_by("index")
     arguments = (
         load_block(blocks, 0),
         load_links(blocks, 0)[0],

@@ -52,8 +52,7 @@ def _kept(old, new):
         cosines = cosine(*(np.stack(side["vector"][shared]) for side in sides))
         return pd.Series(cosines > CLOSE, shared).reindex(names, fill_value=False)
 
-    (stage,) = new.glob("_work/stages/words-*")
-    trained = _table(stage, "words", "word")
+    trained = pd.read_parquet((inputs.stage_of(new, "words") / "words").uri).set_index("word")
     rotation = procrustes(*(np.stack(side["vector"][common]) for side in (trained, words[0])))
     trained["vector"] = list(np.stack(trained["vector"]) @ rotation)
     own = senses[0][senses[0]["lemma"].isin(common)]

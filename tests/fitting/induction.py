@@ -4,9 +4,7 @@ The first by CoarseWSD's training labels, as long as few words with one WordNet 
 on the even SCWS pairs.
 """
 
-import json
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,8 +17,6 @@ from senselib.maths.neighbours import POOL_WORDS, neighbours_of
 from senselib.model.scoring import score
 from senselib.pipeline.corpus.vocabulary import read_vocabulary
 from senselib.pipeline.topics.induce import usable, words_of
-from senselib.storage import Location
-from senselib.stored.work import Stage
 from tests.benchmarks import inputs
 from tests.benchmarks.induction import COARSEWSD, coarsewsd_model, frequent_words, labelled_uses
 from tests.benchmarks.next_week import USES, other_week
@@ -33,8 +29,7 @@ def sampled(parts, names, words="words"):
     """The words as the build saw them, and the table of their uses. `words` names the stage of their vectors."""
 
     def stage(name):
-        (folder,) = Path(parts.folder.location.uri, "_work/stages").glob(f"{name}-*")
-        return Stage(Location.of(folder), json.loads((folder / "_done.json").read_text()))
+        return inputs.stage_of(parts.folder.location, name)
 
     vocabulary = pd.Index(read_vocabulary(stage("vocabulary")).to_pylist())
     wanted = pc.field("word_id").isin(vocabulary.get_indexer(names))

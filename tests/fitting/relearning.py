@@ -1,7 +1,6 @@
 """A kept model's learning done again in this process, with other constants."""
 
 from itertools import count
-from pathlib import Path
 
 from senselib.model.learnt import ByTerm
 from senselib.model.schema import TABLES
@@ -26,8 +25,7 @@ class Relearning:
             Location.of(inputs.fresh(f"relearnt-{next(_NUMBERS)}")),
             parts.folder.manifest,
         )
-        (stage,) = Path(parts.folder.location.uri, "_work/stages").glob("uses-*")
-        uses = distinct_uses(read_here(Location.of(stage / "uses"), USES).to_pandas())
+        uses = distinct_uses(read_here(inputs.stage_of(parts.folder.location, "uses") / "uses", USES).to_pandas())
         spaces = ["static", "encoded"] if "encoded" in manifest["scoring"] else ["static"]
         self._backgrounds = {space: parts.network.learnt.background(space) for space in spaces}
         for space, mean in self._backgrounds.items():

@@ -18,5 +18,6 @@ def lexicon(tmp_path_factory):
 def built(corpus, lexicon, tmp_path_factory):
     """Both methods at their defaults, in a folder whose name Spark would take for a glob."""
     out = tmp_path_factory.mktemp("built") / "my model [1]"
-    senselib.spark.build(corpus, network=lexicon, out=out, settings=planted.SETTINGS | {"word2vec.shards": 2})
+    settings = planted.SETTINGS | {"word2vec.shards": 2}
+    senselib.spark.build(corpus, network=lexicon, out=out, settings=settings, work=out.with_name("work"))
     return out

@@ -62,6 +62,14 @@ def test_link_gives_the_models_own_mentions(spark, stored):
     assert [row[:5] for row in rows] == expected != []
 
 
+def test_a_pipeline_saved_by_79b858a_loads(spark, stored):
+    released = stored.with_name("79b858a")
+    (embedder,) = PipelineModel.load(str(released / "pipeline")).stages
+    embedder.set(embedder.modelPath, str(released / "model"))
+    row = embedder.transform(spark.createDataFrame([("jazz rock",)], "text string")).first()
+    assert_allclose(row.features.toArray(), SenseModel.load(released / "model").embed(["jazz rock"])[0], atol=1e-6)
+
+
 def test_a_pipeline_saved_by_the_first_release_loads(spark, stored, monkeypatch):
     monkeypatch.chdir(stored.parents[2])  # it names the model by a relative path
     pipeline = PipelineModel.load(str(stored.parent / "outputs-1/pipeline"))

@@ -107,7 +107,7 @@ def test_a_sheet_of_verdicts_does_not_make_its_documents_complete(stored, tmp_pa
     (tmp_path / "picked.csv").write_text("text,start,end,concept_id,verdict\nrock by a drum,0,4,stone,yes\n")
     examples, out = read_examples(Location.of(tmp_path), ReadOptions()), Location.of(tmp_path / "out")
     draft = SimpleNamespace(open=lambda: Parts.open(stored), plus=lambda *_: draft)
-    fetch_texts(None, out, examples, None)
-    place_examples(out, examples, out, draft, complete=True)
+    fetch_texts(None, out, examples, None, None)
+    place_examples(out, examples, None, None, out, draft, complete=True)
     rows = pd.read_parquet(tmp_path / "out/examples")
     assert rows.loc[~rows["listed"], ["start", "end"]].values.tolist() == [[9, 13]]

@@ -41,7 +41,7 @@ def first(word, number):
 
 def build(corpus, folder, name, **inputs):
     inputs = {"network": folder / "taxonomy.csv", "topic_column": "domain", "settings": SETTINGS} | inputs
-    return senselib.spark.build(corpus, out=folder / name, id_column="id", overwrite=True, **inputs)
+    return senselib.spark.build(corpus, out=folder / name, id_column="id", work=folder / f"{name}-work", **inputs)
 
 
 def write_examples(file, rows):
@@ -72,7 +72,7 @@ def learnt(folder):
 def taught(corpus, folder):
     rows = [(*first("rock", 1), "toy"), (*first("oven", 2), ""), (*first("café", 2), "pudding")]
     rows += [(*first("bank", number), "slope") for number in range(7, 127, 4)]
-    shutil.copytree(folder / "learnt", folder / "taught")
+    shutil.copytree(folder / "learnt-work", folder / "taught-work")
     build(corpus, folder, "taught", encoder=folder / "encoder", examples=write_examples(folder / "examples.csv", rows))
     return SenseModel.load(folder / "taught")
 
@@ -140,7 +140,7 @@ def test_a_labelled_spelling_becomes_a_term(learnt, taught):
 
 def test_new_examples_redo_only_the_learning(taught, folder):
     before, after = (
-        {path.name for path in (folder / name / "_work/stages").iterdir()} for name in ("learnt", "taught")
+        {path.name for path in (folder / f"{name}-work/stages").iterdir()} for name in ("learnt", "taught")
     )
     redone = {name.partition("-")[0] for name in after - before}
     assert {"learn", "teach"} <= redone

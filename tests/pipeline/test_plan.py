@@ -8,7 +8,8 @@ import pyarrow as pa
 import pytest
 
 import senselib
-from senselib.plan.inputs import without_secrets
+from senselib.pipeline.learning.draft import Draft
+from senselib.plan.inputs import without_local_folders, without_secrets
 from senselib.plan.lemmas import match_words
 from senselib.settings import PRESETS, declared_settings, flatten
 from senselib.storage import Location
@@ -22,14 +23,19 @@ def build(cli, stored, lexicon, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(stored, "model")
     inputs = "--corpus", planted.write_corpus(tmp_path / "corpus.jsonl"), "--network", lexicon
-    return lambda *more, command="build": cli(command, *inputs, "--out", "model", *planted.set_flags(), *more)
+
+    def run(*more, command="build"):
+        return cli(command, *inputs, *planted.set_flags(), *more, *([] if "--out" in more else ["--out", "model"]))
+
+    return run
 
 
+@pytest.mark.parametrize("command", ["build", "check"])
 @pytest.mark.parametrize("more", [[], ["--set", "partitions=3"]])
-def test_the_command_of_an_earlier_release_finds_its_model_and_leaves_it(build, more):
+def test_the_model_of_another_release_is_neither_passed_off_as_built_nor_replaced(build, command, more):
     before = {file: file.stat().st_mtime_ns for file in Path("model").rglob("*")}
-    status, _, said = build(*more)
-    assert (status, "already holds this model" in said, "Add --overwrite" in said) == (0, True, True)
+    status, *said = build(*more, command=command)
+    assert (status, bool(re.search("another release.*--overwrite", "".join(said)))) == (2, True)
     assert {file: file.stat().st_mtime_ns for file in Path("model").rglob("*")} == before
 
 
@@ -40,6 +46,9 @@ def test_the_command_of_an_earlier_release_finds_its_model_and_leaves_it(build, 
         (["--set", "seed=1", "--skip-malformed"], "it differs in .*seed.*--corpus.*--overwrite"),
         (["--set", "network.relation_weights.hypernim=2"], "no such relation"),
         (["--out", "."], "lies inside --out"),
+        (["--work", "model/stages", "--overwrite"], "must lie apart from --out"),
+        (["--work", "corpus.jsonl", "--overwrite"], "no build made it"),
+        (["--work", "model", "--out", "other"], "no build made it"),
     ],
 )
 def test_build_and_check_refuse_alike(build, command, more, words):
@@ -93,6 +102,23 @@ def test_the_paper_preset_spells_out_every_key_that_bears_on_the_result():
 def test_an_inputs_name_is_recorded_without_secrets():
     assert without_secrets(Location("s3a://key:se/cret@lake/docs/a?.txt")) == "s3a://lake/docs/a?.txt"
     assert without_secrets(Location("abfss://host/docs?sig=secret")) == "abfss://host/docs"
+
+
+def test_local_folders_are_cut_from_what_a_manifest_says():
+    said = {
+        "names": ["/home/a b/data/c.csv", "s3a://home/a b/x"],
+        "warnings": ["/home/a b/_log and /home/a b/data/d/e"],
+    }
+    assert without_local_folders(said | {"rows": 3}, ["/home/a b/data/c.csv"]) == {
+        "names": ["c.csv", "s3a://home/a b/x"],
+        "warnings": ["_log and d/e"],
+        "rows": 3,
+    }
+
+
+def test_changing_how_the_encoder_reads_changes_the_stages_fingerprint():
+    prints = [Draft({}, {"encoder": {"window": window}}, {}).fingerprint for window in (8, 64)]
+    assert prints[0] != prints[1]
 
 
 def test_only_compat_uses_what_some_sparks_lack():

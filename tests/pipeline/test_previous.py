@@ -44,7 +44,7 @@ def induced(model):
 
 @pytest.fixture(scope="module")
 def edited(spark, stored, tmp_path_factory):
-    """Built over a copy of the stored model, which has no `_work`."""
+    """Built over a copy of the stored model."""
     folder = tmp_path_factory.mktemp("edited")
     model = shutil.copytree(stored, folder / "model")
     lexicon = planted.write_lexicon(folder / "lexicon", SENSES)
@@ -83,9 +83,10 @@ def test_an_edited_taxonomy_retrains_nothing(stored, edited):
     np.testing.assert_array_equal(np.stack(induced(model)["vector"]), np.stack(induced(stored)["vector"]))
     assert induced(model).index.equals(induced(stored).index)
     assert pd.read_parquet(model / "topics").equals(pd.read_parquet(stored / "topics"))
-    ran = {folder.name.partition("-")[0] for folder in (model / "_work/stages").iterdir()}
+    ran = {name for name, stage in manifest(model)["stages"].items() if not stage.get("previous")}
+    assert "sweeps" in ran
     assert not ran & {"sentences", "word2vec", "lda", "topic_word2vec", "gmm"}
-    assert (manifest(model)["space_id"], manifest(model)["space_format"]) == (manifest(stored)["model_id"], 1)
+    assert manifest(model)["space_id"] == manifest(stored)["model_id"]
 
 
 def test_a_new_label_gets_a_vector_from_its_uses(stored, edited):
@@ -99,6 +100,21 @@ def test_kept_induced_senses_are_labelled_by_the_new_taxonomy(edited):
     assert set(induced(edited[0]).query("lemma == 'rock'")["concept_id"]) == {"rock-music", "stone"}
     assert "rock.sway" not in set(pd.read_parquet(edited[0] / "topic_mixes")["sense_id"])
     assert SenseModel.load(edited[0]).disambiguate(["jazz", "guitar", "drum", "rock"], 3, source="topics")
+
+
+def test_the_mixes_of_kept_topics_are_counted_from_uses(edited):
+    assert manifest(edited[0])["stages"]["kept_uses"]["uses"] > 1000
+    mixes = pd.read_parquet(edited[0] / "topic_mixes").query("sense_id in ('rock.music', 'rock.stone')")
+    assert mixes.groupby("sense_id")["weight"].max().min() > 0.95
+
+
+def test_a_finished_model_holds_no_text_and_no_local_path(edited, retrained):
+    sentence = next(planted.documents())["text"].partition(".")[0]
+    for model in (edited[0], retrained):
+        assert not (model / "_work").exists()
+        tables = (pd.read_parquet(file).select_dtypes(object).to_csv() for file in model.glob("*/*.parquet"))
+        held = "".join([*tables, (model / "manifest.json").read_text()])
+        assert (sentence in held, str(model.parent.parent) in held) == (False, False)
 
 
 def test_lineage_has_the_edits_of_the_network(edited):

@@ -35,7 +35,8 @@ def folder(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("proposals")
     (folder / "taxonomy.csv").write_text(TAXONOMY)
     planted.write_corpus(folder / "corpus.jsonl")
-    senselib.spark.build(corpus, network=folder / "taxonomy.csv", out=folder / "model", settings=SETTINGS)
+    places = {"network": folder / "taxonomy.csv", "out": folder / "model", "work": folder / "work"}
+    senselib.spark.build(corpus, **places, settings=SETTINGS)
     return folder
 
 
@@ -79,11 +80,11 @@ def test_review_asks_once_about_a_term_that_the_taxonomy_lacks_and_the_answer_li
     assert first.index.is_unique
     assert first["concept_id"].isna().all()
     assert not {"rock", "cliff", "jazz"} & set(first.index)
-    assert "(perhaps)" in first.loc["granite", "candidates"]
+    assert "(maybe)" in first.loc["granite", "candidates"]
     assert not list(senselib.SenseModel.load(model).link("granite"))
 
     other = first.index.drop("granite")[0]
-    first.loc[["granite", other]].assign(concept_id=["002", None]).to_csv(tmp_path / "examples.csv")
+    first.loc[["granite", other]].assign(verdict=["002", "none"]).to_csv(tmp_path / "examples.csv")
     inputs = {"network": folder / "taxonomy.csv", "examples": tmp_path / "examples.csv"}
     senselib.spark.build(corpus, **inputs, out=model, settings=SETTINGS, overwrite=True)
     assert [link.concept_id for link in senselib.SenseModel.load(model).link("a cliff of granite")] == ["004", "002"]
@@ -127,10 +128,10 @@ def test_a_taxonomy_without_ids_gets_rows_that_name_concepts_by_their_terms(tmp_
 
 
 def test_examples_leave_the_proposals_alone(folder, corpus, tmp_path):
-    model = shutil.copytree(folder / "model", tmp_path / "model")
-    before = {stage.name for stage in (model / "_work/stages").iterdir()}
+    work = shutil.copytree(folder / "work", tmp_path / "work")
+    before = {stage.name for stage in (work / "stages").iterdir()}
     (tmp_path / "examples.csv").write_text("text,start,end,concept_id\nrock from a quarry,0,4,002\n")
     inputs = {"network": folder / "taxonomy.csv", "examples": tmp_path / "examples.csv"}
-    senselib.spark.build(corpus, out=model, settings=SETTINGS, overwrite=True, **inputs)
-    kept = {stage.name.partition("-")[0] for stage in (model / "_work/stages").iterdir() if stage.name in before}
+    senselib.spark.build(corpus, out=tmp_path / "model", settings=SETTINGS, work=work, **inputs)
+    kept = {stage.name.partition("-")[0] for stage in (work / "stages").iterdir() if stage.name in before}
     assert kept & {"phrases", "proposals", "learn"} == {"phrases", "proposals"}

@@ -83,15 +83,18 @@ def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_h
     built, corpus, cli, tmp_path
 ):
     model = shutil.copytree(built, tmp_path / "model")
-    before = {stage.name for stage in (model / "_work/stages").iterdir()}
+    work = shutil.copytree(built.with_name("work"), tmp_path / "work")
+    before = {stage.name for stage in (work / "stages").iterdir()}
     settings = planted.SETTINGS | {"word2vec.shards": 2, "gmm.max_components": 2, "induction.store_text": True}
     lexicon = planted.write_lexicon(
         tmp_path / "lexicon", [s for s in planted.SENSES if s[0] not in ("rock.music", "rock.sway")]
     )
     with pytest.raises(InputError, match="--overwrite"):
         senselib.spark.build(corpus, network=lexicon, out=model, settings=settings)
-    senselib.spark.build(corpus.repartition(3), network=lexicon, out=model, settings=settings, overwrite=True)
-    kept = {stage.name.partition("-")[0] for stage in (model / "_work/stages").iterdir() if stage.name in before}
+    senselib.spark.build(
+        corpus.repartition(3), network=lexicon, out=model, settings=settings, overwrite=True, work=work
+    )
+    kept = {stage.name.partition("-")[0] for stage in (work / "stages").iterdir() if stage.name in before}
     assert {"sentences", "word2vec", "topic_word2vec", "align"} <= kept
     assert not {"gmm", "sweeps"} & kept
 
@@ -115,7 +118,7 @@ def test_without_topics_the_space_stays_and_their_tables_go(built, corpus, lexic
     settings = planted.SETTINGS | {"word2vec.shards": 2, "topics.count": 0}
     manifest = senselib.spark.build(corpus, network=lexicon, out=model, settings=settings, overwrite=True)
     assert (manifest["sources"], manifest["space_id"]) == (["network"], before["space_id"])
-    assert (manifest["inputs"]["network"]["names"], manifest["warnings"]) == ([str(lexicon)], [])
+    assert (manifest["inputs"]["network"]["names"], manifest["warnings"]) == (["lexicon"], [])
     assert set(table(model, "senses")["source"]) == {"network"}
     assert not (model / "topic_vectors").exists()
 

@@ -9,7 +9,7 @@ from senselib import InputError
 from senselib.settings import GmmSettings
 from senselib.storage import Location
 from senselib.stored.fingerprints import fingerprint_files
-from senselib.stored.work import Input, Work, read_progress, write_progress
+from senselib.stored.work import Input, Work, discard_stages, read_progress, write_progress
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def build(tmp_path, caplog, monkeypatch):
         work = Work(Location.of(tmp_path), {"first": revision, "second": 1}, session=pytest.fail)
         first = work.run_here("first", stage, source=Input(text, text.lower()))
         work.run_here("second", stage, first=first, settings=GmmSettings(noise=noise))
-        work.discard_unused()
+        discard_stages(work.location, but=work.stages.values())
         return ran
 
     assert build() == ["first", "second"]

@@ -43,7 +43,7 @@ def test_open_english_wordnet(network, data):
 @pytest.mark.parametrize(
     "path, concepts, parents, warnings",
     [
-        ("craft/UBERON.obo.gz", 13_080, 20_370, ["994 obsolete", "1,222 broad, 751 narrow, 10,973 related"]),
+        ("craft/UBERON.obo.gz", 13_080, 21_719, ["994 obsolete", "1,222 broad, 751 narrow, 10,973 related"]),
         ("craft/CL.obo.gz", 2068, 2869, ["96 obsolete", "137 broad, 31 narrow, 208 related"]),
         ("taxonomies/UAT.rdf.gz", 2275, 2645, ["97 obsolete"]),
         ("taxonomies/physh.ttl.gz", 3839, 3622, ["8 obsolete"]),

@@ -205,3 +205,12 @@ def test_a_job_without_spark_gets_a_remedy_without_spark(run, monkeypatch, failu
     monkeypatch.setattr("senselib.pipeline.apply.output_rows", failing)
     status, error = run("link", "t")
     assert (status, message in error, re.findall("[Ss]park\\W|worker|stages|word2vec", error)) == (1, True, [])
+
+
+@pytest.mark.parametrize(("job", "table"), [("link", "weekly-links"), ("embed", "weekly-vectors")])
+def test_a_week_joins_a_table_that_79b858a_wrote(run, stored, job, table):
+    released = stored.with_name("79b858a")
+    before = pd.read_parquet(shutil.copytree(released / table, f"released-{table}"))
+    assert run(job, f"released-{table}", "--partition", "week=2", model=released / "model")[0] == 0
+    after = pd.read_parquet(f"released-{table}")
+    assert (list(after), set(after["week"]), sum(after["week"] == 1)) == (list(before), {1, 2}, len(before))

@@ -1,5 +1,7 @@
 import shutil
+from contextlib import suppress
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -24,6 +26,9 @@ def test_a_kill_at_any_step_leaves_a_whole_model_and_a_rerun_leaves_only_the_new
         if kills.exchanges:
             assert len(pq.read_table(out / "senses")) == senses
             assert (out / "keys").exists() != (out / "words").exists()
+        else:
+            with suppress(pa.ArrowInvalid):  # a plain reader is stopped, or else sees one model's rows
+                assert len(pq.read_table(out / "senses")) == senses
 
         folder = ModelFolder(republish(out, NEW, ["senses", "words"]))
         folder.verify()

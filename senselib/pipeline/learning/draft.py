@@ -24,7 +24,8 @@ class Draft:
     @property
     def fingerprint(self) -> dict[str, Any]:
         stages = {table: stage.fingerprint for table, stage in self.tables.items()}
-        return stages | self.settings | {"weights": self.weights, "encoder": self.encoder and self.encoder.fingerprint}
+        encoder = self.encoder and self.encoder.fingerprint
+        return {"tables": stages, "settings": self.settings, "weights": self.weights, "encoder": encoder}
 
     def plus(self, stage: Stage, *tables: str) -> "Draft":
         return replace(self, tables=self.tables | dict.fromkeys(tables, stage))

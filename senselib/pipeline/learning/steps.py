@@ -14,6 +14,8 @@ from senselib.pipeline.learning.sample import sample_documents
 from senselib.pipeline.learning.teach import teach_terms
 from senselib.pipeline.learning.uses import CUES, gather_uses
 from senselib.pipeline.network.steps import Profiled
+from senselib.pipeline.runtime.progress import log
+from senselib.stored.fingerprints import fingerprint_table
 from senselib.stored.work import Input, Stage, Work
 
 
@@ -28,11 +30,21 @@ def _documents(plan: BuildPlan) -> Input | None:
     return Input(plan.corpus, [plan.inputs["corpus"]["fingerprint"], plan.ids_fingerprint]) if plan.corpus else None
 
 
+def _examples(plan: BuildPlan) -> dict[str, object]:
+    """Those that are given, and those that are carried on."""
+    given = plan.examples and Input(plan.examples, plan.inputs["examples"]["fingerprint"])
+    carried = plan.carried and Input(plan.carried[0], fingerprint_table(plan.carried[0]))
+    return {"examples": given, "carried": carried}
+
+
 def load_examples(work: Work, plan: BuildPlan) -> Stage | None:
-    if not plan.examples:
+    if not (plan.examples or plan.carried):
         return None
-    examples = Input(plan.examples, plan.inputs["examples"]["fingerprint"])
-    return work.run("example_texts", fetch_texts, examples=examples, corpus=_documents(plan))
+    if plan.carried:
+        log.info("%d corrections are carried on from --previous", len(plan.carried[0]["place"].drop_null()))
+        for warning in plan.carried[1]:
+            work.warn(warning)
+    return work.run("example_texts", fetch_texts, **_examples(plan), corpus=_documents(plan))
 
 
 def load_encoder(work: Work, plan: BuildPlan) -> Stage | None:
@@ -50,7 +62,13 @@ def sample_corpus(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Sta
 
 
 def learn_senses(
-    work: Work, plan: BuildPlan, profiled: Profiled, words: Stage, sample: Stage | None, texts: Stage | None
+    work: Work,
+    plan: BuildPlan,
+    profiled: Profiled,
+    words: Stage,
+    sample: Stage | None,
+    texts: Stage | None,
+    same_space: bool,
 ) -> Learnt:
     settings, draft = plan.settings, _first_draft(work, plan, profiled, words)
     illustrated = _illustrate(work, plan, profiled, draft)
@@ -61,14 +79,13 @@ def learn_senses(
         most = settings.learning.uses
         uses = work.run("uses", gather_uses, sample=sample, draft=draft, most=most, encoded=encoded, seed=settings.seed)
     if texts:
-        examples = Input(plan.examples, plan.inputs["examples"]["fingerprint"])
-        complete = settings.examples.complete
-        placed = work.run_here(
-            "examples", place_examples, examples=examples, texts=texts, draft=draft, complete=complete
-        )
+        given = _examples(plan) | {"source": plan.examples_source, "complete": settings.examples.complete}
+        placed = work.run_here("examples", place_examples, **given, texts=texts, draft=draft)
         draft = draft.plus(placed, "spellings", "examples")
         if is_learning:
-            labelled = work.run("labelled_uses", gather_examples, texts=texts, draft=draft, seed=settings.seed)
+            labelled = work.run(
+                "labelled_uses", gather_examples, texts=texts, same_space=same_space, draft=draft, seed=settings.seed
+            )
     draft = replace(draft, weights=plan.weights)
     if profiled.profiles and (uses or labelled):
         draft = draft.plus(profiled.profiles, "profiles")
@@ -97,11 +114,15 @@ def _first_draft(work: Work, plan: BuildPlan, profiled: Profiled, words: Stage) 
     return Draft(tables, plan.settings.model_dump(include=needed), {"network": cues}, encoder)
 
 
-def teach(work: Work, plan: BuildPlan, learnt: Learnt, published: Stage, texts: Stage | None) -> Draft:
+def teach(
+    work: Work, plan: BuildPlan, learnt: Learnt, published: Stage, texts: Stage | None, same_space: bool
+) -> Draft:
     """The finished model of the network."""
     draft = learnt.draft.plus(published, "profiles")
     if not (texts and learnt.placed):
         return draft
     complete = plan.settings.examples.complete
-    taught = work.run("teach", teach_terms, texts=texts, placed=learnt.placed, draft=draft, complete=complete)
+    taught = work.run(
+        "teach", teach_terms, texts=texts, same_space=same_space, placed=learnt.placed, draft=draft, complete=complete
+    )
     return draft.plus(taught, "taught", "taught_by")

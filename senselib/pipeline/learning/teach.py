@@ -23,17 +23,14 @@ from senselib.model.features import NetworkFeatures
 from senselib.model.schema import TABLES
 from senselib.model.scoring import score
 from senselib.pipeline.learning.draft import Draft
-from senselib.pipeline.learning.examples import labelled_matches
+from senselib.pipeline.learning.examples import labelled_matches, read_labelled
 from senselib.pipeline.learning.learn import MOST_EXAMPLES, for_each_bucket
-from senselib.pipeline.learning.sample import read_texts
-from senselib.pipeline.learning.uses import in_groups, packed_runs, unpacked_runs
+from senselib.pipeline.learning.uses import in_groups, mentions_of, packed_runs, unpacked_runs
 from senselib.pipeline.runtime.tables import Batches, map_batches, result_row
 from senselib.storage import Location
 from senselib.stored.tables import QUERIED_ROWS, part, write_file
 from senselib.stored.work import Stage, Summary
 from senselib.text.finding.matches import place
-
-_SHOWN_EXAMPLES = 50  # of one term, kept for `show --explain`
 
 _SCORED = pa.schema(
     {
@@ -50,7 +47,7 @@ _SCORED = pa.schema(
 
 
 def teach_terms(
-    spark: SparkSession, out: Location, texts: Stage, placed: Stage, draft: Draft, complete: bool
+    spark: SparkSession, out: Location, texts: Stage, same_space: bool, placed: Stage, draft: Draft, complete: bool
 ) -> Summary:
     width, encoded_width = draft.tables["words"]["dimensions"], draft.encoder["width"] if draft.encoder else 0
     variance = COMPLETE_BIAS_VARIANCE if complete else BIAS_VARIANCE
@@ -58,12 +55,12 @@ def teach_terms(
     def scored(batches: Batches) -> Iterator[dict]:
         parts = draft.open()
         for group in in_groups(batches):
-            matches, concepts, rows = labelled_matches(parts, group["text"])
+            matches, concepts, rows = labelled_matches(parts, group)
             # A term's other mentions in the document count toward the score that is to be corrected.
             terms = place(matches.text, parts.terms.of(matches))
             kept = np.flatnonzero(np.isin(terms, terms[concepts != UNLABELLED]))
             matches, concepts, rows = matches.take(kept), concepts[kept], rows[kept]
-            for own, mentions in parts.terms.batches(matches, group["text"], group["topic"]):
+            for own, mentions in mentions_of(parts, group, matches):
                 evidence = score(parts.network, mentions)
                 features = evidence.features
                 assert isinstance(features, NetworkFeatures)
@@ -94,13 +91,13 @@ def teach_terms(
         }
         write_file(part(out / "taught", number), TABLES["taught"], [rows], QUERIED_ROWS)
 
-        shown = bucket.groupby("term").head(_SHOWN_EXAMPLES)
+        shown = bucket.groupby("term").head(MOST_EXAMPLES)
         contexts = use_vectors(np.stack(np.hsplit(unpack(shown["contexts"], 2 * width), 2)))
         rows = {"term": shown["term"], "example": shown["example"], "context": contexts}
         write_file(part(out / "taught_by", number), TABLES["taught_by"], [rows], QUERIED_ROWS)
         return result_row(number, len(taught))
 
-    rows = map_batches(read_texts(spark, texts), scored, _SCORED).where(F.col("label") != UNLABELLED)
+    rows = map_batches(read_labelled(spark, texts, same_space), scored, _SCORED).where(F.col("label") != UNLABELLED)
     return {"terms": sum(for_each_bucket(rows, 2 * (placed["examples"] + placed["implied_none"]), teach))}
 
 

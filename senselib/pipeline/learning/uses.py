@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -107,9 +108,12 @@ def draws_of(texts: dict[str, list], matches: Matches, seed: int) -> np.ndarray:
 
 
 def draws_at(texts: dict[str, list], text: np.ndarray, start: np.ndarray, seed: int) -> np.ndarray:
+    return draws_from(np.array(list(map(digest, texts["text"])), np.int64)[text], start, seed)
+
+
+def draws_from(digests: np.ndarray, start: np.ndarray, seed: int) -> np.ndarray:
     """The finaliser of SplitMix64, on each document and place."""
-    digests = np.array(list(map(digest, texts["text"])), np.int64).view(np.uint64)
-    state = digests[text] + (start.astype(np.uint64) + (seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
+    state = digests.view(np.uint64) + (start.astype(np.uint64) + (seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         state = (state ^ (state >> shift)) * np.uint64(factor)
     return (state >> 11) / 2.0**53
@@ -121,8 +125,16 @@ def use_rows(
     """Rows of USES. `facts` and `to_encode` have an entry for each match."""
     documents, topics = (pa.array(texts[name], pa.string()).take(matches.text) for name in ("id", "topic"))
     facts = facts | {"document": documents, "topic": topics, "start": matches.start, "end": matches.end}
-    for own, mentions in parts.terms.batches(matches, texts["text"]):
+    for own, mentions in mentions_of(parts, texts, matches):
         yield {name: values[own] for name, values in facts.items()} | _contexts(parts, mentions, to_encode[own])
+
+
+def mentions_of(parts: Parts, texts: dict[str, list], matches: Matches) -> Iterator[tuple[slice, Mentions]]:
+    remembered = np.zeros((len(texts["text"]), parts.folder.dimensions), np.float32)
+    for row, context in enumerate(texts.get("remembered", ())):
+        remembered[row] = context or 0
+    for own, mentions in parts.terms.batches(matches, texts["text"], texts["topic"]):
+        yield own, replace(mentions, remembered=remembered[matches.text[own]])
 
 
 def _contexts(parts: Parts, mentions: Mentions, to_encode: np.ndarray) -> dict:

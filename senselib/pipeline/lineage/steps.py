@@ -14,9 +14,9 @@ from senselib.pipeline.lineage.ids import inherit_ids
 from senselib.pipeline.lineage.labels import SAMPLE_TOKENS, embed_labels
 from senselib.pipeline.lineage.space import extend_words, import_words, rotate_words
 from senselib.pipeline.lineage.table import write_lineage
-from senselib.pipeline.lineage.topics import import_induced, import_topics
+from senselib.pipeline.lineage.topics import deal_uses, import_induced, import_topics
 from senselib.pipeline.runtime.progress import log
-from senselib.pipeline.topics.steps import Induced
+from senselib.pipeline.topics.steps import Induced, sample_words
 from senselib.stored.fingerprints import fingerprint
 from senselib.stored.tables import read_here
 from senselib.stored.work import Input, Stage, Work
@@ -96,12 +96,19 @@ def kept_corpus(work: Work, plan: BuildPlan) -> ReadCorpus | None:
     return ReadCorpus(sentences, vocabulary, plan.settings.word2vec.for_corpus(sentences["tokens"]))
 
 
-def kept_topics(work: Work, plan: BuildPlan) -> tuple[Induced | None, dict[str, Stage]]:
-    """The previous model's induced senses, and the tables that go with them."""
+def kept_topics(
+    work: Work, plan: BuildPlan, words: Stage, sample: Stage | None, keys: Stage | None
+) -> tuple[Induced | None, dict[str, Stage]]:
+    """The previous model's induced senses, and the tables that go with them. Uses are drawn again, to be counted."""
     if not (plan.previous and TOPICS in plan.previous.sources):
         return None, {}
-    kept = work.run_here("kept_topics", import_induced, previous=_whole(plan.previous))
-    return Induced(kept, kept, kept, kept), dict.fromkeys(kept["copied"], kept)
+    kept, counted = work.run_here("kept_topics", import_induced, previous=_whole(plan.previous)), None
+    if sample and keys:
+        uses = sample_words(
+            work, plan, sample, kept, {"words": words, "keys": keys, "topics": kept, "topic_model": kept}
+        )
+        counted = work.run("kept_uses", deal_uses, kept=kept, uses=uses)
+    return Induced(kept, kept, kept, kept, counted), dict.fromkeys(kept["copied"], kept)
 
 
 def previous_topics(work: Work, plan: BuildPlan) -> Stage | None:

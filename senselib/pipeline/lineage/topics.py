@@ -4,21 +4,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.model.arrays import pack
 from senselib.model.folder import ModelFolder
 from senselib.model.schema import TABLES, TOPICS
 from senselib.model.tables import induced
-from senselib.pipeline.corpus.vocabulary import VOCABULARY
+from senselib.pipeline.corpus.vocabulary import VOCABULARY, read_vocabulary
 from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
+from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.pipeline.topics.gmm import INDUCED
-from senselib.pipeline.topics.induce import EARLIER
+from senselib.pipeline.topics.induce import COUNTED_USES, EARLIER, read_background, usable
+from senselib.pipeline.topics.word_uses import WORD_USES
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, Columns, part, to_table, write_here
-from senselib.stored.work import Summary
+from senselib.stored.tables import QUERIED_ROWS, Columns, part, to_table, write_file, write_here
+from senselib.stored.work import Stage, Summary
 
 _BUCKET_BYTES = 64 << 20
 # Those of the topic method that nothing of the network bears on.
@@ -40,8 +46,10 @@ def import_induced(out: Location, previous: ModelFolder) -> Summary:
     copied = list(filter(previous.has, COPIED_TABLES))
     for table in copied:
         write_here(out / table, TABLES[table], stream(previous, table, TABLES[table].names), QUERIED_ROWS)
-    words = previous.read("senses", ["lemma"], pc.field("source") == TOPICS)["lemma"].unique()
-    write_here(out / "vocabulary", VOCABULARY, [{"word": words, "count": None}])
+    uses = previous.read("senses", ["lemma", "count"], pc.field("source") == TOPICS).group_by("lemma")
+    vocabulary = uses.aggregate([("count", "sum")]).sort_by([("count_sum", "descending"), ("lemma", "ascending")])
+    words = vocabulary["lemma"].combine_chunks()
+    write_here(out / "vocabulary", VOCABULARY, [{"word": words, "count": vocabulary["count_sum"]}])
 
     buckets = min(len(words), 1 + sum(previous.manifest["files"]["topic_vectors"].values()) // _BUCKET_BYTES)
     topic_vectors = stream(previous, "topic_vectors", TABLES["topic_vectors"].names)
@@ -49,11 +57,29 @@ def import_induced(out: Location, previous: ModelFolder) -> Summary:
     _deal(out / "induced", INDUCED, _induced_senses(previous), words, buckets)
     return {
         "copied": copied,
+        "from_column": previous.manifest["topic_column"],
         "kept": previous.read("topics", ["topic"])["topic"].to_pylist(),
         "dimensions": previous.dimensions,
         "buckets": buckets,
         "filled_buckets": list(range(buckets)),
     }
+
+
+def deal_uses(spark: SparkSession, out: Location, kept: Stage, uses: Stage) -> Summary:
+    """The words' uses in the buckets of their kept senses."""
+
+    def write(sampled: pd.DataFrame) -> pd.DataFrame:
+        bucket, sampled = int(sampled["bucket"][0]), usable(sampled)
+        sampled["word"] = read_vocabulary(kept).take(sampled["word_id"].to_numpy()).to_pylist()
+        write_file(part(out / "uses", bucket), COUNTED_USES, [sampled])
+        return result_row(bucket, len(sampled))
+
+    rows = read(spark, uses / "uses", WORD_USES).withColumn("bucket", F.col("word_id") % kept["buckets"])
+    filled = collect_results(grouped(rows, "bucket", kept["buckets"]).applyInPandas(write, from_arrow_schema(RESULTS)))
+    for bucket in set(kept["filled_buckets"]) - filled.keys():
+        write_file(part(out / "uses", bucket), COUNTED_USES, [])
+    write_here(out / "induced_background", TABLES["induced_background"], [read_background(uses)])
+    return {"uses": sum(filled.values())}
 
 
 def _induced_senses(previous: ModelFolder) -> Iterator[Columns]:

@@ -64,9 +64,10 @@ def join_methods(
     swept: Stage,
     aligned: Stage,
     smoothed: Stage,
-    holding: Holding | None,
+    counted: Stage | None,
+    holding: Holding,
 ) -> Summary:
-    """Each network sense goes to the bucket that holds its word's topic vectors and, if there is a `holding`, uses."""
+    """Each network sense goes to the bucket that holds its word's topic vectors and, if they were `counted`, uses."""
 
     def deal(block: int) -> Frames:
         senses = read_lemmas(lemmas, block, _NAMES)
@@ -81,7 +82,7 @@ def join_methods(
         bucket = int(senses["bucket"].iloc[0])
         uses = read_file(part(smoothed / "topic_vectors", bucket))
         learnt = _learnt_senses(smoothed, bucket)
-        count = _counter(smoothed, bucket, holding) if holding else None
+        count = _counter(counted, bucket, holding) if counted else None
         mixes, labels = _join(senses.sort_values("sense_id"), uses, learnt, count, words, aligned)
         write_file(part(out / "topic_mixes", bucket), TABLES["topic_mixes"], [mixes])
         write_file(part(out / "labels", bucket), LABELS, [labels])
@@ -107,10 +108,10 @@ def _learnt_senses(smoothed: Stage, bucket: int) -> dict[str, _Uses]:
     return {word: _Uses(*(column[rows] for column in senses)) for word, rows in _rows_by_word(table).items()}
 
 
-def _counter(smoothed: Stage, bucket: int, holding: Holding) -> _Counter:
-    table = read_file(part(smoothed / "uses", bucket))
+def _counter(counted: Stage, bucket: int, holding: Holding) -> _Counter:
+    table = read_file(part(counted / "uses", bucket))
     rows_of, topics, vectors = _rows_by_word(table), table["topic"].to_numpy(), table["static"].to_numpy()
-    background = read_background(smoothed)["static"]
+    background = read_background(counted)["static"]
 
     def count(word: str, senses: _Senses, used: _Uses, guesses: np.ndarray) -> np.ndarray:
         if word not in rows_of or len(senses.ids) < 2:

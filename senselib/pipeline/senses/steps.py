@@ -1,6 +1,8 @@
 """The stages that publish the induced senses, labelled by the network if there is one."""
 
+from senselib.maths.learning import TAXONOMY, WORDNET
 from senselib.model.tables.induced import TABLES as LEARNT_TABLES
+from senselib.pipeline.corpus.steps import BuildPlan
 from senselib.pipeline.network.steps import Solved
 from senselib.pipeline.senses.join import join_methods
 from senselib.pipeline.senses.tables import publish_induced
@@ -8,7 +10,9 @@ from senselib.pipeline.topics.steps import Induced
 from senselib.stored.work import Stage, Work
 
 
-def induced_tables(work: Work, words: Stage, induced: Induced, solved: Solved | None) -> dict[str, Stage]:
+def induced_tables(
+    work: Work, plan: BuildPlan, words: Stage, induced: Induced, solved: Solved | None
+) -> dict[str, Stage]:
     tables = {"topics": induced.described, "topic_model": induced.described}
     tables |= {"alignments": induced.aligned, "topic_vectors": induced.smoothed}
     if induced.smoothed.summary.get("learnt"):
@@ -24,6 +28,7 @@ def induced_tables(work: Work, words: Stage, induced: Induced, solved: Solved | 
             swept=solved.swept,
             aligned=induced.aligned,
             smoothed=induced.smoothed,
-            holding=induced.holding,
+            counted=induced.counted,
+            holding=WORDNET if plan.is_wordnet else TAXONOMY,
         )
     return tables | {"senses": work.run("topic_senses", publish_induced, smoothed=induced.smoothed, joined=joined)}

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from senselib.maths.induction import Splitting
-from senselib.maths.learning import TAXONOMY, WORDNET, Holding
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus, Space
 from senselib.pipeline.learning.draft import Draft
 from senselib.pipeline.topics.align import align_topics
@@ -29,7 +28,7 @@ class Induced(NamedTuple):
     aligned: Stage
     smoothed: Stage
     described: Stage
-    holding: Holding | None = None  # how to count the network's senses, if `smoothed` has the uses
+    counted: Stage | None = None  # each word's uses with their topics, in the buckets of `smoothed`
 
 
 def _skip_topics(work: Work, plan: BuildPlan, reason: TooLittleText) -> None:
@@ -131,19 +130,7 @@ def topic_method(
     if not sample:
         return Induced(vocabulary, aligned, smoothed, described)
     tables = {"words": space.words, "topics": described, "topic_model": described} | ({"keys": keys} if keys else {})
-    needed = {"text": settings.text.model_dump(), "encoder": {"window": settings.encoder.window}}
-    uses = work.run(
-        "word_uses",
-        gather_word_uses,
-        sample=sample,
-        vocabulary=vocabulary,
-        smoothed=smoothed if encoder else None,
-        draft=Draft(tables, needed, {}, encoder),
-        most=settings.learning.uses,
-        sentences=settings.encoder.uses if encoder else 0,
-        store_text=settings.induction.store_text,
-        seed=settings.seed,
-    )
+    uses = sample_words(work, plan, sample, vocabulary, tables, smoothed, encoder)
     induced = work.run(
         "induce",
         induce_senses,
@@ -156,4 +143,29 @@ def topic_method(
         most=settings.gmm.max_components,
         splitting=Splitting().for_corpus(corpus.sentences["passages"], corpus.sentences["tokens"]),
     )
-    return Induced(vocabulary, aligned, induced, described, WORDNET if plan.is_wordnet else TAXONOMY)
+    return Induced(vocabulary, aligned, induced, described, induced)
+
+
+def sample_words(
+    work: Work,
+    plan: BuildPlan,
+    sample: Stage,
+    vocabulary: Stage,
+    tables: dict[str, Stage],
+    smoothed: Stage | None = None,
+    encoder: Stage | None = None,
+) -> Stage:
+    settings = plan.settings
+    needed = {"text": settings.text.model_dump(), "encoder": {"window": settings.encoder.window}}
+    return work.run(
+        "word_uses",
+        gather_word_uses,
+        sample=sample,
+        vocabulary=vocabulary,
+        smoothed=smoothed if encoder else None,
+        draft=Draft(tables, needed, {}, encoder),
+        most=settings.learning.uses,
+        sentences=settings.encoder.uses if encoder else 0,
+        store_text=settings.induction.store_text,
+        seed=settings.seed,
+    )

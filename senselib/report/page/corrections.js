@@ -77,7 +77,7 @@ const codePoints = (text) => [...text].length;
 
 function exampleRow(key, concept, withText) {
   const { id, start, end, quote: [before, token, after] } = sentence(key);
-  const answer = [concept, concept === NONE ? "(none)" : (conceptsById.get(concept)?.label ?? ""), token].map(guarded);
+  const answer = [concept, concept === NONE ? "(none)" : (conceptsById.get(concept)?.label ?? ""), "yes", token].map(guarded);
   if (!withText) return [guarded(id), start, end, ...answer, ""];
   // `build` reads a text as it stands, so here the offsets count the apostrophe.
   const opening = FORMULA.test(before + token) ? `'${before}` : before;
@@ -88,7 +88,7 @@ function download(name, rows) {
   const cell = (value) => (typeof value === "number" ? value : `"${value.replaceAll('"', '""')}"`);
   // One sentence may stand in several documents. If its answers differ, both are saved and `build` names their lines.
   const lines = new Set(rows.map((cells) => cells.map(cell).join(",")));
-  const text = ["\ufeffid,start,end,concept_id,label,token,text", ...lines, ""].join("\r\n");
+  const text = ["\ufeffid,start,end,concept_id,label,verdict,token,text", ...lines, ""].join("\r\n");
   html("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: name }).click();
   say(`Saved ${counted(lines.size, "example")}`);
 }
