@@ -6,7 +6,7 @@ from senselib.errors import InputError, SenselibError
 from senselib.version import __version__
 
 if TYPE_CHECKING:
-    from senselib.model.sense_model import SenseModel
+    from senselib.api.sense_model import SenseModel
 
 __all__ = ["InputError", "SenseModel", "SenselibError", "__version__"]
 
@@ -14,7 +14,7 @@ __all__ = ["InputError", "SenseModel", "SenselibError", "__version__"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `--help` and each of Spark's workers do not pay for it.
     if name == "SenseModel":
-        from senselib.model.sense_model import SenseModel
+        from senselib.api.sense_model import SenseModel
 
         return SenseModel
     raise AttributeError(f"module 'senselib' has no attribute {name!r}")

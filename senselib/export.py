@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from senselib.errors import InputError
+from senselib.link.model import Model
 from senselib.maths.vectors import unit
-from senselib.model.parts import Parts
-from senselib.model.schema import NETWORK
 from senselib.readers.problems import some
 from senselib.storage import Location
+from senselib.store.schema import NETWORK
 from senselib.text.labels import every_label
 
 _LABELS = ["sense_id", "lemma", "source", "pos", "gloss", "weight"]
@@ -27,20 +27,20 @@ _LUCENE_WORD = re.compile(r"\w+(?:['.]\w+)*")  # near enough to the standard ana
 log = logging.getLogger("senselib")
 
 
-def export(parts: Parts, kind: str, out: Location, source: str | None, overwrite: bool) -> list[Location]:
+def export(model: Model, kind: str, out: Location, source: str | None, overwrite: bool) -> list[Location]:
     """Write the senses that have a vector, and return the files."""
-    table = parts.senses.drop_columns("topics")
+    table = model.senses.drop_columns("topics")
     senses = (every_label(table) if kind == "synonyms" else table.drop_columns("other_labels")).to_pandas()
     if source or kind == "synonyms":
-        senses = senses[senses["source"] == parts.folder.choose_source(source or NETWORK)]
+        senses = senses[senses["source"] == model.choose_source(source or NETWORK)]
     if kind == "synonyms":
         files: dict[Location, Iterable[bytes]] = {out: _lines(_synonyms(senses))}
     else:
-        senses = senses[parts.sense_vectors[senses.index].any(axis=1)]
-        files = _vector_files(kind, out, senses, parts.sense_vectors[senses.index])
+        senses = senses[model.sense_vectors[senses.index].any(axis=1)]
+        files = _vector_files(kind, out, senses, model.sense_vectors[senses.index])
     try:
         for file in files:
-            if parts.folder.location.contains(file):
+            if model.folder.location.contains(file):
                 raise InputError(f"{file} lies inside the model. Export to another place.")
             if file.is_folder() or (file.exists() and not overwrite):
                 raise InputError(f"{file} exists. Give another --out, or for a file add --overwrite.")

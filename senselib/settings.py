@@ -79,7 +79,9 @@ class Word2VecSettings(_Section):
 
 
 class TopicSettings(_Section):
-    count: int = Field(20, ge=0, le=MOST_TOPICS, description="K, the number of LDA topics; 0 skips the topic method.")
+    count: int = Field(
+        20, ge=0, le=MOST_TOPICS, description="K, the number of LDA topics. With a network it is 0, which skips them."
+    )
     threshold: float = Field(0.2, gt=0, lt=1, description="A sentence joins every topic with a higher posterior.")
     document_prior: bool = Field(True, description="Weigh a sentence's posterior by that of its document.")
     sample_tokens: int = Field(10_000_000, ge=1000, description="LDA is fitted on a seeded sample of this size.")

@@ -13,8 +13,7 @@ from pyspark.ml.param.shared import HasInputCol, HasOutputCol
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, SparkSession
 
-from senselib.model.folder import ModelFolder
-from senselib.model.rows import Job
+from senselib.link.rows import Job
 from senselib.pipeline.apply_on_spark import documents_for, output_frame, text_vectors
 from senselib.pipeline.build import build_model, plan_build
 from senselib.pipeline.catalog.inputs import as_files
@@ -23,6 +22,7 @@ from senselib.pipeline.runtime.session import locate
 from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
 from senselib.storage import Location
+from senselib.store.folder import ModelFolder
 
 __all__ = ["SenseEmbedder", "build", "embed", "link", "tag"]
 
@@ -61,7 +61,8 @@ def build(
     plan = plan_build(
         partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder, previous
     )
-    return build_model(plan, locate(spark, out), lambda: spark, overwrite, locate(spark, work) if work else None)
+    keep = locate(spark, work) if work else None
+    return build_model(plan, locate(spark, out), lambda: spark, overwrite, keep).sealed()
 
 
 def link(

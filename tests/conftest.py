@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import planted
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -40,8 +42,14 @@ def wordnet():
 
 @pytest.fixture(scope="session")
 def stored():
-    """A model built from `planted` and kept in the repository, so that most tests need no JVM."""
-    return Path(__file__).parent / "stored" / "format-1"
+    """A model of the present format, so that most tests need no JVM. `python -m tests.planted` builds it again."""
+    return planted.MODEL
+
+
+@pytest.fixture(scope="session")
+def released():
+    """What earlier releases wrote. It is never built again."""
+    return Path(__file__).parent / "stored"
 
 
 @pytest.fixture(scope="session")

@@ -22,10 +22,10 @@ import psutil
 import pyarrow.parquet as pq
 
 from senselib.cli import main
-from senselib.model.folder import ModelFolder
 from senselib.pipeline import stages
 from senselib.storage import Location
-from senselib.stored import exchange
+from senselib.store import exchange
+from senselib.store.folder import ModelFolder
 from tests import planted
 
 _SETTINGS = planted.SETTINGS | {"word2vec.epochs": 1, "topics.count": 0}
@@ -48,7 +48,7 @@ def read_model(out):
         return None
     folder = ModelFolder(Location.of(out))
     folder.verify()
-    return folder.manifest["model_id"], {table: folder.read(table) for table in folder.manifest["files"]}
+    return folder.manifest.model_id, {table: folder.read(table) for table in folder.manifest.files}
 
 
 def read_links(out):

@@ -2,10 +2,17 @@
 
 import csv
 import json
+import shutil
+import tempfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
+from senselib.storage import Location
+from senselib.store.folder import read_manifest
+
+MODEL = Path(__file__).parent / "planted_model"
 DOMAINS = {
     "music": ["jazz", "guitar", "band", "song", "drum", "rock"],
     "geology": ["stone", "granite", "cliff", "mineral", "quarry", "rock"],
@@ -75,5 +82,27 @@ def write_lexicon(folder, senses=SENSES):
     )
 
 
+def copy_with(model, out, **changed):
+    """A copy of a model whose manifest says otherwise, and is sealed again."""
+    shutil.copytree(model, out)
+    manifest = read_manifest(Location.of(model)).model_copy(update=changed)
+    (out / "manifest.json").write_text(json.dumps(manifest.sealed()))
+    return out
+
+
 def set_flags(settings=SETTINGS):
     return [flag for key, value in settings.items() for flag in ("--set", f"{key}={value}")]
+
+
+if __name__ == "__main__":
+    # The model that most tests share. Build it again when the tables or the weights change.
+    from senselib.cli import main
+
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = (
+            "--corpus",
+            write_corpus(Path(folder, "corpus.jsonl")),
+            "--network",
+            write_lexicon(Path(folder, "lexicon")),
+        )
+        main(list(map(str, ["build", *inputs, *set_flags(), "--out", MODEL, "--overwrite"])))

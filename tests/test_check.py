@@ -60,7 +60,7 @@ def test_a_small_corpus_is_counted_exactly(check):
     assert result["coverage"]["lemmas_with_vector"] == 2
     assert result["needs"]["task_bytes"] == 800_000_000 + 6 * 5 * 300 * 4
     assert result["problems"] == []
-    assert "network's senses only. The corpus is too small for 20 topics" in result["warnings"][0]
+    assert result["warnings"] == []
 
 
 @pytest.mark.parametrize(

@@ -3,21 +3,20 @@ import json
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
+from senselib.curate.discovery.findings import is_content_word
+from senselib.curate.quoting import Place, read_quotes
 from senselib.errors import InputError
+from senselib.link.model import Model
 from senselib.maths.proposing import class_scores, membership, nearest, whitened
-from senselib.model.discovery.findings import is_content_word
-from senselib.model.parts import Parts
-from senselib.model.quoting import Place, read_quotes
-from senselib.pipeline.proposals.phrases import first_texts
+from senselib.pipeline.proposals.counting import count_phrases
 from senselib.pipeline.proposals.ranking import are_pieces
+from senselib.pipeline.proposals.wordings import Wordings
 from senselib.readers import ReadOptions, open_corpus, read_network
 from senselib.storage import Location
-from senselib.stored.sheets import check_sheet, write_sheet
-from senselib.text.phrases import count_phrases
-from senselib.text.wordings import Wordings
+from senselib.store.sheets import check_sheet, write_sheet
+from senselib.text.sampling import Sample
 
 
 def test_a_sheet_keeps_formulas_as_text_and_reads_back_as_a_taxonomy(tmp_path):
@@ -85,8 +84,12 @@ def test_a_phrase_that_is_hardly_used_but_in_a_longer_label_is_a_piece_of_it():
 
 
 def test_only_a_bounded_part_of_the_texts_is_counted():
-    batch = pa.record_batch({"id": ["a", "b", "c"], "text": ["x" * 6, "y" * 10, "z" * 4]})
-    assert first_texts([batch], 10) == (["a", "b"], ["x" * 6, "y" * 4], 0.5)
+    texts, samples = [f"{number:0900}" for number in range(50)] * 2, [Sample(9_500), Sample(9_500)]
+    for sample, order in zip(samples, (texts, texts[::-1]), strict=True):
+        for text in order:
+            sample.add(text, None)
+    assert samples[0].documents() == samples[1].documents()
+    assert (len(set(samples[0].documents())), samples[0].share) == (10, 0.1)
 
 
 def test_a_phrase_is_found_in_labels_by_its_place():
@@ -120,16 +123,17 @@ def test_a_concept_counts_once_however_many_labels_it_has_and_no_vector_stays_no
 
 
 def test_discover_ranks_no_numbers_lone_letters_or_function_words(stored):
-    analyzer, words = Parts.open(stored).space.analyzer, ["145", "x", "4k", "the", "mp3", "ice_cream", "öl"]
+    analyzer, words = Model.open(stored).space.analyzer, ["145", "x", "4k", "the", "mp3", "ice_cream", "öl"]
     assert [word for word in words if is_content_word(word, analyzer)] == ["mp3", "ice_cream", "öl"]
 
 
-def test_a_model_of_format_1_gives_what_it_can_and_says_why_not_the_rest(cli, stored, tmp_path):
-    found = json.loads(cli("discover", stored, "--json")[1])
+def test_a_model_that_counted_no_uses_gives_what_it_can_and_says_why_not_the_rest(cli, released, tmp_path):
+    model = released / "format-1"
+    found = json.loads(cli("discover", model, "--json")[1])
     assert found["shifting_words"][0]["word"] == "rock"
     assert (found["new_terms"], found["uncovered_meanings"], found["unused_concepts"]) == (None, None, [])
-    assert "Terms that the network lacks: not known\n  The release that built" in cli("discover", stored)[1]
-    status, _, error = cli("discover", stored, "--out", tmp_path / "new.csv")
+    assert "Terms that the network lacks: not known\n  The release that built" in cli("discover", model)[1]
+    status, _, error = cli("discover", model, "--out", tmp_path / "new.csv")
     assert (status, "has no proposals" in error, list(tmp_path.iterdir())) == (2, True, [])
 
 

@@ -7,7 +7,7 @@ import pytest
 from senselib.evaluation.dictionary import Dictionary
 from senselib.evaluation.linking import score_links
 from senselib.evaluation.scoring import calibration_error
-from senselib.model import pins
+from senselib.link import examples
 
 COLUMNS = ["row", "start", "end", "concept_id"]
 TEXTS = ["aa bb cc dd ee ff", "aa aa gg"]
@@ -107,10 +107,10 @@ def test_a_mention_of_an_unknown_document_is_refused(evaluate):
 
 
 def test_mentions_that_the_model_was_taught_are_named(cli, stored, tmp_path, monkeypatch):
-    model = stored.with_name("format-2")
+    model = stored.with_name("stored") / "format-2"
     taught = pd.read_parquet(model / "examples").iloc[0]
     text = " " * taught["start"] + f"{taught['token']} and a bank"
-    monkeypatch.setattr(pins, "digest", lambda _: taught["digest"])  # the model does not keep the text itself
+    monkeypatch.setattr(examples, "digest", lambda _: taught["digest"])  # the model does not keep the text itself
     rows = {"text": text, "start": [taught["start"], len(text) - 4], "end": [taught["end"], len(text)]}
     pd.DataFrame(rows | {"concept_id": ["stone", "slope"]}).to_parquet(tmp_path / "mentions.parquet")
     assert "examples at 1 of these" in cli("evaluate", "links", model, "--data", tmp_path / "mentions.parquet")[1]

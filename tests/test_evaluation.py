@@ -8,8 +8,10 @@ from scipy.stats import spearmanr
 
 from senselib import SenseModel
 from senselib.errors import InputError
-from senselib.evaluation import classification, datasets, induction, scoring
+from senselib.evaluation import datasets, induction, scoring
 from senselib.evaluation.similarity import avg_sim_c, best_threshold, max_sim_c
+from senselib.link.model import Model
+from senselib.link.weights import PAPER
 from senselib.maths.vectors import unit
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
@@ -54,7 +56,7 @@ def test_scws_scores_similarity_and_keeps_a_pair_without_a_vector(evaluate, stor
     ]
     lines = [f"{number}\tw\tn\tw\tn\t{a}\t{b}\t{gold}\n" for number, (a, b, gold) in enumerate(pairs, 1)]
     rows = evaluate("scws", {"ratings.txt": "".join(lines)}).query("pairs == 'all'")
-    assert set(rows["senses"]) == {"topic vectors", "GMM senses", "network senses", "all"}
+    assert set(rows["senses"]) == {"topic vectors", "GMM senses", "induced senses", "network senses", "all"}
     assert (set(rows["items"]), set(rows["coverage"])) == ({5}, {80})
 
     def use(context):
@@ -68,7 +70,11 @@ def test_scws_scores_similarity_and_keeps_a_pair_without_a_vector(evaluate, stor
     assert row.score > row.baseline
 
 
-def test_the_sense_term_is_set_beside_words_and_contexts_alone(evaluate):
+def test_the_sense_term_is_set_beside_words_and_contexts_alone(evaluate, monkeypatch):
+    opened = Model.__init__
+    monkeypatch.setattr(
+        Model, "__init__", lambda model, folder: opened(model, folder) or setattr(model, "scoring", PAPER)
+    )
     # Each context's words are unknown, so only the senses that "to" and "the" favour tell the pairs apart.
     pairs = "w\tN\t1-1\tto rock\tto rock\nw\tN\t1-1\tto rock\tthe rock\n"
     assert evaluate("wic", wic_files(pairs), "sense_term")[["score", "baseline"]].to_numpy().tolist() == [[100, 50]]
@@ -200,7 +206,7 @@ def test_a_pair_without_a_score_is_named(evaluate):
 @pytest.fixture
 def blind_embed(monkeypatch):
     """The planted classes are easy, so one side is blinded to tell the score from its baseline."""
-    monkeypatch.setattr(classification, "embed", lambda _, texts: np.ones((len(texts), 2)))
+    monkeypatch.setattr(Model, "embed", lambda _, texts: np.ones((len(texts), 2)))
 
 
 def accuracies(rows):

@@ -10,22 +10,28 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from senselib.text.finding import Finder, index_spellings, index_terms, longest, passages
+from senselib.match import passages
+from senselib.match.candidates import Candidates
+from senselib.match.finder import Finder
+from senselib.match.index import index_spellings, index_terms
+from tests.in_memory import linker_of
 
 INPUTS = Path(__file__).parent / "inputs" / "linking"
 CASES = [json.loads(line) for line in (INPUTS / "mentions.jsonl").read_text("utf-8").splitlines()]
 
 
 def finder_of(labels, pos=None, exact=False, language="en"):
-    return Finder(index_terms(labels, [pos] * len(labels), [exact] * len(labels), language), language)
+    table = pa.table({"written": labels, "pos": [pos] * len(labels), "exact": [exact] * len(labels)})
+    return Finder(index_terms(table, language), language)
 
 
 def mentions(finder, text):
     """The token and candidates of each match that is left when overlaps are settled."""
     found = finder.find([text])
+    numbers = found["sense" if "sense" in found.pairs else "label"]
     return [
-        (text[found.start[at] : found.end[at]], found.labels[found.offsets[at] : found.offsets[at + 1]].tolist())
-        for at in longest(found.text, found.start, found.end).nonzero()[0]
+        (text[found.start[at] : found.end[at]], numbers[found.offsets[at] : found.offsets[at + 1]].tolist())
+        for at in found.longest().nonzero()[0]
     ]
 
 
@@ -35,7 +41,7 @@ def glossary():
         rows = list(csv.DictReader(file))
     labels = [(row["id"], label) for row in rows for label in [row["label"], *row["synonyms"].split("|")] if label]
     concepts, written = zip(*labels, strict=True)
-    return concepts, Finder(index_spellings(written, "en"), "en", np.unique(concepts, return_inverse=True)[1])
+    return concepts, linker_of(written, concepts).lexicon
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["kind"] for case in CASES])
@@ -132,13 +138,13 @@ KINDS = {
 )
 def test_a_short_form_keeps_its_concept_unless_that_spells_it_out_otherwise(text):
     labels = ["HF", "heart failure", "HIV", "human immunodeficiency virus", "DNA", "genetic material"]
-    finder = Finder(index_spellings(labels, "en"), "en", np.arange(6) // 2)
+    finder = linker_of(labels, list("aabbcc")).lexicon
     assert marked(finder, text.replace("⟦", "").replace("⟧", "")) == text
 
 
 def marked(finder, text):
     found, pieces, last = finder.find([text]), [], 0
-    for at in longest(found.text, found.start, found.end).nonzero()[0]:
+    for at in found.longest().nonzero()[0]:
         pieces += [text[last : found.start[at]], "⟦", text[found.start[at] : found.end[at]], "⟧"]
         last = found.end[at]
     return "".join(pieces) + text[last:]
@@ -174,7 +180,7 @@ def test_parts_of_speech_exact_labels_and_languages(labels, options, text):
 
 def candidates(finder, text):
     found = finder.find([text])
-    return list(zip(found.labels.tolist(), found.inflected.tolist(), found.recased.tolist(), strict=True))
+    return list(zip(*(found[name].tolist() for name in ("label", "inflected", "recased")), strict=True))
 
 
 def test_the_most_exact_candidate_is_first_and_case_counts_only_where_it_says_something():
@@ -193,8 +199,8 @@ def test_a_taxonomy_that_capitalises_everything_says_nothing_by_it():
 
 def test_matches_overlap_and_are_sorted_and_an_abbreviation_holds_in_its_own_text():
     found = finder_of(["heart", "heart failure", "HF"]).find(["HF", "", "HF: heart failure (HF)"])
-    rows = zip(found.text, found.start, found.end, found.labels, found.definition, strict=True)
-    assert list(rows) == [(0, 0, 2, 2, -1), (2, 0, 2, 1, 2), (2, 4, 17, 1, -1), (2, 4, 9, 0, -1), (2, 19, 21, 1, 2)]
+    rows = zip(found.text, found.start, found.end, found["label"], found["long_start"], strict=True)
+    assert list(rows) == [(0, 0, 2, 2, -1), (2, 0, 2, 1, 4), (2, 4, 17, 1, -1), (2, 4, 9, 0, -1), (2, 19, 21, 1, 4)]
 
 
 def test_a_long_text_gives_the_same_matches_however_it_is_cut(glossary, monkeypatch):
@@ -203,12 +209,13 @@ def test_a_long_text_gives_the_same_matches_however_it_is_cut(glossary, monkeypa
     monkeypatch.setattr(passages, "_CHARACTERS", 97)
     monkeypatch.setattr(passages, "_MARGIN", 150)
     assert np.count_nonzero(whole.text == 1) == 300
-    np.testing.assert_equal(vars(glossary[1].find(texts)), vars(whole))
+    cut = glossary[1].find(texts)
+    np.testing.assert_equal((cut.offsets, cut.spans, cut.pairs), (whole.offsets, whole.spans, whole.pairs))
 
 
 def test_indexes_can_be_stored_and_joined_and_a_finder_pickled(tmp_path):
-    first = index_terms(pa.array(["cat", None, " - "]), pa.nulls(3), np.zeros(3, bool), "en")
-    pq.write_table(pa.concat_tables([first, index_terms(["dog"], [None], [False], "en", first=7)]), tmp_path / "index")
+    first = index_spellings(["cat", None, " - "], "en")
+    pq.write_table(pa.concat_tables([first, index_spellings(["dog"], "en", first=7)]), tmp_path / "index")
     finder = pickle.loads(pickle.dumps(Finder(pq.read_table(tmp_path / "index"), "en")))
     assert mentions(finder, "dogs - cats") == [("dogs", [7]), ("cats", [0])]
     assert first["key"][0].as_py() == 13225522865600184727  # stored models hold these
@@ -230,7 +237,7 @@ def test_any_label_is_found_in_itself_when_exact_and_no_text_is_an_error(texts):
     found = finder_of(labels).find(texts)
     assert all(0 <= a < b <= len(texts[row]) for row, a, b in zip(found.text, found.start, found.end, strict=True))
     found = finder_of(labels, exact=True).find(labels)
-    pairs = set(zip(np.repeat(found.text, np.diff(found.offsets)), found.labels, strict=True))
+    pairs = set(zip(np.repeat(found.text, np.diff(found.offsets)), found["label"], strict=True))
     assert all((row, row) in pairs for row, label in enumerate(labels) if any(map(str.isalnum, label)))
 
 
@@ -244,4 +251,8 @@ def test_longest_is_the_greedy_choice(spans):
         ):
             kept.append(span)
     text, start, size, preferred = np.array(spans, np.int64).reshape(-1, 4).T
-    assert longest(text, start, start + size, preferred > 0).tolist() == [span in kept for span in spans]
+    found = Candidates.at(text, start, start + size, preferred=preferred > 0, number=np.arange(len(text))).in_order()
+    assert sorted(spans[at] for at in found["number"][found.longest(found["preferred"])]) == sorted(kept)
+    places = found.index_of(text, start, start + size)
+    assert [spans[at][:3] for at in found["number"][places]] == [span[:3] for span in spans]
+    assert (found.index_of(text, start, start + 9) == -1).all()

@@ -13,7 +13,7 @@ from senselib.pipeline.lineage.ids import NEW, OLD, SPENT, match_senses
 from senselib.pipeline.lineage.space import rotate_words
 from senselib.plan.previous import retraining
 from senselib.storage import Location
-from senselib.stored.work import Stage
+from senselib.store.work import Stage
 
 # All senses of a word share most of their vector, so that any two have a cosine of 0.86.
 MEANINGS = dict(zip("abcde", unit(np.hstack([np.full((5, 1), 2.5), np.eye(5)])), strict=True))

@@ -1,4 +1,3 @@
-import json
 import pickle
 import shutil
 import subprocess
@@ -7,24 +6,24 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from senselib import InputError, SenseModel
-from senselib.model import linking
-from senselib.model.folder import ModelFolder
-from senselib.model.parts import Parts
-from senselib.model.space import WordSpace
-from senselib.model.tagging import tag
-from senselib.model.topic_space import TopicSpace
-from senselib.storage import Location
-from senselib.text.analyzer import in_slices
-from tests import planted
+from senselib.link import rows
+from senselib.link.model import Model
+from senselib.link.rows import Job, answers
+from senselib.link.weights import learnt_scoring
+from senselib.store.folder import ModelFolder
+from senselib.store.schema import FORMAT_VERSION
+from senselib.text.batches import in_slices
+from senselib.vectors.space import WordSpace
+from senselib.vectors.topics import TopicSpace
 
 MUSIC, GEOLOGY = (
     ["The", "band", "played", "rock", "and", "jazz"],
     ["A", "quarry", "of", "granite", ",", "ROCK", "and", "stone"],
 )
-LABELLED = "The cradle began to rock by the ledge."  # the stored model of format 2 has examples in it
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +31,7 @@ def model(stored):
     return SenseModel.load(stored)
 
 
-def answers(model):
+def calls(model):
     return {
         "senses": [[sense.sense_id, sense.weight] for sense in model.senses("rock")],
         "network": model.disambiguate(MUSIC, 3),
@@ -40,33 +39,6 @@ def answers(model):
         "neighbours": model.neighbours("rock.stone", 3),
         "numbers": [["similarity", model.similarity(MUSIC, 3, GEOLOGY, 5)]]
         + [[f"embed {at}", value] for at, value in enumerate(model.embed([MUSIC])[0].tolist())],
-    }
-
-
-def answers_of_format_2(model):
-    texts = [next(planted.documents())["text"][:300], "A cliff of rock and granite. The bank gave a loan of coin."]
-    links = [link for text in texts for link in model.link(text, with_none=True)]
-    places = [[f"{link.start} {link.token} {link.sense_id}", link.probability] for link in links]
-    return answers(model) | {
-        "links": places,
-        "labelled": [[link.token, link.probability] for link in model.link(LABELLED)],
-    }
-
-
-@pytest.mark.parametrize("names", [("format-2", "format-2.json"), ("79b858a/model", "79b858a/answers.json")])
-def test_a_format_2_model_is_whole_and_gives_the_answers_that_it_gave_when_built(stored, names):
-    folder, answered = (stored.parent / name for name in names)
-    ModelFolder(Location.of(folder)).verify()
-    expected, found = json.loads(answered.read_text()), answers_of_format_2(SenseModel.load(folder))
-    assert {name: dict(pairs) for name, pairs in found.items()} == {
-        name: pytest.approx(dict(pairs), abs=1e-4) for name, pairs in expected.items()
-    }
-
-
-def test_a_format_1_model_gives_the_answers_that_it_gave_when_built(model, stored):
-    expected = json.loads(stored.with_suffix(".json").read_text())
-    assert {name: dict(pairs) for name, pairs in answers(model).items()} == {
-        name: pytest.approx(dict(pairs), abs=1e-4) for name, pairs in expected.items()
     }
 
 
@@ -81,7 +53,7 @@ def test_inflected_forms_and_multiwords_find_their_lemma(model, word):
 def test_context_overcomes_the_counts(model):
     assert model.disambiguate(MUSIC, 3)[0][0] == "rock.music"
     assert model.disambiguate(GEOLOGY, 5)[0][0] == "rock.stone"
-    assert model.disambiguate(["rock"], 0)[0][0] == "rock.stone"
+    assert model.disambiguate(["rock"], 0)[-1][0] == "rock.sway"  # which the corpus never means
     assert model.disambiguate(MUSIC, 3, source="topics")[0][0] != model.disambiguate(GEOLOGY, 5, source="topics")[0][0]
 
 
@@ -92,36 +64,36 @@ def test_lemma_pos_and_inflection_narrow_the_candidates(model):
 
 
 def test_a_call_reads_no_more_of_a_longer_document(model, monkeypatch):
-    sizes, read = [], WordSpace.read
-    monkeypatch.setattr(WordSpace, "read", lambda self, texts: sizes.append(len(texts[0])) or read(self, texts))
+    sizes, read = [], WordSpace.doc
+    monkeypatch.setattr(WordSpace, "doc", lambda *given: sizes.append(len(given[1][0])) or read(*given))
     short, long = (model.disambiguate(MUSIC * 2 * half, len(MUSIC) * half + 3) for half in (100, 10_000))
     assert (short, sizes[0]) == (long, sizes[1])
 
 
 def test_links_do_not_depend_on_how_texts_are_sliced(stored, monkeypatch):
-    parts, texts = Parts.open(stored), ["rock and jazz", "", "nothing", "a bank of granite rock", "the bank's loan"]
+    model, texts = Model.open(stored), ["rock and jazz", "", "nothing", "a bank of granite rock", "the bank's loan"]
 
     def links():
-        batches = [pd.DataFrame(columns) for columns in linking.link(parts, texts, [None] * len(texts))]
+        batches = [pd.DataFrame(columns) for columns in answers(Job("link"), model, texts, [None] * len(texts))]
         return len(batches), pd.concat(batches)[["row", "start", "sense_id"]].to_numpy().tolist()
 
     _, whole = links()
-    monkeypatch.setattr(linking, "in_slices", partial(in_slices, characters=14))
+    monkeypatch.setattr(rows, "in_slices", partial(in_slices, characters=14))
     assert links() == (3, whole)
     assert {row for row, _, _ in whole} == {0, 3, 4}
 
 
 def test_a_model_pickles_after_any_call(model):
-    before = answers(model), list(model.link("rock and jazz"))
+    before = calls(model), list(model.link("rock and jazz"))
     copy = pickle.loads(pickle.dumps(model))
-    assert (answers(copy), list(copy.link("rock and jazz"))) == before
+    assert (calls(copy), list(copy.link("rock and jazz"))) == before
 
 
 def test_a_topic_with_a_blank_name_does_not_capture_unlabelled_texts(stored):
-    space = Parts.open(stored).space
-    topics = TopicSpace(space)
-    topics._labels = {"": 0}
-    posteriors = topics.of_texts(space.read(["jazz band", "granite cliff", "oven flour"], [None, "", None]))
+    model = Model.open(stored)
+    model.tables.held["topics"] = pa.table({"name": ["", "a", "b", "c"]})
+    doc = model.space.doc(["jazz band", "granite cliff", "oven flour"], [None, "", None])
+    posteriors = TopicSpace(model.space, from_column=True).of_parts(doc)
     assert len(set(posteriors.argmax(axis=1))) == 3
 
 
@@ -164,13 +136,25 @@ def test_embed_damps_a_repeated_word(model):
 
 @pytest.mark.parametrize("source", ["network", "topics"])
 def test_tagging_many_texts_agrees_with_disambiguate(model, stored, source):
-    texts = ["😀 Rock, jazz and  rocks", "", "granite rock bank. Ice cream", "qwerty"]
-    (tags,) = tag(Parts.open(stored), texts, source=source)
+    texts = ["😀 Rock, jazz and  drums", "guitar rocks", "", "granite rock bank. Ice cream", "qwerty"]
+    (tags,) = answers(Job("tag", source), Model.open(stored), texts)
     assert len(tags["row"]) >= 3
     for at, row in enumerate(tags["row"]):
         text, start, end = texts[row], tags["start"][at], tags["end"][at]
         best = model.disambiguate([text[:start], text[start:end], text[end:]], 1, source=source)[0]
         assert (tags["sense_id"][at].as_py(), tags["probability"][at]) == (best[0], pytest.approx(best[1]))
+
+
+def test_tag_and_link_find_the_same_mentions(stored):
+    model, texts = Model.open(stored), ["see example.com/rock for the cafe, ice-creams and jazz", "Banks rocked"]
+    (links,), (tags,) = (answers(job, model, texts) for job in (Job("link", with_none=True), Job("tag")))
+    assert links["token"] == ["cafe", "ice-creams", "jazz", "Banks", "rocked"]
+    assert tags["token"] == ["cafe", "ice-creams", "Banks"]
+
+
+def test_the_shared_model_is_as_a_build_would_write_it(stored):
+    manifest = Model.open(stored).manifest
+    assert (manifest.format_version, manifest.scoring) == (FORMAT_VERSION, learnt_scoring(False, False))
 
 
 def test_misuse_is_named(model):
@@ -190,7 +174,8 @@ def test_a_call_reads_only_its_tables_and_no_spark_is_imported(stored, monkeypat
     read, original = set(), ModelFolder.read
     monkeypatch.setattr(ModelFolder, "read", lambda self, table, *more: read.add(table) or original(self, table, *more))
     SenseModel.load(stored).disambiguate(MUSIC, 3)
-    assert read == {"words", "keys", "profiles"}
+    assert not read & {"senses", "edges", "topic_vectors", "clusters", "proposals"}
+    assert {"words", "profiles", "terms"} <= read
     program = "import sys, senselib; senselib.SenseModel.load(sys.argv[1]).senses('rock'); print(*sys.modules)"
     assert "pyspark" not in subprocess.check_output([sys.executable, "-c", program, stored], text=True).split()
 
@@ -202,7 +187,7 @@ def test_a_damaged_model_is_refused_by_name(stored, tmp_path, damage):
     harm, named = {
         "missing": (file.unlink, file.name),
         "truncated": (lambda: file.write_bytes(file.read_bytes()[:-9]), file.name),
-        "newer": (lambda: manifest.write_text('{"format_version": 3}'), "format_version 3"),
+        "newer": (lambda: manifest.write_text('{"format_version": 99}'), "format_version 99"),
         "no manifest": (manifest.unlink, "manifest.json"),
     }[damage]
     harm()

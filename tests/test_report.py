@@ -15,12 +15,14 @@ import pytest
 from playwright.sync_api import expect
 
 from senselib import SenseModel
-from senselib.model.discovery import discover, examples_of
-from senselib.model.parts import Parts
+from senselib.curate.discovery import discover, examples_of
+from senselib.link.model import Model
 from senselib.readers import ReadOptions
 from senselib.readers.examples import check_examples, read_examples
 from senselib.report import pictures
 from senselib.storage import Location
+from senselib.store.checksums import checksums_of
+from senselib.store.folder import read_manifest
 from senselib.text.tokens import key_of
 from tests import browsing
 from tests.browsing import saved_examples, search, views_of
@@ -62,12 +64,13 @@ def corpus(tmp_path):
 def edited(stored, folder, **changes):
     """A copy of the stored model, with a function applied to each of some tables."""
     model = shutil.copytree(stored, folder)
-    manifest = json.loads((model / "manifest.json").read_text())
+    manifest = read_manifest(Location.of(model))
     for table, change in changes.items():
         for file in (model / table).iterdir():
             pq.write_table(change(pq.read_table(file)), file)
-            manifest["files"][table][file.name] = file.stat().st_size
-    (model / "manifest.json").write_text(json.dumps(manifest))
+            manifest.files[table][file.name] = file.stat().st_size
+            manifest.checksums[f"{table}/{file.name}"] = checksums_of(Location.of(file))
+    (model / "manifest.json").write_text(json.dumps(manifest.sealed()))
     return model
 
 
@@ -254,7 +257,7 @@ def test_answers_outlive_the_report_the_model_and_the_corpus(report, stored, cor
     documents = {"moved": DOCUMENTS["=1+1"], "__proto__": "The bank was steep and muddy."}
     corpus.write_text("".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in documents.items()))
     page.goto("about:blank")
-    report(stored.with_name("format-2"), "--corpus", corpus, at="correct")
+    report((stored.with_name("stored") / "format-2"), "--corpus", corpus, at="correct")
     page.get_by_role("checkbox").uncheck()
     assert sheet(saved_examples(page, tmp_path), "id", "concept_id") == [("moved", "stone")]
     earlier = saved_examples(page, tmp_path, "Save 1 earlier answer")
@@ -299,8 +302,8 @@ def page_data(file):
 
 @pytest.mark.parametrize("with_corpus", [False, True])
 def test_the_ids_of_the_builds_documents_are_not_on_the_page(cli, stored, corpus, tmp_path, with_corpus):
-    model, out = stored.with_name("format-2"), tmp_path / "report.html"
-    assert any(example["id"] for example in examples_of(discover(Parts.open(model), 50)))
+    model, out = (stored.with_name("stored") / "format-2"), tmp_path / "report.html"
+    assert any(example["id"] for example in examples_of(discover(Model.open(model), 50)))
     assert cli("report", model, "--out", out, *(["--corpus", corpus] if with_corpus else []))[0] == 0
     data = page_data(out)
     of_senses = [one for word in data["words"] for sense in word["senses"] for one in sense.get("examples", ())]
@@ -313,21 +316,24 @@ def test_no_absolute_path_is_on_the_page(cli, stored, corpus, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path / working)
     out, data = tmp_path / "out" / "report.html", tmp_path / "mentions.csv"
     data.write_text("id,start,end,concept_id\n__proto__,4,8,slope\n")
-    assert cli("report", stored.with_name("format-2"), "--out", out, "--corpus", corpus, "--data", data)[0] == 0
+    assert (
+        cli("report", (stored.with_name("stored") / "format-2"), "--out", out, "--corpus", corpus, "--data", data)[0]
+        == 0
+    )
     for folder in (tmp_path, stored.parent, "/tmp/planted"):
         assert str(folder).lstrip("/") not in out.read_text()
     assert page_data(out)["overview"]["inputs"]["corpus"]["names"] == ["corpus.jsonl"]
     assert page_data(out)["commands"]["show"] == "senselib show PATH_TO/format-2"
 
 
-def test_warnings_lose_their_folders_and_the_names_of_documents(cli, stored, tmp_path):
+def test_warnings_lose_their_folders_and_the_names_of_documents(cli, released, tmp_path):
     warnings = {
         "/home/Ann Lee/terms, v2/a.csv: left out 3 obsolete concepts.": "a.csv: left out 3 obsolete concepts.",
         "/home/ann/a.xml, line 7: is like /srv/ann/b.xml.": "a.xml, line 7: is like b.xml.",
         "s3://lake/a.owl: imports 'http://x.org/y'.": "s3://lake/a.owl: imports 'http://x.org/y'.",
         """/c/notes: 'Ann 2.txt', "O'Neil.txt" may repeat a file's text.""": "notes: …, … may repeat a file's text.",
     }
-    model = edited(stored, tmp_path / "model")
+    model = shutil.copytree(released / "format-1", tmp_path / "model")
     manifest = json.loads((model / "manifest.json").read_text())
     manifest["stages"]["network"]["warnings"] = list(warnings)[:3]
     (model / "manifest.json").write_text(json.dumps(manifest | {"warnings": list(warnings)}))
@@ -352,7 +358,7 @@ def test_the_picture_keeps_the_lemma_a_mix_of_its_senses():
 
 def test_a_report_replaces_only_a_report(cli, stored, tmp_path):
     page = tmp_path / "index.html"
-    page.write_bytes((stored.parent / "report-1.html").read_bytes())
+    page.write_bytes((stored.parent / "stored/report-1.html").read_bytes())
     assert [cli("report", stored, "--out", page)[0] for _ in range(2)] == [0, 0]
     written = page.read_bytes()
     refused = (["--words", "zzz"], ["--corpus", tmp_path / "absent"], ["--data", tmp_path / "absent"])

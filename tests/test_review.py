@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -9,19 +11,19 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from senselib.maths.choosing import most_settling, thinned
-from senselib.model import reviewing
-from senselib.model.deciding import Answers, settle
-from senselib.model.describing import describe_concept, describe_word, similar_words
-from senselib.model.explaining import explain
-from senselib.model.linking import link
-from senselib.model.parts import Parts
-from senselib.model.pins import Pinned
-from senselib.model.weights import FORMAT_1
+from senselib.curate import reviewing
+from senselib.curate.describing import describe_concept, describe_word, similar_words
+from senselib.curate.explaining import explain
+from senselib.link.model import Model
+from senselib.link.rows import Job, answers
+from senselib.link.select import select
+from senselib.link.weights import PAPER
+from senselib.match.candidates import Candidates
 from senselib.readers import ReadOptions, open_corpus
 from senselib.readers.examples import check_examples, read_examples
 from senselib.readers.files.guarding import guarded, unguarded
 from senselib.storage import Location
+from senselib.store.manifest import Weights
 from tests import planted, tiny_encoder
 
 CHANGED = ["007", "1.10", "2E5", "123456789012", "3-4", "1/2", "MARCH1", "5pm", "true", "2024-05-01T10:00", "'007"]
@@ -47,22 +49,11 @@ def test_only_what_a_spreadsheet_would_change_is_guarded():
     assert [unguarded(guarded(cell)) for cell in CHANGED + KEPT] == CHANGED + KEPT
 
 
-def chosen(terms, contexts, doubt, totals, count):
-    uses = np.eye(4, dtype=np.float32)[contexts]
-    return list(most_settling(np.array(terms), uses, np.array(doubt), np.array(totals), count))
-
-
-def test_doubt_comes_first_then_other_contexts_and_other_terms():
-    assert chosen([0, 0], [0, 0], [0.1, 0.4], [1.0], 1) == [1]
-    assert chosen([0, 1], [0, 0], [0.4, 0.4], [1.0, 9.0], 1) == [1]
-    # A context that many share beats a lone one, and its copies then teach nothing.
-    assert chosen([0, 0, 0, 0, 1], [1, 0, 0, 0, 0], [0.4] * 5, [1.6, 0.1], 9) == [1, 0, 4, 2, 3]
-
-
-def test_the_pool_is_shared_by_doubt():
-    terms, draws = np.repeat([1, 0], 10), np.arange(20.0)[::-1]
-    assert thinned(terms, draws, np.array([1.0, 3.1]), 5, 4).tolist() == [19, 9, 8, 7]
-    assert thinned(terms, draws, np.array([1.0, 3.1]), 2, 99).tolist() == [19, 18, 9, 8]
+def test_a_terms_most_doubtful_mentions_come_first_and_other_terms_get_their_turn(stored):
+    model, texts = Model.open(stored), ["rock rock", "rock", "bank", "rock"]
+    found = model.link(texts).assign(probability=np.array([0.5, 0.55, 0.6, 0.5, 0.99]))
+    chosen = reviewing.most_doubtful(model, texts, found, 4)
+    assert [(mention.row, mention.start) for mention in chosen] == [(0, 0), (1, 0), (2, 0), (0, 5)]
 
 
 def test_a_sheet_is_examples_as_written_and_as_a_workbook(cli, stored, tmp_path):
@@ -84,13 +75,14 @@ def test_a_sheet_is_examples_as_written_and_as_a_workbook(cli, stored, tmp_path)
     for row in [rows[0].keys(), *(row.values() for row in rows)]:
         book.active.append([int(cell) if cell.isdigit() else cell for cell in row])
     book.save(tmp_path / "sheet.xlsx")
-    cli("link", stored, "--corpus", corpus, "--out", tmp_path / "links")
+    cli("link", stored, "--corpus", corpus, "--out", tmp_path / "links", "--with-none")
     columns = ["id", "start", "end", "concept_id"]
     links = pd.read_parquet(tmp_path / "links").query("token != 'C'")[columns]
     for file in (sheet, tmp_path / "sheet.xlsx"):
         examples = read_examples(Location.of(file), ReadOptions())
         check_examples(examples, documents, None)
-        assert sorted(examples.table.to_pandas()[columns].values.tolist()) == sorted(links.values.tolist())
+        assert {*map(tuple, examples.table.to_pandas()[columns].values)} >= {*map(tuple, links.values)}
+        assert len(examples.table) == len(links) + sum(not row["probability"] for row in rows)
 
 
 def test_a_sheet_is_never_replaced_nor_written_among_the_inputs(cli, stored, tmp_path):
@@ -118,19 +110,13 @@ def test_documents_that_no_example_could_name_are_passed_over(cli, stored, tmp_p
     assert not (tmp_path / "2.csv").exists()
 
 
-def test_the_sample_and_the_pool_are_bounded(stored, tmp_path, monkeypatch):
-    parts, file = Parts.open(stored), planted.write_corpus(tmp_path / "c.jsonl", 40)
-    sample = reviewing.sample_corpus(parts, open_corpus([Location.of(file)], ReadOptions()), 20_000)
+def test_the_sample_is_bounded(stored, tmp_path):
+    model, file = Model.open(stored), planted.write_corpus(tmp_path / "c.jsonl", 40)
+    sample = reviewing.sample_corpus(model, open_corpus([Location.of(file)], ReadOptions()), 20_000)
     assert not sample.whole
     assert 19_000 < sum(map(len, sample.texts)) < 24_000
-    _, totals = reviewing.pool_of(parts, sample.texts, sample.topics, 999)
-    monkeypatch.setattr(reviewing, "_AT_ONCE", 5_000)
-    monkeypatch.setattr(reviewing, "_POOL", 30)
-    pool, in_groups = reviewing.pool_of(parts, sample.texts, sample.topics, 999)
-    assert len(pool) == 30
-    assert in_groups == pytest.approx(totals)
-    for mention in reviewing.worth_reviewing(parts, sample.texts, sample.topics, 30):
-        assert mention.token in {sense[1] for sense in planted.SENSES}
+    for mention in reviewing.worth_reviewing(model, sample.texts, sample.topics, 30):
+        assert (mention.token in {sense[1] for sense in planted.SENSES}) == (mention.probability is not None)
 
 
 @pytest.mark.parametrize(
@@ -143,10 +129,12 @@ def test_the_sample_and_the_pool_are_bounded(stored, tmp_path, monkeypatch):
     ],
 )
 def test_examples_that_overlap_all_stand(stored, examples, expected):
-    matches = Parts.open(stored).terms.find(["rock jazz drum"])
-    pinned = Pinned(np.zeros(len(examples), int), *map(np.array, zip(*examples, strict=True)), np.arange(len(examples)))
-    decided = settle(matches, Answers(np.zeros(3, int), np.ones(3), np.zeros(3)), pinned)
-    assert list(zip(decided.start, decided.end, decided.answers.sense, strict=True)) == expected
+    found = Model.open(stored).lexicon.find(["rock jazz drum"])
+    found = found.assign(nil=np.zeros(3)).with_pairs(np.arange(4), sense=np.zeros(3, int), chance=np.ones(3))
+    start, end, answer, listed = map(np.array, zip(*examples, strict=True))
+    given = Candidates.at(0 * start, start, end, answer=answer, listed=listed, example=np.arange(len(start)))
+    selected = select(found, given.in_order())
+    assert list(zip(selected.start, selected.end, selected["answer"], strict=True)) == expected
 
 
 @pytest.mark.parametrize("source", ["network", "topics"])
@@ -163,7 +151,8 @@ def test_an_explanation_agrees_with_the_tables(cli, stored, tmp_path, source):
             assert all(found[key] == row[key] for key in ("start", "end", "token", "sense_id", "probability"))
             assert (found["long_form"] or {}).get("token") == ("Café" if row["token"] == "C" else None)
             odds = np.exp([sum(candidate["terms"].values()) for candidate in found["candidates"]])
-            assert odds[0] / odds.sum() == pytest.approx(row["probability"])
+            meant = 1 - found["none"]["probability"] if command == "link" else 1
+            assert meant * odds[0] / odds.sum() == pytest.approx(row["probability"])
 
 
 def test_the_words_that_counted_are_those_of_the_sense(cli, stored):
@@ -173,23 +162,23 @@ def test_the_words_that_counted_are_those_of_the_sense(cli, stored):
     assert [(word["word"], word["choice"] > 1) for word in found["words"][:2]] == [("jazz", True), ("band", True)]
     out = cli("show", stored, "rock", "--context", f"{context}\x1b[31m", "--explain")[1]
     runner_up = f"runner-up, {found['candidates'][1]['concept_id']}"
-    assert all(part in out for part in (runner_up, "prior", "words for rock-music: jazz", "\\x1b"))
+    assert all(part in out for part in (runner_up, "uses", "words for rock-music: jazz", "\\x1b"))
 
 
 def test_the_encoder_is_explained_and_reviewed(stored, tmp_path):
-    parts = Parts.open(stored)
+    model = Model.open(stored)
     folder = tiny_encoder.write_encoder(tmp_path / "encoder", ["rock stone played"])
-    parts.folder.read_file = lambda name: (folder.parent / name).read_bytes()
-    encoded = {"network": {"prior": 2.0, "encoded_gloss": 1.0}, "none": {"bias": -1.0}}
-    parts.folder.manifest["scoring"] = FORMAT_1 | {"encoded": encoded}
-    parts.folder.manifest["settings"]["encoder"] = {"window": 20, "doubt": -1}
+    model.folder.plain = {f"encoder/{file.name}": Location.of(file) for file in folder.iterdir()}
+    encoded = Weights(choice={"prior": 2.0, "encoded_gloss": 1.0}, nil={"bias": -1.0})
+    model.scoring = PAPER.model_copy(update={"network": PAPER.network.model_copy(update={"encoded": encoded})})
+    model.settings = replace(model.settings, encoder_doubt=-1)
     text = "The played rock"  # only the encoder knows "played"
-    (row,) = pa.table(next(link(parts, [text], with_none=True))).to_pylist()
-    found = explain(parts, text, None, row["start"])["link"]
+    (row,) = pa.table(next(answers(Job("link", with_none=True), model, [text]))).to_pylist()
+    found = explain(model, text, None, row["start"])["link"]
     assert found["probability"] == row["probability"]
     assert found["candidates"][0]["terms"]["encoded_gloss"]
     assert [word["word"] for word in found["words"]] == ["played"]
-    (mention,) = reviewing.worth_reviewing(parts, [text], [None], 5)
+    (mention,) = reviewing.worth_reviewing(model, [text], [None], 5)
     assert mention.probability == row["probability"]
     assert mention.none + sum(candidate.probability for candidate in mention.candidates) == pytest.approx(1)
 
@@ -197,19 +186,19 @@ def test_the_encoder_is_explained_and_reviewed(stored, tmp_path):
 def test_show_takes_a_concept_or_a_phrase(cli, stored):
     concept = json.loads(cli("show", stored, "rock-music", "--json")[1])["concept"]
     assert (concept["gloss"], [term["term"] for term in concept["terms"]]) == ("song played by a band", ["rock"])
-    assert "terms    rock, stone" in cli("show", stored, "stone")[1]
+    assert re.search(r"terms    rock \(\d+\), stone \([\d,]+\)", cli("show", stored, "stone")[1])
     out = cli("show", stored, "Ice-creams", "--context", "butter, sugar and ice cream")[1]
     assert out.index("1.00  ice cream.food") < out.index("0.00  ice cream.band")
 
 
 def test_a_hidden_label_leads_to_its_concept_and_is_not_shown(stored):
-    parts = Parts.open(stored)
-    hidden = pa.array([name == "stone.1" for name in parts.senses["sense_id"].to_pylist()])
-    senses = parts.senses.set_column(parts.senses.column_names.index("hidden"), "hidden", hidden)
-    parts.senses = senses.slice(0, senses["source"].to_pylist().count("network"))
-    assert [sense["sense_id"] for sense in describe_word(parts, "stone", None)["senses"]] == ["rock.stone"]
-    assert [term["term"] for term in describe_concept(parts, "stone")["terms"]] == ["rock"]
-    assert "stone" not in similar_words(parts, "stonne")
+    model = Model.open(stored)
+    hidden = pa.array([name == "stone.1" for name in model.senses["sense_id"].to_pylist()])
+    senses = model.senses.set_column(model.senses.column_names.index("hidden"), "hidden", hidden)
+    model.senses = senses.slice(0, senses["source"].to_pylist().count("network"))
+    assert [sense["sense_id"] for sense in describe_word(model, "stone", None)["senses"]] == ["rock.stone"]
+    assert [term["term"] for term in describe_concept(model, "stone")["terms"]] == ["rock"]
+    assert "stone" not in similar_words(model, "stonne")
 
 
 @pytest.mark.parametrize(

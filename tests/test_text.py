@@ -1,20 +1,37 @@
-import pickle
-
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from senselib.errors import InputError
-from senselib.text import analyzer as module
-from senselib.text.analyzer import MAX_SENTENCE_WORDS, Analyzer, analyzer_keys, as_text, in_parts
-from senselib.text.matching import WordIndex, token_rows
+from senselib.text import batches
+from senselib.text.batches import Part, as_text, in_parts
+from senselib.text.sentences import sentence_ends
 from senselib.text.tokens import fold, key_of
+from senselib.text.word_index import WordIndex
+from senselib.vectors.analyzer import MAX_SENTENCE_WORDS, WordRows
+from tests.in_memory import linker_of
 
-LEMMAS = ["ice_cream", "ice_cream_cone", "take_place", "u_s", "in_on", "glasses", "banks", "bank"]
-ANALYZER = Analyzer("en", LEMMAS, names=["banks"])
+LEMMAS = ["ice cream", "ice cream cone", "take place", "U.S.", "in on", "glasses", "Banks", "bank"]
+ANALYZER = linker_of(LEMMAS, pos=list("nnvnrnnn")).space.analyzer
+
+
+def sentences_of(analyzer, text):
+    found = analyzer.sentences([text])
+    return [sentence.tolist() for sentence in np.split(found.words, found.sentences[1:])[:-1]]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Dr. Li, e.g. J. Li, left.| “Why?”| It was 2.5 m long.|",
+        "a line\nwraps\n \n|a paragraph ends",
+        "tokenised text .| 雨が降る。|次",
+    ],
+)
+def test_where_sentences_end(marked):
+    assert sentence_ends(marked.replace("|", "")) == np.cumsum(list(map(len, marked.split("|")))).tolist()[:-1]
 
 
 @pytest.mark.parametrize(
@@ -29,18 +46,18 @@ ANALYZER = Analyzer("en", LEMMAS, names=["banks"])
     ],
 )
 def test_sentences(text, sentences):
-    assert list(ANALYZER.sentences(text)) == sentences
+    assert sentences_of(ANALYZER, text) == sentences
 
 
 def test_a_multiword_does_not_span_two_texts():
-    assert ANALYZER.words(["ice", "", "cream"]).words.tolist() == ["ice", "cream"]
+    assert ANALYZER.sentences(["ice", "", "cream"]).words.tolist() == ["ice", "cream"]
 
 
 def test_a_very_long_line_loses_no_tokens(monkeypatch):
-    monkeypatch.setattr(module, "_GROUP_CHARACTERS", 20_000)
+    monkeypatch.setattr(batches, "_GROUP_CHARACTERS", 20_000)
     words = [f"w{number}" for number in range(25_000)]
     parts = [part for group in in_parts([" ".join(words)]) for part in group]
-    sentences = [sentence for part in parts for sentence in ANALYZER.sentences(part.text)]
+    sentences = [sentence for part in parts for sentence in sentences_of(ANALYZER, part.text)]
     assert len(parts) > 1
     assert max(map(len, sentences)) == MAX_SENTENCE_WORDS
     assert [word for sentence in sentences for word in sentence] == words
@@ -49,10 +66,11 @@ def test_a_very_long_line_loses_no_tokens(monkeypatch):
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text(st.characters(codec="utf-8") | st.sampled_from(" \n.'İß😀e\u0301\u2003")), max_size=4))
 def test_offsets_point_at_the_token_in_the_original_text(texts):
-    tokens = ANALYZER.tokens(texts)
+    tokens = ANALYZER.tokens([Part(row, 0, text) for row, text in enumerate(texts)])
     for number, text in enumerate(texts):
         for at in range(*tokens.offsets[number : number + 2]):
-            assert fold(text[tokens.start[at] : tokens.end[at]]) == tokens.forms[tokens.form[at]]
+            start, end = tokens.start[at] - (number << 32), tokens.end[at] - (number << 32)
+            assert text[start:end] == tokens.written[tokens.token[at]]
 
 
 def test_a_lemma_finds_its_word_as_written_before_any_other_case():
@@ -72,30 +90,27 @@ def test_a_lemma_finds_its_word_as_written_before_any_other_case():
 
 
 def analyzer_of(*written):
-    senses = {"written": written, "key": list(map(key_of, written)), "capitalised": [w[0].isupper() for w in written]}
-    return Analyzer.from_keys(analyzer_keys(pa.table(senses)), "en", True, True)
+    return linker_of(written).space.analyzer
 
 
 def words_of(analyzer, text):
-    return analyzer.words([text]).words.tolist()
+    return analyzer.sentences([text]).words.tolist()
 
 
 def test_a_capitalised_plural_is_a_word_unless_it_may_be_the_plural_of_another_lemma():
     analyzer = analyzer_of("Windows", "Languages", "AIDS", "aid")
     assert words_of(analyzer, "Windows, languages, AIDS, aids. Aids") == ["windows", "languages", "aids", "aid", "aid"]
-    tokens = analyzer.tokens(["on AIDS, aids"])
-    assert token_rows(tokens, analyzer, WordIndex(["aid", "aids"])).tolist() == [-1, 1, 0]
-    assert token_rows(tokens, analyzer, WordIndex(["aid"])).tolist() == [-1, 0, 0]
+    tokens = analyzer.tokens([Part(0, 0, "on AIDS, aids")])
+    assert WordRows(analyzer, WordIndex(["aid", "aids"])).of(tokens)[0].tolist() == [-1, 1, 0]
+    assert WordRows(analyzer, WordIndex(["aid"])).of(tokens)[0].tolist() == [-1, 0, 0]
 
 
 def test_a_multiword_crosses_no_paragraph_and_only_its_own_punctuation():
-    analyzer = pickle.loads(
-        pickle.dumps(analyzer_of("ice cream", "Washington, D.C.", "poly(vinyl chloride)", "Yahoo! Mail"))
-    )
+    analyzer = analyzer_of("ice cream", "Washington, D.C.", "poly(vinyl chloride)", "Yahoo! Mail")
     assert words_of(analyzer, "ice\r\n\r\nCream ice\ncream") == ["ice", "cream", "ice_cream"]
     assert words_of(analyzer, "Washington, D.C. or Washington D.C.") == ["washington_d_c", "or", "washington_d_c"]
     assert words_of(analyzer, "poly(vinyl chloride) poly vinyl, chloride")[:2] == ["poly_vinyl_chloride", "poly"]
-    assert list(analyzer.sentences("Yahoo! Mail! Go")) == [["yahoo_mail"], ["go"]]
+    assert sentences_of(analyzer, "Yahoo! Mail! Go") == [["yahoo_mail"], ["go"]]
 
 
 def test_a_possessive_lemma_finds_the_word_that_training_made_of_it():

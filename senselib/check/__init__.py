@@ -13,6 +13,7 @@ from senselib.check.network import check_coverage, check_network
 from senselib.check.terms import TermCounts
 from senselib.check.wording import Result, format_check
 from senselib.errors import InputError
+from senselib.match.index import index_terms
 from senselib.plan import Plan, make_plan
 from senselib.plan.inputs import CorpusFiles
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS, named_senses
@@ -20,6 +21,7 @@ from senselib.readers import ReadOptions
 from senselib.readers.corpus.survey import survey_corpus
 from senselib.settings import Settings
 from senselib.storage import Location
+from senselib.text.labels import analyzer_keys, distinct_labels
 
 __all__ = ["check_inputs", "format_check"]
 
@@ -89,17 +91,23 @@ def _noting_problems(result: Result) -> Iterator[None]:
 
 def _read_corpus(plan: Plan, files: CorpusFiles, senses: pa.Table | None, result: Result) -> list[str]:
     """One pass serves the corpus, the terms and the examples. Returns the words that are likely to get a vector."""
+    labels, language = _label_tables(senses, plan) if senses else None, plan.settings.text.language
     # Nearly all of a wordnet's terms are ordinary words, and no corpus has them all.
-    terms = TermCounts(senses, plan.settings.text.language) if senses and not plan.is_wordnet else None
+    terms = TermCounts(labels["labels"], labels["terms"], language) if labels and not plan.is_wordnet else None
     named = NamedDocuments(plan.examples) if plan.examples else None
     survey = survey_corpus(files.corpus, [reader.add for reader in (terms, named) if reader], numbered=bool(named))
-    words = check_corpus(plan, files, survey, senses, result)
+    words = check_corpus(plan, files, survey, labels, result)
     if terms and words:
         result["terms"] = terms.facts() | {"estimated": survey.share < 1}
     if named and not survey.problems:
         with _noting_problems(result):
             named.check(read_all=survey.share == 1)
     return words
+
+
+def _label_tables(senses: pa.Table, plan: Plan) -> dict[str, pa.Table]:
+    labels = distinct_labels(senses)
+    return {"labels": labels, "keys": analyzer_keys(labels), "terms": index_terms(labels, plan.settings.text.language)}
 
 
 def _needs(result: Result, settings: Settings) -> Result:

@@ -10,22 +10,20 @@ from senselib.maths.alignment import LEAST_SHARED_WORDS
 from senselib.plan import Plan, refusals
 from senselib.plan.inputs import CorpusFiles
 from senselib.readers.corpus.survey import Survey, label_problems
-from senselib.text.analyzer import Analyzer, Words, analyzer_keys
-from senselib.text.labels import every_label
+from senselib.store.tables import Tables
+from senselib.vectors.analyzer import Analyzer, Sentences
 
 _VOCABULARY_GROWTH = 0.6  # Heaps' exponent, which fits English Wikipedia
 
 
-def check_corpus(plan: Plan, files: CorpusFiles, survey: Survey, senses: pa.Table | None, result: Result) -> list[str]:
+def check_corpus(
+    plan: Plan, files: CorpusFiles, survey: Survey, labels: dict[str, pa.Table] | None, result: Result
+) -> list[str]:
     """Fills in the section on the corpus, and returns the words that are likely to get a vector."""
     settings, text = plan.settings, plan.settings.text
     result["warnings"] += [*files.warnings, *survey.warnings]
     result["problems"] += survey.problems
-    analyzer = Analyzer(text.language, (), text.lemmatise, text.multiwords)
-    if senses:
-        keys = analyzer_keys(every_label(senses))
-        analyzer = Analyzer.from_keys(keys, text.language, text.lemmatise, text.multiwords)
-    words = analyzer.words(survey.sample if survey.characters else [""])
+    words = Analyzer(Tables(0, held=labels or {}), text).sentences(survey.sample if survey.characters else [""])
     counts = Counter(words.words.tolist())
     characters = survey.characters / survey.share
     scale = characters / max(sum(map(len, survey.sample)), 1) or 1
@@ -54,20 +52,16 @@ def check_corpus(plan: Plan, files: CorpusFiles, survey: Survey, senses: pa.Tabl
         refused.append(refusals.too_few_words(facts["tokens"], frequent, least))
     elif settings.topics.count:
         result["problems"] += label_problems(survey.topics)
-        if plan.options.topic_column and (problem := refusals.unusable_labels(len(survey.topics))):
+        unusable = refusals.unusable_labels(len(survey.topics)) if plan.options.topic_column else None
+        if problem := unusable or _topics_problem(plan, words, counts, scale):
             refused.append(problem)
-        elif problem := _topics_problem(plan, words, counts, scale):
-            if plan.topics_are_optional:
-                result["warnings"].append(f"The model will have the network's senses only. {problem}")
-            else:
-                refused.append(problem)
     if survey.share < 1:
         result["warnings"].append(f"About {survey.share:.0%} of the corpus was read. The build validates the rest.")
     least = least if frequent >= refusals.LEAST_WORDS else 1
     return [word for word, count in counts.most_common(most) if count * scale >= least]
 
 
-def _topics_problem(plan: Plan, words: Words, counts: Counter[str], scale: float) -> str | None:
+def _topics_problem(plan: Plan, words: Sentences, counts: Counter[str], scale: float) -> str | None:
     """What can be told without fitting the topics."""
     topics = plan.settings.topics
     starts = np.split(words.sentences[:-1], words.texts[1:-1])  # of each text's sentences

@@ -4,10 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from senselib.check.wording import Result
-from senselib.text.finding import Finder, index_terms, longest
-from senselib.text.finding.inflection import is_word
-from senselib.text.finding.matches import place
-from senselib.text.labels import every_label
+from senselib.match.candidates import place
+from senselib.match.finder import Finder
+from senselib.match.inflection import is_word
 
 _LISTED = 1000  # terms in a list of the JSON
 _SHORT_WORD = 4  # letters
@@ -16,9 +15,8 @@ _SHORT_WORD = 4  # letters
 class TermCounts:
     """Counts the matches of each term in the texts that it is shown."""
 
-    def __init__(self, senses: pa.Table, language: str) -> None:
-        labels = every_label(senses).group_by(["written", "pos", "exact"], use_threads=False).aggregate([])
-        self._finder = Finder(index_terms(labels["written"], labels["pos"], labels["exact"], language), language)
+    def __init__(self, labels: pa.Table, index: pa.Table, language: str) -> None:
+        self._finder = Finder(index, language)
         terms = labels["written"].combine_chunks().dictionary_encode()
         self._terms, self._label_terms, self._language = terms.dictionary, terms.indices.to_numpy(), language
         self._found = np.zeros(len(self._terms), bool)
@@ -27,10 +25,10 @@ class TermCounts:
     def add(self, ids: pa.Array, texts: list[str]) -> None:
         matches = self._finder.find(texts)
         owners = matches.owners
-        terms = self._label_terms[matches.labels]
+        terms = self._label_terms[matches["label"]]
         self._found[terms] = True
         once = np.unique(place(owners, terms), return_index=True)[1]  # a term may have several labels
-        alone = longest(matches.text, matches.start, matches.end)[owners[once]]
+        alone = matches.longest()[owners[once]]
         self._alone += np.bincount(terms[once][alone], minlength=len(self._terms))
 
     def facts(self) -> Result:

@@ -13,8 +13,8 @@ from senselib.readers import ReadOptions
 from senselib.storage import is_in_catalog
 
 if TYPE_CHECKING:
-    from senselib.model.rows import Job
-    from senselib.stored.output import Output
+    from senselib.link.rows import Job
+    from senselib.store.output import Output
 
 _Out = Annotated[str, Option(help="The table's folder or URI, or table:NAME in Spark's catalog.")]
 
@@ -33,7 +33,7 @@ def link(
     verbose: o.Verbose = False,
 ) -> None:
     """Write a row for each mention of a concept."""
-    from senselib.model.rows import Job
+    from senselib.link.rows import Job
 
     _apply(Job("link", with_none=with_none), model, corpus, out, reading, partition, overwrite, master, verbose)
 
@@ -52,7 +52,7 @@ def tag(
     verbose: o.Verbose = False,
 ) -> None:
     """Write a row with the sense of each ambiguous token."""
-    from senselib.model.rows import Job
+    from senselib.link.rows import Job
 
     _apply(Job("tag", source), model, corpus, out, reading, partition, overwrite, master, verbose)
 
@@ -70,7 +70,7 @@ def embed(
     verbose: o.Verbose = False,
 ) -> None:
     """Write a vector for each document."""
-    from senselib.model.rows import Job
+    from senselib.link.rows import Job
 
     _apply(Job("embed"), model, corpus, out, reading, partition, overwrite, master, verbose)
 
@@ -86,9 +86,9 @@ def _apply(
     master: str | None,
     verbose: bool,
 ) -> None:
-    from senselib.model.folder import ModelFolder
     from senselib.pipeline.apply import apply_to_files
-    from senselib.stored.output_table import OutputTable
+    from senselib.store.folder import ModelFolder
+    from senselib.store.output_table import OutputTable
 
     if not corpus:
         raise InputError(f"Nothing to {job.name}. Give --corpus.")

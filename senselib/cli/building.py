@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
@@ -12,6 +12,9 @@ from senselib.readers import ReadOptions
 from senselib.readers.options import parse_columns
 from senselib.settings import Settings
 from senselib.storage import Location
+
+if TYPE_CHECKING:
+    from senselib.store.manifest import Manifest
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def build(
 
 def run_build(
     request: Request, out: str, overwrite: bool = False, master: str | None = None, verbose: bool = False
-) -> dict[str, Any]:
+) -> "Manifest":
     from senselib.pipeline.build import build_model, plan_build
     from senselib.pipeline.runtime.session import start_spark
 

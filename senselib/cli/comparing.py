@@ -15,7 +15,7 @@ from senselib.storage import Location
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from senselib.model.parts import Parts
+    from senselib.link.model import Model
 
 _ROWS, _WIDTH = 20, 60
 
@@ -30,10 +30,10 @@ def diff(
     reading: ReadOptions,
 ) -> None:
     """Show what changed between two models and, given a corpus, which links change."""
-    from senselib.model.comparing import compare
-    from senselib.model.parts import Parts
+    from senselib.curate.comparing import compare
+    from senselib.link.model import Model
 
-    before, after = Parts.open(old), Parts.open(new)
+    before, after = Model.open(old), Model.open(new)
     result = compare(before, after, _documents(before, after, corpus, reading) if corpus else None)
     if as_json:
         print_json(result)
@@ -41,12 +41,12 @@ def diff(
         print("\n".join(_describe(result)))
 
 
-def _documents(old: "Parts", new: "Parts", places: list[str], reading: ReadOptions) -> "Iterator[pa.RecordBatch]":
+def _documents(old: "Model", new: "Model", places: list[str], reading: ReadOptions) -> "Iterator[pa.RecordBatch]":
     import pyarrow.compute as pc
 
-    from senselib.model.rows import open_for_model
+    from senselib.link.rows import open_for_model
 
-    folder = (new if new.folder.manifest["topic_column"] else old).folder
+    folder = (new if new.manifest.topic_column else old).folder
     corpus = open_for_model(folder, list(map(Location.of, places)), reading)
     return (batch.filter(pc.invert(batch["skipped"])) for piece in corpus.pieces() for batch in piece.read())
 

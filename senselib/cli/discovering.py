@@ -15,14 +15,13 @@ _TITLES = {
     "uncovered_meanings": "Meanings that no concept covers",
     "new_terms": "Terms that the network lacks",
     "unused_concepts": "Concepts that never occur",
-    "confusable_pairs": "Concepts that cannot be told apart",
 }
 _EXAMPLES_SHOWN, _CONCEPTS_SHOWN = 2, 3
 
 
 @o.shared(reading=o.corpus_reading)
 def discover(
-    model: o.Model,
+    path: o.Model,
     count: Annotated[int, Option(min=1, help="Rows in each list.")] = 25,
     corpus: Annotated[list[str] | None, Option(help="The model's corpus, for example sentences. Repeatable.")] = None,
     out: Annotated[str | None, Option(help="A CSV file for the proposals, as rows of a taxonomy.")] = None,
@@ -32,29 +31,28 @@ def discover(
     reading: ReadOptions,
 ) -> None:
     """List the meanings and terms that the network lacks, and the concepts that the corpus has no use for."""
-    from senselib.model.discovery import discover as run
-    from senselib.model.discovery.rows import taxonomy_rows
-    from senselib.model.parts import Parts
-    from senselib.stored.sheets import check_sheet, write_sheet
+    from senselib.curate.discovery import discover as run
+    from senselib.curate.discovery.rows import taxonomy_rows
+    from senselib.link.model import Model
+    from senselib.store.sheets import check_sheet, write_sheet
 
-    parts = Parts.open(model)
+    model = Model.open(path)
     texts = open_corpus(list(map(Location.of, corpus)), reading) if corpus else None
     if out:
-        check_sheet(Location.of(out), overwrite, [parts.folder.location, *(texts.files if texts else ())])
-        _check_not_a_source(Location.of(out), parts.folder.manifest)
-    found = run(parts, count, texts)
+        check_sheet(Location.of(out), overwrite, [model.folder.location, *(texts.files if texts else ())])
+        _check_not_a_source(Location.of(out), model.manifest.inputs.get("network", {}).get("names", []))
+    found = run(model, count, texts)
     if out:
         if found["new_terms"] is None:
-            raise InputError(f"{parts.folder.location} has no proposals to write. {found['notes']['new_terms']}")
-        write_sheet(Location.of(out), *taxonomy_rows(parts.folder.read("concepts"), found), overwrite, sealed=True)
+            raise InputError(f"{model.folder.location} has no proposals to write. {found['notes']['new_terms']}")
+        write_sheet(Location.of(out), *taxonomy_rows(model.tables.read("concepts"), found), overwrite, sealed=True)
     if as_json:
         return print_json(found)
     print("\n\n".join(_sections(found, has_sentences=bool(corpus))))
 
 
-def _check_not_a_source(out: Location, manifest: dict[str, Any]) -> None:
+def _check_not_a_source(out: Location, names: list[str]) -> None:
     """Proposals that were taken unedited are part of a taxonomy."""
-    names = manifest["inputs"].get("network", {}).get("names", ())
     if out.exists() and out.name in (name.rpartition("/")[2] for name in names):
         raise InputError(f"{out}: the model was built from a taxonomy of this name. Give another --out.")
 
@@ -68,9 +66,6 @@ def _sections(found: dict[str, Any], has_sentences: bool) -> Iterator[str]:
         lines += [f"  {note}"] if note else []
         lines += [line for row in rows for line in _lines(name, row)]
         yield "\n".join(map(printable, lines))
-    if found["missing_senses"] and found["uncovered_meanings"] is None:
-        senses = [{key: value for key, value in row.items() if key != "examples"} for row in found["missing_senses"]]
-        yield f"Induced senses that the network explains worst\n{table(senses)}"
     if found["shifting_words"]:
         yield f"Words that shift most between topics\n{table(found['shifting_words'])}"
     if not has_sentences and any(row.get("examples") for name in _TITLES for row in found[name] or ()):
@@ -86,13 +81,11 @@ def _lines(name: str, row: dict[str, Any]) -> Iterator[str]:
     if name == "uncovered_meanings":
         yield f"{heading} ({row['share']:.0%}), near {', '.join(row['neighbours'])}"
         yield f"      not {', '.join(map(_concept, concepts))}"
-    elif name == "new_terms":
+    else:
         yield heading
         ways = {"parent": "below", "synonym": "synonym of"}
         if concepts:
             yield "      " + ", or ".join(f"{ways[one['relation']]} {_concept(one)}" for one in concepts)
-    else:
-        yield f"{heading}: {' and '.join(map(_concept, concepts))}, cosine {row['similarity']:.2f}"
     for example in row["examples"][:_EXAMPLES_SHOWN]:
         if "token" in example:
             yield f"      {example['id']}: {example['before']}[{example['token']}]{example['after']}"
@@ -103,16 +96,16 @@ def _concept(concept: dict[str, Any]) -> str:
 
 
 def suggest(
-    model: o.Model,
+    path: o.Model,
     members: Annotated[list[str], Argument(metavar="CONCEPT_ID...", help="Members of a class. Sense ids will do too.")],
     count: Annotated[int, Option(min=1, help="How many to list.")] = 25,
     as_json: o.Json = False,
 ) -> None:
     """Rank the senses that belong in a class, given some of its members."""
-    from senselib.model.parts import Parts
-    from senselib.model.suggesting import suggest as run
+    from senselib.curate.suggesting import suggest as run
+    from senselib.link.model import Model
 
-    found = run(Parts.open(model), members, count)
+    found = run(Model.open(path), members, count)
     if as_json:
         return print_json(found)
     rows = [

@@ -21,7 +21,7 @@ def evaluate(
             help="links, for your own mentions; or scws, wsd, wsi, wic, wordsim, mix, newsgroups or paraphrase.",
         ),
     ],
-    model: o.Model,
+    path: o.Model,
     data: Annotated[str, Option(help="A table of mentions, or the benchmark's file or folder as published.")],
     corpus: o.Corpus = None,
     leave_out: Annotated[
@@ -35,20 +35,20 @@ def evaluate(
 ) -> None:
     """Score a model on labelled mentions or a benchmark, beside a baseline."""
     from senselib import evaluation
-    from senselib.model.parts import Parts
+    from senselib.link.model import Model
 
     if task != "links" and (corpus or leave_out):
         raise InputError(f"--corpus and --leave-out are for `evaluate links`; {task} has its texts in --data.")
-    parts = Parts.open(model)
+    model = Model.open(path)
     if task == "links":
         reading = replace(reading, examples_encoding=examples_encoding)
         paths, left_out = list(map(Location.of, corpus or ())), Location.of(leave_out) if leave_out else None
-        tables = evaluation.links(parts, Location.of(data), paths, reading, left_out)
+        tables = evaluation.links(model, Location.of(data), paths, reading, left_out)
     else:
-        tables = evaluation.evaluate(task, parts, Location.of(data), Location.of(keys) if keys else None)
+        tables = evaluation.evaluate(task, model, Location.of(data), Location.of(keys) if keys else None)
 
     if as_json:
-        print_json({"task": task, "model_id": parts.folder.manifest["model_id"]} | tables)
+        print_json({"task": task, "model_id": model.manifest.model_id} | tables)
         return
     notes = tables.pop("notes")
     for name, rows in tables.items():

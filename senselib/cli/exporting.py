@@ -20,9 +20,9 @@ def export(
 ) -> None:
     """Write the senses in another tool's format."""
     from senselib.export import export as run
-    from senselib.model.parts import Parts
+    from senselib.link.model import Model
 
-    for file in run(Parts.open(model), kind, Location.of(out), source, overwrite):
+    for file in run(Model.open(model), kind, Location.of(out), source, overwrite):
         print(file)
 
 

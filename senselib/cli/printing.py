@@ -6,7 +6,7 @@ import textwrap
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from senselib.model.parts import Parts
+    from senselib.store.manifest import Manifest
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _TOPICS_SHOWN = 3
@@ -16,12 +16,12 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, indent=1, ensure_ascii=False, allow_nan=False))
 
 
-def build_summary(manifest: dict[str, Any], out: str) -> str:
-    stages = manifest["stages"]
+def build_summary(manifest: "Manifest", out: str) -> str:
+    stages = manifest.stages
     words = (stages.get("vectors") or stages["words"])["words"]
     lines = [
-        f"Model {manifest['model_id']} is at {out}, built in {manifest['seconds']:.0f} s.",
-        f"  words    {words:,} in {manifest['dimensions']} dimensions",
+        f"Model {manifest.model_id} is at {out}, built in {manifest.seconds:.0f} s.",
+        f"  words    {words:,} in {manifest.dimensions} dimensions",
     ]
     if corpus := stages.get("sentences"):
         lines.append(f"  corpus   {corpus['documents']:,} documents, {corpus['tokens']:,} tokens")
@@ -36,15 +36,9 @@ def build_summary(manifest: dict[str, Any], out: str) -> str:
             f"  network  {lemmas['senses']:,} senses of {lemmas['lemmas']:,} lemmas, "
             f"{lemmas['lemmas_with_vector']:,} with a word vector; {ending} after {len(sweeps['sweeps'])} sweeps"
         )
-    if warnings := manifest["warnings"]:
+    if warnings := manifest.warnings:
         lines.append(f"  warnings {len(warnings)}, listed in manifest.json")
     return "\n".join(lines)
-
-
-def describe_word(parts: "Parts", word: str, context: str | None) -> dict[str, Any]:
-    from senselib.model import describing
-
-    return describing.describe_word(parts, word, context)
 
 
 def word_senses(described: dict[str, Any]) -> str:
@@ -68,10 +62,10 @@ def concept_lines(concept: dict[str, Any]) -> str:
     def counted(uses: int | None) -> str:
         return "" if uses is None else f" ({uses:,})"
 
-    parents = [f"{parent['concept_id']} ({parent['label']})" for parent in concept["parents"] or ()]
+    parents = [f"{parent['concept_id']} ({parent['label']})" for parent in concept["parents"]]
     facts = {
         "gloss": concept["gloss"],
-        "parents": "not stored in this model" if concept["parents"] is None else ", ".join(parents),
+        "parents": ", ".join(parents),
         "terms": ", ".join(term["term"] + counted(term["uses"]) for term in concept["terms"]),
         "learnt": ", ".join(concept["learnt_spellings"]),
         "uses": "not counted" if concept["uses"] is None else f"about {concept['uses']:,} in the build's corpus",

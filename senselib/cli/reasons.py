@@ -60,11 +60,8 @@ def explanation(shown: dict[str, Any]) -> str:
     if not tagged:
         lines += ["", "tag: no row, since it tags only words with several senses that no example labels as none"]
     else:
-        span = "" if tagged["token"] == first["token"] else f', for "{tagged["token"]}"'
-        lines += ["", f"tag: {tagged['sense_id']}, {tagged['probability']:.3f}{span}"]
-        likeliest = [candidate["concept_id"] for candidate in linked["candidates"][:1]] if linked else []
-        if not linked or tagged["concept_id"] not in (linked["concept_id"], *likeliest):
-            lines += _reasons(tagged, "sense_id")
+        lines += ["", f"tag: {tagged['sense_id']}, {tagged['probability']:.3f}"]
+        lines += [] if linked else _reasons(tagged, "sense_id")
     return "\n".join(printable(line).rstrip() for line in lines)
 
 

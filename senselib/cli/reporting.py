@@ -17,7 +17,7 @@ from senselib.storage import Location
 
 @o.shared(reading=o.corpus_reading)
 def report(
-    model: o.Model,
+    path: o.Model,
     out: Annotated[str, Option(help="The HTML file to write.")],
     words: Annotated[list[str] | None, Option(help="More words to include, separated by commas.")] = None,
     corpus: o.Corpus = None,
@@ -27,7 +27,7 @@ def report(
     examples_encoding: o.OwnEncoding = None,
 ) -> None:
     """Write one self-contained page about a model. With --corpus it holds sentences, which can be corrected."""
-    from senselib.model.parts import Parts
+    from senselib.link.model import Model
     from senselib.report import ReportRequest, check_request, write_report
 
     request = ReportRequest(
@@ -37,13 +37,13 @@ def report(
         data=Location.of(data) if data else None,
         reading=replace(reading, examples_encoding=examples_encoding),
     )
-    parts, scores = Parts.open(model), None
-    check_request(parts, request)
+    model, scores = Model.open(path), None
+    check_request(model, request)
     if request.data:
         from senselib.evaluation import links
 
-        scores = links(parts, request.data, request.corpus, request.reading)
-    write_report(parts, request, scores)
+        scores = links(model, request.data, request.corpus, request.reading)
+    write_report(model, request, scores)
     print(request.out)
 
 
@@ -55,10 +55,10 @@ def demo(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Build a small model by both methods from text that is already installed, and link a text with it."""
+    from senselib.api.sense_model import SenseModel
+    from senselib.curate.describing import describe_word
     from senselib.demo import CONTEXTS, SETTINGS, TEXT, WORD, write_inputs
-    from senselib.model.describing import describe_word
-    from senselib.model.parts import Parts
-    from senselib.model.sense_model import SenseModel
+    from senselib.link.model import Model
 
     with tempfile.TemporaryDirectory() as temporary:
         corpus, taxonomy = write_inputs(Location.of(inputs or temporary))
@@ -66,15 +66,15 @@ def demo(
         manifest = run_build(request, out, overwrite)
     print(build_summary(manifest, out))
 
-    parts = Parts.open(out)
+    model = Model.open(out)
     print("\nA word's senses, from the taxonomy (network) and from the text alone (topics):")
     for context in CONTEXTS:
-        print(f"\n{word_senses(describe_word(parts, WORD, context))}")
+        print(f"\n{word_senses(describe_word(model, WORD, context))}")
 
     print(f"\nThe taxonomy's concepts in a text:\n\n{textwrap.indent(textwrap.fill(TEXT, 100), '  ')}\n")
     links = [
         {"token": link.token, "concept_id": link.concept_id or "(refused)", "probability": f"{link.probability:.2f}"}
-        for link in SenseModel(parts).link(TEXT, with_none=True)
+        for link in SenseModel(model).link(TEXT, with_none=True)
     ]
     print(textwrap.indent(table(links), "  "))
     print(

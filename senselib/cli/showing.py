@@ -13,10 +13,10 @@ from senselib.readers import ReadOptions
 from senselib.storage import Location
 
 if TYPE_CHECKING:
-    from senselib.model.parts import Parts
-    from senselib.model.reviewing import Doubtful
+    from senselib.curate.reviewing import Doubtful
+    from senselib.link.model import Model
     from senselib.readers import Corpus
-    from senselib.stored.sheets import Cell
+    from senselib.store.sheets import Cell
 
 _SHEET = ["id", "start", "end", "token", "context", "concept_id", "label", "verdict", "probability", "candidates"]
 _MOST_ROWS = 10_000
@@ -26,7 +26,7 @@ _SIDE, _CANDIDATES, _MEANING = 400, 100, 120
 
 @o.shared(reading=o.corpus_reading)
 def show(
-    model: o.Model,
+    path: o.Model,
     word: Annotated[
         str | None, Argument(metavar="[WORD]", help="A word or phrase in any case or inflection, or a concept's id.")
     ] = None,
@@ -41,7 +41,7 @@ def show(
     reading: ReadOptions,
 ) -> None:
     """Print a word's senses or a concept, or explain the answer for one mention."""
-    from senselib.model.parts import Parts
+    from senselib.link.model import Model
 
     if bool(corpus) != (document is not None):
         raise InputError("--corpus and --id go together: they name the document that has the mention.")
@@ -53,38 +53,40 @@ def show(
     if word is None and offset is None:
         raise InputError("Give a WORD or a concept's id, or the --offset of a mention in a text.")
 
-    parts = Parts.open(model)
-    parts.folder.choose_source(source)
-    shown: dict[str, Any] = {} if word is None else _described(parts, word, context, source)
+    model = Model.open(path)
+    model.choose_source(source)
+    shown: dict[str, Any] = {} if word is None else _described(model, word, context, source)
     if not is_explained:
         return print_json(shown) if as_json else print(_description(shown))
-    from senselib.model import explaining
-    from senselib.model.documents import find_document
+    from senselib.curate.describing import uses_of, with_word
+    from senselib.curate.documents import find_document
+    from senselib.curate.explaining import explain as reasons
 
     text, topic = context or "", None
     if corpus and document is not None:
-        shown["id"], text, topic = find_document(_opened(parts, corpus, reading), document)
+        shown["id"], text, topic = find_document(_opened(model, corpus, reading), document)
     if word is not None and offset is None:
         if not shown["senses"]:
             raise InputError(f"{word!r} is a concept. To explain a mention, give the word that the text has.")
-        text, offset = (
-            (text, explaining.offset_of(parts, word, text)) if corpus else explaining.holding(parts, word, text)
-        )
+        if corpus:
+            offset = next((int(found.start[0]) for _, _, found in uses_of(model, word, text)), None)
+        else:
+            text, offset = with_word(model, word, text)
     if offset is None:
         raise InputError(f"Document {document!r} does not mention {word!r}.")
     if offset >= len(text):
         raise InputError(f"--offset {offset} is past the text's {len(text):,} characters. Count code points from 0.")
-    shown |= {"offset": offset} | explaining.explain(parts, text, topic, offset, source)
+    shown |= {"offset": offset} | reasons(model, text, topic, offset, source)
     print_json(shown) if as_json else print(explanation(shown))
 
 
-def _described(parts: "Parts", word: str, context: str | None, source: str | None) -> dict[str, Any]:
-    from senselib.model.describing import describe_concept, describe_word, similar_words
+def _described(model: "Model", word: str, context: str | None, source: str | None) -> dict[str, Any]:
+    from senselib.curate.describing import describe_concept, describe_word, similar_words
 
-    described: dict[str, Any] = describe_word(parts, word, context) | {"concept": describe_concept(parts, word)}
+    described: dict[str, Any] = describe_word(model, word, context) | {"concept": describe_concept(model, word)}
     described["senses"] = [sense for sense in described["senses"] if source in (None, sense["source"])]
     if not (described["senses"] or described["concept"]):
-        similar = similar_words(parts, word) if source is None else []
+        similar = similar_words(model, word) if source is None else []
         remedy = f" It has {printable(', '.join(similar))}." if similar else ""
         raise InputError(f"The model has no senses for {word!r}, and no concept with that id.{remedy}")
     return described
@@ -95,10 +97,10 @@ def _description(described: dict[str, Any]) -> str:
     return "\n\n".join([*paragraphs, concept_lines(described["concept"])] if described["concept"] else paragraphs)
 
 
-def _opened(parts: "Parts", corpus: list[str], reading: ReadOptions) -> "Corpus":
-    from senselib.model.rows import open_for_model
+def _opened(model: "Model", corpus: list[str], reading: ReadOptions) -> "Corpus":
+    from senselib.link.rows import open_for_model
 
-    opened = open_for_model(parts.folder, list(map(Location.of, corpus)), reading)
+    opened = open_for_model(model.folder, list(map(Location.of, corpus)), reading)
     for warning in opened.warnings:
         logging.getLogger("senselib").warning(warning)
     return opened
@@ -106,7 +108,7 @@ def _opened(parts: "Parts", corpus: list[str], reading: ReadOptions) -> "Corpus"
 
 @o.shared(reading=o.corpus_reading)
 def review(
-    model: o.Model,
+    path: o.Model,
     out: Annotated[str, Option(help="The CSV file to write. One that exists is never replaced.")],
     corpus: o.Corpus = None,
     count: Annotated[int, Option(min=1, max=_MOST_ROWS, help="How many mentions.")] = 100,
@@ -114,21 +116,21 @@ def review(
     reading: ReadOptions,
 ) -> None:
     """Write the mentions most worth correcting, as a sheet for build --examples."""
-    from senselib.model.parts import Parts
-    from senselib.model.reviewing import sample_corpus, worth_reviewing
-    from senselib.model.schema import NETWORK
+    from senselib.curate.reviewing import sample_corpus, worth_reviewing
+    from senselib.link.model import Model
     from senselib.readers.verdicts import SAID
-    from senselib.stored.sheets import check_sheet, write_sheet
+    from senselib.store.schema import NETWORK
+    from senselib.store.sheets import check_sheet, write_sheet
 
     if not corpus:
         raise InputError("Nothing to review. Give --corpus.")
-    parts, sheet = Parts.open(model), Location.of(out)
-    parts.folder.choose_source(NETWORK)
+    model, sheet = Model.open(path), Location.of(out)
+    model.choose_source(NETWORK)
     if sheet.exists() and not sheet.is_folder():
         raise InputError(f"{sheet} exists, and may hold your corrections. Give another --out, or delete it yourself.")
-    check_sheet(sheet, False, [parts.folder.location, *map(Location.of, corpus)])
-    sample = sample_corpus(parts, _opened(parts, corpus, reading))
-    mentions = worth_reviewing(parts, sample.texts, sample.topics, count)
+    check_sheet(sheet, False, [model.folder.location, *map(Location.of, corpus)])
+    sample = sample_corpus(model, _opened(model, corpus, reading))
+    mentions = worth_reviewing(model, sample.texts, sample.topics, count)
     documents = f"{'' if sample.whole else 'a sample of '}{len(sample.ids):,} documents"
     if not mentions:
         return print(f"Wrote nothing: there is no unlabelled mention in {documents}.")

@@ -2,6 +2,8 @@
 
 import regex
 
+from senselib.text.sentences import sentence_ends
+
 # Words in a passage. Few sentences are longer, so the mentions of a sentence nearly always share one passage.
 WINDOW = 64
 # A heading or a sentence of fewer words says little, so its neighbours are read with it.
@@ -11,16 +13,6 @@ CHARACTERS_PER_WORD = 16
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
-_SENTENCE_END = regex.compile(
-    r"""
-    [.!?] (?<! \b\p{Lu}\p{Ll}?\. | \.\p{L}\. )    # not the stop of "J.", "Dr." or "e.g."
-        ["'”’»)\]]* \s+ (?= ["'“‘«(\[¿¡]? [\p{Lu}\p{Lo}] )
-    | [.!?] (?<= \s. ) \s+                        # tokenised text, which may have no capitals
-    | [。！？।؟] \s*
-    | \n [^\S\n]* \n \s*                          # one line break may be mere wrapping
-    """,
-    regex.VERBOSE,
-)
 
 
 def passage_of(text: str, start: int, end: int, window: int) -> tuple[int, int]:
@@ -30,7 +22,7 @@ def passage_of(text: str, start: int, end: int, window: int) -> tuple[int, int]:
     """
     reach = window * CHARACTERS_PER_WORD
     low, high = max(0, start - reach), min(len(text), end + reach)
-    breaks = [match.end() for match in _SENTENCE_END.finditer(text, low, high)]
+    breaks = sentence_ends(text, low, high)
     openings = [low, *(place for place in breaks if place <= start)]
     closings = [high, *(place for place in reversed(breaks) if place >= end)]
 

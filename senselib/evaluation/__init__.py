@@ -3,16 +3,16 @@
 from senselib.evaluation import classification, disambiguation, induction, similarity
 from senselib.evaluation.linking import links
 from senselib.evaluation.scoring import Results
-from senselib.model.parts import Parts
+from senselib.link.model import Model
 from senselib.storage import Location
 
 __all__ = ["evaluate", "links"]
 
 
-def evaluate(task: str, parts: Parts, data: Location, keys: Location | None = None) -> Results:
+def evaluate(task: str, model: Model, data: Location, keys: Location | None = None) -> Results:
     """Score a published benchmark. Each row has a score, a baseline and an interval for their difference."""
     if task == "wsd":
-        return disambiguation.wsd(parts, data, keys)
+        return disambiguation.wsd(model, data, keys)
     return {
         "scws": similarity.scws,
         "wic": similarity.wic,
@@ -21,4 +21,4 @@ def evaluate(task: str, parts: Parts, data: Location, keys: Location | None = No
         "mix": disambiguation.mix,
         "newsgroups": classification.newsgroups,
         "paraphrase": classification.paraphrase,
-    }[task](parts, data)
+    }[task](model, data)

@@ -9,10 +9,10 @@ from sklearn.svm import LinearSVC
 from senselib.errors import InputError
 from senselib.evaluation import datasets
 from senselib.evaluation.scoring import Results, accuracy, compare, macro_f1
+from senselib.link.model import Model
 from senselib.maths.vectors import cosine, unit
-from senselib.model.embedding import Feature, embed, text_features
-from senselib.model.parts import Parts
 from senselib.storage import Location
+from senselib.vectors.embedding import Feature
 
 _NOTES = [
     "Linear SVM, its C chosen within the training split. F1 is the mean over classes.",
@@ -20,16 +20,16 @@ _NOTES = [
 ]
 
 
-def newsgroups(parts: Parts, data: Location) -> Results:
+def newsgroups(model: Model, data: Location) -> Results:
     splits, groups, texts = zip(*datasets.newsgroups(data), strict=True)
     labels = np.unique(groups, return_inverse=True)[1]
-    return _compare_features(parts, list(texts), labels, np.array(splits) == "train", unit)
+    return _compare_features(model, list(texts), labels, np.array(splits) == "train", unit)
 
 
-def paraphrase(parts: Parts, data: Location) -> Results:
+def paraphrase(model: Model, data: Location) -> Results:
     train, test = datasets.paraphrases(data, "train"), datasets.paraphrases(data, "test")
     labels, texts = np.array([pair[0] for pair in train + test]), [text for pair in train + test for text in pair[1:]]
-    return _compare_features(parts, texts, labels, np.arange(len(labels)) < len(train), pair_features)
+    return _compare_features(model, texts, labels, np.arange(len(labels)) < len(train), pair_features)
 
 
 def pair_features(vectors: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ def pair_features(vectors: np.ndarray) -> np.ndarray:
 
 
 def _compare_features(
-    parts: Parts, texts: list[str], labels: np.ndarray, train: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]
+    model: Model, texts: list[str], labels: np.ndarray, train: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]
 ) -> Results:
     if len(set(labels[train])) < 2 or train.all():
         raise InputError("--data needs a training split with two classes or more, and a test split.")
@@ -48,15 +48,15 @@ def _compare_features(
         features = prepare(vectors)
         return fit_svm(features[train], labels[train]).predict(features[~train])
 
-    names: list[Feature] = ["global", "posterior", "uniform", "top"] if parts.folder.has("topics") else ["global"]
-    means = text_features(parts, texts, names)
+    names: list[Feature] = ["global", "posterior", "uniform", "top"] if model.tables.has("topics") else ["global"]
+    means = model.text_features(texts, names)
     covered = np.count_nonzero(means["global"], axis=1).reshape(len(labels), -1)[~train].min(axis=1) > 0
     baseline = predict(means.pop("global"))
     answers: dict[str, tuple[np.ndarray, np.ndarray]] = {
         name: (predict(mean), baseline) for name, mean in means.items()
     }
-    weighted = text_features(parts, texts, ["global"], weighted=True)["global"]
-    answers["embed"] = predict(embed(parts, texts)), predict(weighted)
+    weighted = model.text_features(texts, ["global"], weighted=True)["global"]
+    answers["embed"] = predict(model.embed(texts)), predict(weighted)
     rows = [
         {"feature": name, "measure": measure} | compare(metric, labels[~train], ours, theirs, covered)
         for name, (ours, theirs) in answers.items()

@@ -9,24 +9,22 @@ from senselib.errors import InputError
 from senselib.evaluation import datasets
 from senselib.evaluation.keys import write_keys
 from senselib.evaluation.scoring import Results, Row, compare, mean_credit, percent, ratio
+from senselib.link.model import Model
+from senselib.link.rows import Job, answers
+from senselib.match.candidates import Candidates
 from senselib.maths.vectors import offsets_of
-from senselib.model.candidates import NO_SENSES
-from senselib.model.mentions import Mentions
-from senselib.model.parts import Parts
-from senselib.model.schema import NETWORK
-from senselib.model.scoring import score
-from senselib.model.tagging import tag
 from senselib.storage import Location
-from senselib.text.tokens import key_of
+from senselib.store.schema import NETWORK
+from senselib.vectors.space import Doc
 
 _LEAST_TAGS = 10
 TUNING_SET = "semeval2007"
 
 
-def wsd(parts: Parts, data: Location, keys: Location | None = None) -> Results:
+def wsd(model: Model, data: Location, keys: Location | None = None) -> Results:
     sets = []
     for name, instances in datasets.wsd_sets(data):
-        sets.append(_answers(parts, instances).assign(set=name))
+        sets.append(_answers(model, instances).assign(set=name))
         if keys:
             write_keys(keys, name, sets[-1].set_index("id")["answer"].dropna().to_dict())
 
@@ -59,24 +57,21 @@ def _in_documents(instances: list[datasets.Instance]) -> tuple[list[str], np.nda
     return texts, np.array(places).T
 
 
-def given_mentions(parts: Parts, instances: list[datasets.Instance]) -> tuple[Mentions, np.ndarray]:
-    """Mentions with the candidates of each instance's own lemma and part of speech, and which instances have any."""
-    network, (texts, places) = parts.network, _in_documents(instances)
-    targets = parts.space.read(texts).targets_at(*places)
-    found = [network.candidates(key_of(each.lemma), each.lemma, each.pos) for each in instances]
-    sizes = np.array([len(senses) for senses in found])
-    kept = np.flatnonzero((sizes > 0) & (targets.start < targets.end))  # punctuation is no target
-    senses, offsets = np.concatenate([NO_SENSES, *(found[at] for at in kept)]), offsets_of(sizes[kept])
-    terms, unmarked = np.minimum.reduceat(network.lemma_numbers[senses], offsets[:-1]), np.zeros(len(senses), bool)
-    return Mentions(targets.select(kept), terms, offsets, senses, unmarked, unmarked), kept
+def given_mentions(model: Model, instances: list[datasets.Instance]) -> tuple[Doc, Candidates]:
+    """The instances that have candidates by their own lemma and part of speech, each with its number as `instance`."""
+    texts, places = _in_documents(instances)
+    doc = model.space.doc(texts)
+    spans = doc.own(Candidates.at(*places, instance=np.arange(len(instances))).in_order())
+    spans = spans.take(spans["tokens"][:, 0] < spans["tokens"][:, 1])  # punctuation is no mention
+    senses = [model.lexicon.senses_of(instances[at].lemma, instances[at].pos) for at in spans["instance"]]
+    return doc, model.lexicon.given(spans, senses)
 
 
-def _answers(parts: Parts, instances: list[datasets.Instance]) -> pd.DataFrame:
+def _answers(model: Model, instances: list[datasets.Instance]) -> pd.DataFrame:
     """For each instance: our answer, and the credit that it, the first sense, a guess and `tag` earn."""
-    mentions, kept = given_mentions(parts, instances)
-    pairs = parts.folder.read("profiles", ["sense_id", "rank"]).take(mentions.senses).to_pandas()
-    pairs["instance"] = kept[mentions.owners]
-    pairs["probability"] = score(parts.network, mentions).probabilities if len(kept) else 0.0
+    found = model.scorer().scaled({}).score(*given_mentions(model, instances)).candidates
+    pairs = model.tables.read("profiles", ["sense_id", "rank"]).take(found["sense"]).to_pandas()
+    pairs["instance"], pairs["probability"] = found["instance"][found.owners], found["chance"]
     pairs["right"] = [float(pair.sense_id in instances[pair.instance].gold) for pair in pairs.itertuples()]
     by_instance = pairs.fillna({"rank": 0}).groupby("instance")
     best = pairs.loc[by_instance["probability"].idxmax()].set_index("instance")
@@ -84,10 +79,10 @@ def _answers(parts: Parts, instances: list[datasets.Instance]) -> pd.DataFrame:
 
     texts, places = _in_documents(instances)
     tags: dict[tuple, str] = {}
-    for found in tag(parts, texts, source=NETWORK):
-        spans = zip(*(found[name].tolist() for name in ("row", "start", "end")), strict=True)
-        tags |= dict(zip(spans, found["sense_id"].to_pylist(), strict=True))
-    tagged = [tags.get(tuple(place)) for place in places.T.tolist()]
+    for tagged in answers(Job("tag", NETWORK), model, texts):
+        spans = zip(*(tagged[name].tolist() for name in ("row", "start", "end")), strict=True)
+        tags |= dict(zip(spans, tagged["sense_id"].to_pylist(), strict=True))
+    senses = [tags.get(tuple(place)) for place in places.T.tolist()]
 
     table = pd.DataFrame({"id": [each.id for each in instances], "pos": [each.pos for each in instances]})
     return table.assign(
@@ -96,8 +91,8 @@ def _answers(parts: Parts, instances: list[datasets.Instance]) -> pd.DataFrame:
         ours=best["right"],
         first=first["right"],
         random=by_instance["right"].mean(),
-        tagged=[sense is not None for sense in tagged],
-        tagged_right=[sense in each.gold for sense, each in zip(tagged, instances, strict=True)],
+        tagged=[sense is not None for sense in senses],
+        tagged_right=[sense in each.gold for sense, each in zip(senses, instances, strict=True)],
     ).fillna(dict.fromkeys(("senses", "ours", "first", "random"), 0))
 
 
@@ -124,9 +119,9 @@ def _given_text(sets: list[tuple[str, pd.DataFrame]]) -> list[Row]:
     return rows
 
 
-def mix(parts: Parts, data: Location) -> Results:
-    parts.folder.choose_source(NETWORK)
-    senses = parts.folder.read("profiles", ["sense_id", "key", "pos", "weight"]).to_pandas()
+def mix(model: Model, data: Location) -> Results:
+    model.choose_source(NETWORK)
+    senses = model.tables.read("profiles", ["sense_id", "key", "pos", "weight"]).to_pandas()
     senses["tags"] = senses["sense_id"].map(datasets.semcor_counts(data))
     groups = senses.groupby(["key", "pos"])
     senses = senses[(groups["tags"].transform("sum") >= _LEAST_TAGS) & (groups["tags"].transform("size") > 1)]
@@ -138,7 +133,7 @@ def mix(parts: Parts, data: Location) -> Results:
     senses = senses.assign(chance=senses["tags"] == top["tags"])
     senses["ours"] = senses["chance"].astype(float).where(senses["weight"] == top["weight"])
     table = senses.groupby(["key", "pos"])[["ours", "chance"]].mean().reset_index()
-    table["covered"] = [parts.space.index.row_of_key(key) >= 0 for key in table["key"]]
+    table["covered"] = [model.space.index.row_of_key(key) >= 0 for key in table["key"]]
     rows = [
         {"pos": pos}
         | compare(mean_credit, *(group[column].to_numpy() for column in ("ours", "ours", "chance", "covered")))
@@ -148,6 +143,6 @@ def mix(parts: Parts, data: Location) -> Results:
         f"How often the heaviest sense is SemCor's most frequent, with {_LEAST_TAGS} tags or more.",
         "The baseline is chance.",
     ]
-    if parts.folder.manifest["settings"]["network"]["use_counts"]:
+    if model.manifest.settings.network.use_counts:
         notes.append("WordNet's counts come from SemCor, so for a fair test build with network.use_counts=false.")
     return {"results": rows, "notes": notes}

@@ -12,10 +12,11 @@ from sklearn.cluster import KMeans
 
 from senselib.evaluation import datasets
 from senselib.evaluation.scoring import Results, compare
+from senselib.link.model import Model
+from senselib.link.token import Token
 from senselib.maths.contexts import use_vectors
-from senselib.model.parts import Parts
-from senselib.model.scoring import score
 from senselib.storage import Location
+from senselib.store.schema import TOPICS
 
 _LEAST_WEIGHT = 0.5  # a sense is part of an answer if it is this likely, beside the best
 _BINS = 10
@@ -26,13 +27,12 @@ class Answer(NamedTuple):
     context: np.ndarray
 
 
-def answer_of(parts: Parts, text: str, start: int, end: int, lemma: str) -> Answer:
+def answer_of(model: Model, text: str, start: int, end: int, lemma: str) -> Answer:
     """The probabilities of the lemma's induced senses at a span."""
-    target = parts.space.target([text[:start], text[start:end], text[end:]], 1, lemma)
-    mentions = parts.induced.mentions(target)
-    ids = parts.induced.sense_ids.take(mentions.senses).to_pylist()
-    probabilities = score(parts.induced, mentions).probabilities.tolist() if len(ids) > 1 else [1.0] * len(ids)
-    return Answer(dict(zip(ids, probabilities, strict=True)), use_vectors(parts.space.contexts(target)).sum(axis=0))
+    token = Token(model, [text[:start], text[start:end], text[end:]], 1)
+    found = model.scorer(TOPICS).score(token.doc, token.candidates(TOPICS, lemma)).candidates
+    chances = zip(model.induced.sense_ids.take(found["sense"]).to_pylist(), found["chance"].tolist(), strict=True)
+    return Answer(dict(chances), use_vectors(model.space.contexts(token.doc, token.span)).sum(axis=0))
 
 
 def k_means(contexts: np.ndarray, count: int) -> np.ndarray:
@@ -94,12 +94,12 @@ def _geometric_mean(gold: np.ndarray, scores: np.ndarray) -> float:
     return (_b_cubed(gold, scores) * _nmi(gold, scores)) ** 0.5
 
 
-def wsi(parts: Parts, data: Location) -> Results:
-    most = parts.folder.manifest["settings"]["gmm"]["max_components"]
+def wsi(model: Model, data: Location) -> Results:
+    most = model.manifest.settings.gmm.max_components
     scores: dict[str, list] = {"ours": [], "one cluster": [], "k-means": []}
     covered = []
     for (lemma, _), instances in datasets.graded_senses(data).items():
-        answers = [answer_of(parts, each.text, each.start, each.end, lemma) for each in instances]
+        answers = [answer_of(model, each.text, each.start, each.end, lemma) for each in instances]
         gold, weights = (labelling([each.senses for each in some]) for some in (instances, answers))
         clusters = k_means(np.array([each.context for each in answers]), most)
         found = weights * (weights >= _LEAST_WEIGHT), np.ones((len(gold), 1)), np.eye(most)[clusters]

@@ -12,17 +12,15 @@ import pyarrow as pa
 from senselib.errors import InputError
 from senselib.evaluation.dictionary import Dictionary
 from senselib.evaluation.scoring import Results, Row, calibration_error, compare, percent, ratio
-from senselib.model.linking import link
-from senselib.model.parts import Parts
-from senselib.model.pins import Pins
-from senselib.model.rows import open_for_model
-from senselib.model.schema import NETWORK
+from senselib.link.model import Model
+from senselib.link.rows import Job, answers, open_for_model
 from senselib.readers import Corpus, ReadOptions
 from senselib.readers.examples import Examples, as_ids, check_examples, read_examples, with_concept_ids
 from senselib.readers.files.streams import read_lines
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
-from senselib.text.analyzer import as_text
+from senselib.store.schema import NETWORK
+from senselib.text.batches import as_text
 from senselib.text.labels import every_label
 
 # Mentions are frames of these columns. `row` is the document, and the concept of a mention of none is "".
@@ -34,21 +32,24 @@ _FEW_DOCUMENTS = 10
 
 
 def links(
-    parts: Parts, data: Location, paths: Sequence[Location], options: ReadOptions, leave_out: Location | None = None
+    model: Model, data: Location, paths: Sequence[Location], options: ReadOptions, leave_out: Location | None = None
 ) -> Results:
     """Link the documents of the corpus at `paths` that the mentions in `data` name. `leave_out` lists concept ids."""
-    parts.folder.choose_source(NETWORK)
+    model.choose_source(NETWORK)
     left_out = {line.strip() for _, line in read_lines(leave_out, options.for_input("examples"))} if leave_out else ()
-    examples, corpus = read_examples(data, options), open_for_model(parts.folder, paths, options) if paths else None
+    examples, corpus = read_examples(data, options), open_for_model(model.folder, paths, options) if paths else None
     for warning in examples.warnings + (corpus.warnings if corpus else []):
         logging.getLogger("senselib").warning(warning)
     if not len(examples.table):
         raise InputError(f"{data}: no row has a verdict, so there is nothing to score.")
-    labels = _labels(parts)
+    labels = _labels(model)
     examples = with_concept_ids(examples, labels.itertuples(index=False))
     texts, topics, gold = _documents(examples, corpus)
     schema = pa.schema(dict.fromkeys(_SPAN, pa.int64()) | {"concept_id": pa.string(), "probability": pa.float64()})
-    found = [pa.table({name: part[name] for name in schema.names}, schema) for part in link(parts, texts, topics, True)]
+    found = [
+        pa.table({name: part[name] for name in schema.names}, schema)
+        for part in answers(Job("link", with_none=True), model, texts, topics)
+    ]
     ours = pa.concat_tables([schema.empty_table(), *found]).to_pandas().fillna({"concept_id": ""})
 
     dictionary = Dictionary(labels.itertuples(index=False))
@@ -63,7 +64,7 @@ def links(
         results["notes"].append(
             f"Left out: {len(gold) - len(kept[0]):,} labelled and {len(ours) - len(kept[1]):,} linked mentions."
         )
-    if taught := np.count_nonzero(Pins(parts.folder).of(texts).at(*kept[0][_SPAN].to_numpy().T) >= 0):
+    if taught := np.count_nonzero(model.examples.of(texts).index_of(*kept[0][_SPAN].to_numpy().T) >= 0):
         results["notes"].append(f"No fair test: the model obeys its own examples at {taught:,} of these mentions.")
     if unknown := sorted(set(kept[0]["concept_id"]) - {"", *labels["concept_id"]}):
         results["notes"].append(f"The model lacks the labelled concepts {some(unknown)}, which count as errors.")
@@ -91,10 +92,10 @@ def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], li
     return [text for text, _ in documents], [topic for _, topic in documents], gold[_MENTION].drop_duplicates()
 
 
-def _labels(parts: Parts) -> pd.DataFrame:
+def _labels(model: Model) -> pd.DataFrame:
     """Each label and its concept, in the network's own order of senses."""
-    table = parts.folder.read("profiles", ["written", "rank", "other_labels"])
-    table = every_label(table.append_column("concept_id", parts.network.concept_ids))
+    table = model.tables.read("profiles", ["written", "rank", "other_labels"])
+    table = every_label(table.append_column("concept_id", model.lexicon.concept_ids))
     return table.to_pandas().sort_values(["rank", "concept_id"])[["written", "concept_id"]]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senselib.maths.contexts import WIDE
-from senselib.maths.vectors import unit
+from senselib.maths.vectors import spherical_kmeans, unit
 
 LEAST_USES = 8  # of a sense
 ENCODED_SHARE = 0.5  # of a cosine, for a word that the encoder has read
@@ -112,10 +112,7 @@ def _pieces(uses: np.ndarray, components: np.ndarray) -> np.ndarray:
     """Spherical k-means, starting from the mean of each component and from the first uses."""
     count, seeds = min(_MOST_PIECES, max(2, len(uses) // _USES_A_PIECE)), _one_hot(_renumbered(components))
     centroids = np.vstack([unit(seeds.T @ uses), uses[:count]])[: max(count, seeds.shape[1])]
-    for _ in range(2 * _ROUNDS):
-        members = (uses @ centroids.T).argmax(axis=1)
-        centroids = unit(_one_hot(members).T @ uses)
-    return _renumbered(members)
+    return _renumbered(spherical_kmeans(uses, centroids, 2 * _ROUNDS)[0])
 
 
 def _reassigned(uses: np.ndarray, members: np.ndarray, sharpness: float) -> np.ndarray:

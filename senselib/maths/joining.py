@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from senselib.maths.learning import UNLABELLED, Holding, learn_senses, share_of
+from senselib.maths.learning import UNLABELLED, Regularisation, learn_senses, share_of
 from senselib.maths.vectors import unit
 
 # Round figures, not fitted: no data set labels induced senses. The `discover` benchmark measures their novelty.
@@ -36,14 +36,14 @@ def counted_mixes(
     uses: np.ndarray,
     in_topic: np.ndarray,
     estimates: np.ndarray,
-    holding: Holding,
+    regularisation: Regularisation,
 ) -> np.ndarray:
     """The mix in each topic (k, m), from the senses of the `uses` (n, d) that are `in_topic` (k, n).
 
     The `estimates` (k, m) decide only where a topic has hardly any uses.
     """
     no_cues, unlabelled = np.zeros((len(uses), len(mix))), np.full(len(uses), UNLABELLED)
-    senses = learn_senses([(uses, profiles)], no_cues, unlabelled, np.ones(len(uses)), mix / mix.sum(), holding)
+    senses = learn_senses([(uses, profiles)], no_cues, unlabelled, np.ones(len(uses)), mix / mix.sum(), regularisation)
     return share_of(in_topic @ senses.responsibilities, estimates, _ESTIMATE_USES)
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from senselib.maths.vectors import unit
 
-UNLABELLED, NONE = -2, -1
+UNLABELLED, NIL = -2, -1
 
 
 @dataclass(frozen=True)
-class Holding:
+class Regularisation:
     """How firmly learning keeps to the network."""
 
     sharpness: float = 10.0  # of a cosine against a log share
@@ -26,8 +26,10 @@ class Holding:
     prior: float = 0.1  # the prior keeps this weight beside the uses' 1, however many there are
 
 
-TAXONOMY = Holding()
-WORDNET = Holding(sharpness=8.0, rounds=4, anchor=2.0)  # its senses are fine, and a context tells them apart less well
+TAXONOMY = Regularisation()
+WORDNET = Regularisation(
+    sharpness=8.0, rounds=4, anchor=2.0
+)  # its senses are fine, and a context tells them apart less well
 _TOPIC_PRIOR = 10  # uses
 
 
@@ -49,9 +51,11 @@ def sampling_chances(counts: np.ndarray, candidates: np.ndarray, most: int, budg
     return kept / np.maximum(counts, 1) * (budget > 0)
 
 
-def anchors_of(profiles: np.ndarray, sums: np.ndarray, counts: np.ndarray, holding: Holding) -> np.ndarray:
+def anchors_of(
+    profiles: np.ndarray, sums: np.ndarray, counts: np.ndarray, regularisation: Regularisation
+) -> np.ndarray:
     """Unit `profiles` (m, d), drawn toward the `sums` of `counts` (m,) uses of each sense's unambiguous relatives."""
-    return unit(profiles + unit(sums) * (counts / (counts + holding.relatives))[:, None].astype(np.float32))
+    return unit(profiles + unit(sums) * (counts / (counts + regularisation.relatives))[:, None].astype(np.float32))
 
 
 def learn_senses(
@@ -60,37 +64,39 @@ def learn_senses(
     labels: np.ndarray,
     meant: np.ndarray,
     prior: np.ndarray,
-    holding: Holding,
+    regularisation: Regularisation,
 ) -> Senses:
     """Expectation maximisation of each sense's centroid and share.
 
     Each of `spaces` is the uses (n, d) and the anchors (m, d). `cues` (n, m) are log odds from spelling and grammar, or
-    -inf where a sense is no candidate. `labels` (n,) are senses, NONE or UNLABELLED, and `meant` (n,) is the chance
+    -inf where a sense is no candidate. `labels` (n,) are senses, NIL or UNLABELLED, and `meant` (n,) is the chance
     that an unlabelled use means any of the senses. `prior` (m,) sums to 1.
     """
     known = labels[:, None] == np.arange(len(prior))
     meant = (meant * (labels == UNLABELLED))[:, None]
-    examples = holding.example * known.sum(axis=0)
+    examples = regularisation.example * known.sum(axis=0)
     # Only examples loosen an anchor: unlabelled uses would lead a rare sense off to half of a common one.
-    hold = (holding.anchor * holding.uses / (holding.uses + examples / holding.example))[:, None]
+    hold = (regularisation.anchor * regularisation.uses / (regularisation.uses + examples / regularisation.example))[
+        :, None
+    ]
     centroids, shares = [anchors for _, anchors in spaces], prior
-    for _ in range(holding.rounds if len(prior) > 1 else 1):
+    for _ in range(regularisation.rounds if len(prior) > 1 else 1):
         cosines = sum(uses @ centroid.T for (uses, _), centroid in zip(spaces, centroids, strict=True))
-        scores = holding.sharpness * cosines + np.log(shares) + cues
+        scores = regularisation.sharpness * cosines + np.log(shares) + cues
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         guessed = meant * odds / odds.sum(axis=1, keepdims=True)
-        weights = (guessed + holding.example * known).astype(np.float32)
+        weights = (guessed + regularisation.example * known).astype(np.float32)
         masses = weights.sum(axis=0)
-        seen = (masses / (masses + holding.uses))[:, None]
+        seen = (masses / (masses + regularisation.uses))[:, None]
         centroids = [
             unit(seen * unit(weights.T @ uses) + hold * anchors).astype(np.float32) for uses, anchors in spaces
         ]
         counts = (guessed + known).sum(axis=0)
-        shares = share_of(counts, prior, len(prior) + holding.prior * guessed.sum())
+        shares = share_of(counts, prior, len(prior) + regularisation.prior * guessed.sum())
     return Senses(centroids, shares, guessed + known)
 
 
-def topic_tilts(topics: np.ndarray, responsibilities: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def topic_ratios(topics: np.ndarray, responsibilities: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """(K, m + 1): in each of the `topics` (n,), the log ratio of a sense's share, and last of the odds of none."""
     counts = np.zeros((topics.max() + 1, len(shares)))
     np.add.at(counts, topics, responsibilities)

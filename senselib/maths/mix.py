@@ -32,7 +32,7 @@ def _soft_mix(
             continue
         own, p = profiles[first:last], mix[first:last]
         gram, fit = own @ own.T, own @ lemmas[i] / np.linalg.norm(lemmas[i])
-        tilt, overlap = np.zeros(len(p)), np.empty(len(p))
+        shift, overlap = np.zeros(len(p)), np.empty(len(p))
         for _ in range(_SOFT_STEPS):
             square, product, total = 1e-12, 0.0, 0.0
             for j in range(len(p)):
@@ -42,8 +42,8 @@ def _soft_mix(
                 square, product = square + p[j] * overlap[j], product + p[j] * fit[j]
             for j in range(len(p)):
                 slope = (fit[j] - product * overlap[j] / square) / np.sqrt(square)
-                tilt[j] += _SOFT_STEP * (min(max(sharpness * slope, -30), 30) - tilt[j])
-                p[j] = priors[first + j] * np.exp(tilt[j])
+                shift[j] += _SOFT_STEP * (min(max(sharpness * slope, -30), 30) - shift[j])
+                p[j] = priors[first + j] * np.exp(shift[j])
                 total += p[j]
             p /= total
     return mix

@@ -4,13 +4,14 @@ Shapes: n items, f features and d dimensions.
 """
 
 import numpy as np
-from scipy import optimize, sparse
-from scipy.special import expit
+from scipy import sparse
 
+from senselib.maths.regression import fit_classes
 from senselib.maths.vectors import unit
 
 _PRODUCTS_AT_ONCE = 1 << 23
 _SHRINKAGE = 1.0  # `python -m tests.fitting suggesting` tries others
+_FREE_BIAS = 10.0  # a prior variance that hardly holds it
 _SAMPLE, _FEW = 20_000, 10
 
 
@@ -22,20 +23,12 @@ def membership(features: np.ndarray, known: np.ndarray, prior: np.ndarray, holds
     known members changes little.
     """
     mean = features.mean(axis=0)
-    centred = features - mean
-    scale = 1 / np.sqrt(np.append(holds + known.sum() * centred.var(axis=0), 1 + known.sum()))  # evens the curvature
-    start = np.append(prior, np.log((known.sum() + 1) / (len(known) + 1)))
-
-    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        moved = steps * scale
-        weights = start + moved
-        odds = (centred @ weights[:-1].astype(centred.dtype)).astype(float) + weights[-1]
-        errors = expit(odds) - known
-        slope = np.append(errors.astype(centred.dtype) @ centred + holds * moved[:-1], errors.sum())
-        return np.logaddexp(0, odds).sum() - odds[known].sum() + holds @ moved[:-1] ** 2 / 2, slope * scale
-
-    steps = optimize.minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
-    weights = start + steps * scale
+    inputs, base = np.column_stack([features - mean, np.ones(len(known))]), np.log((known.sum() + 1) / (len(known) + 1))
+    start = np.append(prior, base)
+    # Two classes have a vector of weights each, whose difference has twice the variance.
+    variance = np.append(1 / holds, _FREE_BIAS) / 2
+    outside, inside = fit_classes(inputs, np.column_stack([0 * known, inputs @ start]), known, variance, 1e-7)
+    weights = start + inside - outside
     return np.append(weights[:-1], weights[-1] - mean @ weights[:-1])
 
 

@@ -17,7 +17,7 @@ _STEP = 0.7
 _CHANCE_OF_TURN = 0.6
 
 Edges = tuple[np.ndarray, np.ndarray, np.ndarray]  # a block's senses, their neighbours, and the weights
-# Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Parts and the edges of each
+# Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Model and the edges of each
 # sense come in the order of their targets, so that sums round the same way however the graph is cut into blocks.
 Inbox = Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
 
@@ -46,7 +46,7 @@ class Profiles(NamedTuple):
 class LearntSenses(NamedTuple):
     """What a block's senses were seen to be like in use, or zeros."""
 
-    tilts: np.ndarray  # (n,) the log of the learnt share over the prior
+    log_ratios: np.ndarray  # (n,) the log of the learnt share over the prior
     centroids: np.ndarray  # (n, d)
 
     def as_neighbours(self, block: Block) -> Block:
@@ -56,7 +56,7 @@ class LearntSenses(NamedTuple):
     def correct(self, profiles: Profiles, offsets: np.ndarray) -> Profiles:
         """What the soft mix is to start from."""
         return Profiles(
-            unit(profiles.vectors + self.centroids), normalised(profiles.priors * np.exp(self.tilts), offsets)
+            unit(profiles.vectors + self.centroids), normalised(profiles.priors * np.exp(self.log_ratios), offsets)
         )
 
 

@@ -1,9 +1,8 @@
 """Correcting a term's scores from labelled examples."""
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
+from senselib.maths.regression import fit_classes
 from senselib.maths.vectors import unit
 
 # Prior variances, from `python -m tests.fitting learning`. Corrections are chosen for being wrong, so they say less of
@@ -34,15 +33,5 @@ def corrections(
     a class out. The prior is that nothing needs correcting, so an example that is already right changes little.
     `variance` is that of the prior, for all columns or for each.
     """
-    scales = np.sqrt(np.append(np.full(contexts.shape[1], variance), bias_variance))
-    inputs = (np.column_stack([contexts, np.ones(len(contexts))]) * scales).astype(np.float32)
-    rows, shape = np.arange(len(answers)), (scores.shape[1], inputs.shape[1])
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(scores + inputs @ flat.reshape(shape).T.astype(np.float32), axis=1)
-        errors = np.exp(logs).astype(np.float32)
-        errors[rows, answers] -= 1
-        return flat @ flat / 2 - logs[rows, answers].sum(), flat + (errors.T @ inputs).ravel()
-
-    found = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options={"ftol": 1e-4, "maxiter": 60})
-    return (found.x.reshape(shape) * scales).astype(np.float32)
+    variances = np.append(np.full(contexts.shape[1], variance), bias_variance)
+    return fit_classes(np.column_stack([contexts, np.ones(len(contexts))]), scores, answers, variances).astype("f4")

@@ -22,3 +22,12 @@ def offsets_of(lengths: np.ndarray | list[int]) -> np.ndarray:
 def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges start:start + length, end to end."""
     return np.repeat(starts - offsets_of(lengths)[:-1], lengths) + np.arange(np.sum(lengths), dtype=np.int64)
+
+
+def spherical_kmeans(vectors: np.ndarray, centroids: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
+    """From some first `centroids` (k, d): the cluster of each unit vector (n,), and each cluster's sum (k, d)."""
+    one_hot = np.eye(len(centroids), dtype=np.float32)
+    for _ in range(rounds):
+        members = (vectors @ centroids.T).argmax(axis=1)
+        centroids = unit(sums := one_hot[members].T @ vectors)
+    return members, sums

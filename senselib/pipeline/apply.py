@@ -4,24 +4,23 @@ import logging
 import os
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from senselib.errors import InputError
-from senselib.model.folder import ModelFolder
-from senselib.model.parts import Parts
-from senselib.model.rows import Job, open_for_model, output_rows
-from senselib.model.schema import VECTOR
+from senselib.link.model import Model
+from senselib.link.rows import Job, open_for_model, output_rows
+from senselib.pipeline.applied_corpus import Counts, fingerprint_corpus
 from senselib.pipeline.runtime.failures import explained
 from senselib.readers import Corpus, ReadOptions
-from senselib.readers.problems import quote
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint, fingerprint_files
-from senselib.stored.output import Columns, Output
-from senselib.stored.output_table import OutputTable
+from senselib.store.fingerprints import fingerprint_files
+from senselib.store.folder import ModelFolder
+from senselib.store.output import Columns, Output
+from senselib.store.output_table import OutputTable
+from senselib.store.schema import VECTOR
 
 SMALL_BYTES = 32 << 20  # some five million words; past that, more cores repay the start of a JVM
 # The types that pyarrow and Spark write alike, with Spark's names for them.
@@ -37,34 +36,6 @@ _PLAIN_TYPES = {
     VECTOR: "array<float>",
 }
 _log = logging.getLogger("senselib")
-
-
-@dataclass(frozen=True)
-class Counts:
-    documents: int
-    skipped: int
-    null_ids: int
-    repeated_ids: int  # how many different ids occur more than once
-    a_repeated_id: object
-
-    def check(self, id_column: str) -> None:
-        """A row names its document only by the id, so each document needs one of its own."""
-        remedy = (
-            "Name a unique column with --id-column, adding one such as a row number if there is none. A join on it "
-            f"gives the rows any other column of the corpus, {id_column!r} too."
-        )
-        if self.null_ids:
-            raise InputError(
-                f"{self.null_ids:,} of the documents have no {id_column!r}, so their rows could not be joined back to "
-                f"them. {remedy}"
-            )
-        if self.repeated_ids:
-            raise InputError(
-                f"Several documents have the {id_column!r} {quote(self.a_repeated_id)} (repeated values in all: "
-                f"{self.repeated_ids:,}), so their rows could not be told apart. If they are copies, keep one. {remedy}"
-            )
-        if self.skipped:
-            _log.warning("%d malformed records were skipped.", self.skipped)
 
 
 def apply_to_files(
@@ -102,12 +73,6 @@ def apply_to_files(
     return rows, counts.documents
 
 
-def fingerprint_corpus(content: object, job: Job, options: ReadOptions) -> str:
-    """Equal for two runs of one model if they give the same rows."""
-    columns = [options.text_column, options.id_column, options.topic_column]
-    return fingerprint([content, columns, job.source, job.with_none])
-
-
 def _sql_types(schema: pa.Schema) -> Columns:
     def name_of(kind: pa.DataType) -> str:
         if kind in _PLAIN_TYPES:
@@ -131,7 +96,7 @@ def _needs_spark(corpus: Corpus, places: Sequence[Location], master: str | None)
 def _write_here(
     job: Job, folder: ModelFolder, corpus: Corpus, table: OutputTable, columns: Columns, schema: pa.Schema
 ) -> tuple[int, Counts]:
-    counts, parts = _count(corpus), Parts(folder)
+    counts, model = _count(corpus), Model(folder)
     counts.check(corpus.id_column)
 
     def write_draft(draft: Location) -> None:
@@ -139,7 +104,7 @@ def _write_here(
         with file.create() as sink, pq.ParquetWriter(sink, schema, store_schema=False) as writer:
             for batch in (batch for piece in corpus.pieces() for batch in piece.read()):
                 documents = batch.filter(pc.invert(batch["skipped"]))
-                if found := list(output_rows(job, parts, documents, corpus.id_column)):
+                if found := list(output_rows(job, model, documents, corpus.id_column)):
                     writer.write_table(pa.Table.from_batches(found))
 
     return table.write(columns, write_draft), counts

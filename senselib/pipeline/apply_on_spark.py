@@ -12,12 +12,9 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
 from senselib.errors import SenselibError
-from senselib.model import embedding
-from senselib.model.arrays import to_lists
-from senselib.model.folder import ModelFolder
-from senselib.model.parts import Parts
-from senselib.model.rows import Job, output_rows
-from senselib.pipeline.apply import Counts, fingerprint_corpus
+from senselib.link.model import Model
+from senselib.link.rows import Job, output_rows
+from senselib.pipeline.applied_corpus import Counts, fingerprint_corpus
 from senselib.pipeline.catalog.output import CatalogOutput
 from senselib.pipeline.catalog.table import CatalogTable
 from senselib.pipeline.corpus.documents import FrameDocuments, select_documents
@@ -28,28 +25,30 @@ from senselib.pipeline.runtime.session import check_spark_reaches
 from senselib.pipeline.runtime.tables import Batches, literal_uri, spark_uri
 from senselib.readers import ReadOptions
 from senselib.storage import Location
-from senselib.stored.output import Columns, Output
-from senselib.stored.output_table import OutputTable
-from senselib.stored.tables import FILE_BYTES, parquet_files
-from senselib.text.analyzer import as_text
+from senselib.store.arrays import to_lists
+from senselib.store.folder import ModelFolder
+from senselib.store.output import Columns, Output
+from senselib.store.output_table import OutputTable
+from senselib.store.parquet import FILE_BYTES, parquet_files
+from senselib.text.batches import as_text
 
 _TAG_BYTES = 50  # a generous guess at a stored row, to bound a file's size
 
 
 @lru_cache(1)
-def _model_on_worker(location: Location, model_id: str) -> Parts:
+def _model_on_worker(location: Location, model_id: str) -> Model:
     """Python workers are reused, so each opens the model once. Those of an executor share its arrays."""
     # Spark gives each executor folders of its own, and deletes them when it ends.
     own = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]
     scratch = Path(own, f"senselib-{os.getuid()}") if os.name == "posix" and os.access(own, os.W_OK) else None
-    parts = Parts(ModelFolder(location, scratch))
-    if parts.folder.manifest["model_id"] != model_id:
+    model = Model(ModelFolder(location, scratch))
+    if model.manifest.model_id != model_id:
         raise SenselibError(f"The model at {location} was replaced while this job ran. Run the job again.")
-    return parts
+    return model
 
 
 def output_frame(job: Job, folder: ModelFolder, documents: DataFrame, id_column: str) -> DataFrame:
-    location, model_id = folder.location, folder.manifest["model_id"]
+    location, model_id = folder.location, folder.manifest.model_id
 
     def run(batches: Batches) -> Batches:
         for batch in batches:
@@ -62,11 +61,11 @@ def output_frame(job: Job, folder: ModelFolder, documents: DataFrame, id_column:
 
 def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
     """A column of array<float>."""
-    location, model_id = folder.location, folder.manifest["model_id"]
+    location, model_id = folder.location, folder.manifest.model_id
 
     def embed(texts: pa.Array, topics: pa.Array) -> pa.Array:
-        parts = _model_on_worker(location, model_id)
-        return to_lists(embedding.embed(parts, list(map(as_text, texts.to_pylist())), topics.to_pylist()))
+        model = _model_on_worker(location, model_id)
+        return to_lists(model.embed(list(map(as_text, texts.to_pylist())), topics.to_pylist()))
 
     return compat.arrow_udf(embed, "array<float>")(text, topic)
 
@@ -76,7 +75,7 @@ def documents_for(job: Job, folder: ModelFolder, corpus: DataFrame, options: Rea
     compat.check_version(corpus.sparkSession)
     folder.check_topic_column(options.topic_column)
     job.check(folder, options.id_column or "id")
-    built_on = folder.manifest["topic_column"] if job.reads_topic_unasked else None
+    built_on = folder.manifest.topic_column if job.reads_topic_unasked else None
     if built_on and not options.topic_column and built_on.lower() in map(str.lower, corpus.columns):
         options = replace(options, topic_column=built_on)
     return select_documents(corpus, replace(options, id_column=options.id_column or "id"))

@@ -12,10 +12,6 @@ from functools import cache, partial
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.errors import InputError
-from senselib.model.checksums import checksums_of
-from senselib.model.folder import ModelFolder
-from senselib.model.manifest import Manifest, read_manifest
-from senselib.model.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
 from senselib.pipeline.catalog.table import CatalogTable
 from senselib.pipeline.corpus.documents import Documents, FileDocuments, FrameDocuments
 from senselib.pipeline.corpus.steps import BuildPlan
@@ -25,16 +21,19 @@ from senselib.pipeline.runtime.progress import log, task_status
 from senselib.pipeline.runtime.session import check_spark_reaches, stage_conf
 from senselib.pipeline.stages import Built, run_stages
 from senselib.plan import make_plan
-from senselib.plan.inputs import without_local_folders
 from senselib.plan.revisions import REVISIONS
 from senselib.readers import ReadOptions
 from senselib.settings import Settings
 from senselib.storage import Location
-from senselib.stored import publish
-from senselib.stored.fingerprints import fingerprint
-from senselib.stored.lock import locked
-from senselib.stored.tables import parquet_files
-from senselib.stored.work import STAGES, Work, discard_stages
+from senselib.store import publish
+from senselib.store.checksums import checksums_of
+from senselib.store.fingerprints import fingerprint
+from senselib.store.folder import ModelFolder, read_manifest
+from senselib.store.lock import locked
+from senselib.store.manifest import Manifest, without_local_folders
+from senselib.store.parquet import parquet_files
+from senselib.store.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
+from senselib.store.work import STAGES, Work, discard_stages
 from senselib.version import __version__
 
 _LIBRARIES = ("pyspark", "numpy", "scipy", "pandas", "pyarrow", "numba", "gensim", "scikit-learn", "simplemma")
@@ -140,7 +139,7 @@ def _run(work: Work, plan: BuildPlan, out: Location) -> Built:
 
 def _is_built(out: Location, model_id: str) -> bool:
     with suppress(InputError):
-        if (folder := ModelFolder(out)).manifest["model_id"] == model_id:
+        if (folder := ModelFolder(out)).manifest.model_id == model_id:
             folder.verify()
             log.info("%s already holds this model", out)
             return True
@@ -154,26 +153,27 @@ def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds:
     words = built.words / "words"
     space_id = fingerprint([checksums_of(words / name) for name in parquet_files(words)])
     if plan.previous and built.same_space:
-        space_id = plan.previous.space_id
+        space_id = plan.previous.manifest.space_id
     described = {
         "inputs": plan.inputs,
         "stages": stages,
         "warnings": work.warnings + [text for summary in stages.values() for text in summary.get("warnings", ())],
     }
-    return {
-        "format_version": FORMAT_VERSION,
-        "model_id": model_id,
-        "space_id": space_id,
-        "built": datetime.now(UTC).isoformat(timespec="seconds"),
-        "sources": sources,
-        "dimensions": plan.settings.word2vec.dimensions,
-        "topic_column": plan.options.topic_column if TOPICS in sources or "learnt" in built.tables else None,
-        "settings": plan.settings.model_dump(),
-        "scoring": plan.weights,
-        "document_ids": plan.document_ids,
-        "libraries": {"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
-        "seconds": round(seconds, 1),
-    } | without_local_folders(described, plan.local_paths)
+    return Manifest(
+        format_version=FORMAT_VERSION,
+        model_id=model_id,
+        space_id=space_id,
+        built=datetime.now(UTC).isoformat(timespec="seconds"),
+        sources=sources,
+        dimensions=plan.settings.word2vec.dimensions,
+        topic_column=plan.options.topic_column if TOPICS in sources or "learnt" in built.tables else None,
+        settings=plan.settings,
+        scoring=plan.scoring,
+        document_ids=plan.document_ids,
+        libraries={"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
+        seconds=round(seconds, 1),
+        **without_local_folders(described, plan.local_paths),
+    )
 
 
 def _version(library: str) -> str | None:

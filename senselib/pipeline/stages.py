@@ -14,18 +14,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from senselib.model.encoding import MODEL_FILE, TOKENIZER_FILE
 from senselib.pipeline.corpus.steps import BuildPlan, load_vectors, read_corpus, word_space
 from senselib.pipeline.corpus.word2vec import ONE_SHARD_TOKENS
-from senselib.pipeline.learning.draft import Draft
+from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.steps import learn_senses, load_encoder, load_examples, sample_corpus, teach
 from senselib.pipeline.lineage import steps as lineage
-from senselib.pipeline.network.steps import Solved, find_lemmas, load_network, profile_senses, solve_senses
+from senselib.pipeline.network.steps import Solved, find_lemmas, load_labels, load_network, profile_senses, solve_senses
 from senselib.pipeline.proposals.steps import proposal_tables
 from senselib.pipeline.senses.steps import induced_tables
 from senselib.pipeline.topics.steps import Induced, find_topics, topic_method
 from senselib.storage import Location
-from senselib.stored.work import Stage, Work
+from senselib.store.work import Stage, Work
+from senselib.vectors.encoding import MODEL_FILE, TOKENIZER_FILE
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -41,15 +41,16 @@ class Built(NamedTuple):
 def run_stages(work: Work, plan: BuildPlan) -> Built:
     """A step gives None if the build lacks its input. Those that can refuse an input come before the slow ones."""
     network = load_network(work, plan)
-    keys = network.keys if network else None
     examples = load_examples(work, plan)
     encoder = load_encoder(work, plan)
     earlier = lineage.previous_words(work, plan)
     kept = lineage.kept_corpus(work, plan)
-    given = lineage.kept_words(work, plan, earlier, keys) or load_vectors(work, plan)
+    given = None if earlier and not plan.retraining.words else load_vectors(work, plan)
     lemmas = find_lemmas(work, plan, network, given)
+    keys = load_labels(work, plan)
+    given = given or lineage.kept_words(work, plan, earlier, keys)
     corpus = kept or read_corpus(work, plan, keys)
-    lemmas = lemmas or find_lemmas(work, plan, network, corpus.vocabulary if corpus else None)
+    lemmas = lemmas or find_lemmas(work, plan, network, given or (corpus.vocabulary if corpus else None))
 
     # Most stages of a small corpus are one task, which leaves a core for the other branch.
     is_small = corpus and corpus.vocabulary["tokens"] < ONE_SHARD_TOKENS
@@ -72,20 +73,20 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
             work, plan, topics, space, sample, keys, encoder, earlier_topics if same_space else None
         ), {}
 
-    def network_method() -> tuple[Solved, Draft] | tuple[None, None]:
-        if not (network and lemmas):
+    def network_method() -> tuple[Solved, StagedLinker] | tuple[None, None]:
+        if not (network and keys and lemmas):
             return None, None
-        profiled = profile_senses(work, plan, network, lemmas, space.words)
-        learnt = learn_senses(work, plan, profiled, space.words, sample, examples, same_space)
+        profiled = profile_senses(work, plan, network, keys, lemmas, space.words)
+        learnt = learn_senses(work, plan, profiled, space.words, sample, examples, encoder, same_space)
         solved = solve_senses(work, plan, profiled, learnt.senses)
         return solved, teach(work, plan, learnt, solved.published, examples, same_space)
 
-    (induced, of_topics), (solved, draft) = both(induce, network_method)
+    (induced, of_topics), (solved, staged) = both(induce, network_method)
 
     tables = [("words", space.words)]
-    if network and solved and draft:
-        tables = [*draft.tables.items(), ("edges", network.loaded), ("senses", solved.published)]
-        tables += proposal_tables(work, plan, draft, sample).items()
+    if network and solved and staged:
+        tables = [*staged.tables.items(), ("edges", network), ("senses", solved.published)]
+        tables += proposal_tables(work, plan, staged, sample).items()
     if induced:
         of_topics |= induced_tables(work, plan, space.words, induced, solved)
     tables += lineage.with_lineage(work, plan, solved.published if solved else None, of_topics, same_space).items()

@@ -11,9 +11,7 @@ import pyarrow as pa
 
 from senselib.encoder import EncoderFiles, fetch
 from senselib.errors import InputError
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import MANIFEST
-from senselib.model.weights import FORMAT_1, Weights, current_weights
+from senselib.link.weights import PAPER, learnt_scoring
 from senselib.plan.corrections import carried_examples
 from senselib.plan.inputs import (
     Texts,
@@ -24,7 +22,7 @@ from senselib.plan.inputs import (
     describe_vectors,
 )
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS
-from senselib.plan.previous import Retraining, check_dimensions, inherited, open_previous, retraining
+from senselib.plan.previous import Retraining, check_dimensions, open_previous, retraining, with_defaults
 from senselib.plan.refusals import check_not_read_back
 from senselib.plan.revisions import REVISIONS
 from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
@@ -33,15 +31,16 @@ from senselib.readers.network.hierarchy import concept_ids
 from senselib.readers.network.languages import language_code
 from senselib.settings import ADAPTED, SUPPORTED_LANGUAGES, Settings, flatten
 from senselib.storage import Location, is_in_catalog
-from senselib.stored import publish
-from senselib.stored.fingerprints import fingerprint
-from senselib.stored.work import Summary
-from senselib.text import analyzer
+from senselib.store import publish
+from senselib.store.fingerprints import fingerprint
+from senselib.store.folder import ModelFolder
+from senselib.store.manifest import Scoring, Summary
+from senselib.store.schema import MANIFEST
 from senselib.text.labels import every_label
+from senselib.vectors import analyzer
 
 _SMALL_CORPUS_BYTES = 32 << 20
 _LEAST_WORDNET_SENSES = 5000
-_SET_UNASKED = ("word2vec.adapt", "learning.uses")  # by other settings, or by the paper preset
 
 C = TypeVar("C", bound=Texts)
 
@@ -107,11 +106,11 @@ class Plan(Generic[C]):
         return len(pos) >= _LEAST_WORDNET_SENSES and 2 * pos.null_count < len(pos)
 
     @property
-    def weights(self) -> Weights:
-        """A build that neither learns nor is taught scores as the two papers' models always have."""
+    def scoring(self) -> Scoring:
+        """A build that neither learns nor is taught has the papers' evidence alone."""
         if not (self.settings.learning.uses or self.examples or self.carried or self.encoder):
-            return FORMAT_1
-        return current_weights(self.is_wordnet, self.encoder is not None)
+            return PAPER
+        return learnt_scoring(self.is_wordnet, self.encoder is not None)
 
     @cached_property
     def request(self) -> dict[str, Any]:
@@ -123,19 +122,15 @@ class Plan(Generic[C]):
         return [key for key in self._differences(model) if key != "--previous"]
 
     def _differences(self, model: ModelFolder) -> list[str]:
-        stored = _request(model.manifest["inputs"], model.manifest["settings"])
-        # A setting that is newer than the model is no difference, unless it is used.
-        unsaid = dict(flatten(Settings().model_dump()))
-        unsaid |= {key: self.request[key] for key in _SET_UNASKED}
-        ours, theirs = unsaid | self.request, unsaid | stored
-        return [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
+        stored = _request(model.manifest.inputs, model.manifest.settings.model_dump())
+        return [key for key in self.request | stored if self.request.get(key) != stored.get(key)]
 
     @cached_property
     def retraining(self) -> Retraining:
         assert self.previous
         changes = self.changes_from(self.previous)
         # Induced senses point to their uses by the documents' ids.
-        if "--corpus" not in changes and self.previous.manifest.get("document_ids") not in (None, self.document_ids):
+        if "--corpus" not in changes and self.previous.manifest.document_ids not in (None, self.document_ids):
             changes.append("the documents' ids")
         return retraining(changes, self.vectors is not None)
 
@@ -155,20 +150,15 @@ class Plan(Generic[C]):
         return floats <= ONE_BLOCK_FLOATS and self.inputs.get("corpus", {}).get("bytes", 0) <= _SMALL_CORPUS_BYTES
 
     @property
-    def topics_are_optional(self) -> bool:
-        """Who brings a network and asks for no number of topics is served without them, if the corpus is too small."""
-        return self.network is not None and "count" not in self.settings.topics.model_fields_set
-
-    @property
     def rare_words_will_do(self) -> bool:
-        """Likewise, if hardly any word reaches `word2vec.min_count`."""
+        """Who brings a network is served even if hardly any word reaches `word2vec.min_count`, unless they set it."""
         return self.network is not None and "min_count" not in self.settings.word2vec.model_fields_set
 
     @property
     def local_paths(self) -> list[str]:
         """Of the inputs, and of those of --previous, whose stages' warnings may be carried on."""
-        described = [*self.inputs.values(), *(self.previous.manifest["inputs"].values() if self.previous else ())]
-        names = [name for given in described for name in given.get("names", ())]
+        described = [*self.inputs.values(), *(self.previous.manifest.inputs.values() if self.previous else ())]
+        names = [name for given in described for name in given["names"]]
         names += [self.options.wordnet.uri] if self.options.wordnet else []
         return [name for name in names if name.startswith("/")]
 
@@ -176,15 +166,15 @@ class Plan(Generic[C]):
         """A model that is its own --previous keeps its id if nothing else differs, so that a rerun changes nothing."""
 
         def of(request: dict[str, Any]) -> str:
-            return fingerprint([request, self.weights, REVISIONS, analyzer.REVISION, version("simplemma")])
+            return fingerprint([request, self.scoring, REVISIONS, analyzer.REVISION, version("simplemma")])
 
         if self.previous and self.follows(out):
             manifest = self.previous.manifest
             request = {key: value for key, value in self.request.items() if key != "--previous"}
-            if its_own := manifest["inputs"].get("previous"):
+            if its_own := manifest.inputs.get("previous"):
                 request["--previous"] = its_own["fingerprint"]
-            if of(request) == manifest["model_id"]:
-                return manifest["model_id"]
+            if of(request) == manifest.model_id:
+                return manifest.model_id
         return of(self.request)
 
     def check_output(self, out: Location, overwrite: bool, keep: Location | None = None) -> None:
@@ -216,7 +206,7 @@ class Plan(Generic[C]):
                 f"{out} holds a model built from other inputs or settings: it differs in {', '.join(changed)}. "
                 "Add --overwrite to replace it."
             )
-        if folder.manifest["model_id"] != self.model_id(out):
+        if folder.manifest.model_id != self.model_id(out):
             raise InputError(
                 f"{out} holds a model that another release built from the same inputs and settings. Use it as it is, "
                 "or add --overwrite to build it anew."
@@ -243,8 +233,7 @@ def make_plan(
             problems.extend(str(error).splitlines())
 
     earlier = attempt(open_previous, previous) if previous else None
-    if earlier:
-        settings = inherited(settings, earlier)
+    settings = with_defaults(settings, earlier, bool(network))
     if options.topic_column and not corpus:
         problems.append("--topic-column names a column of the corpus. Add --corpus.")
     if corpus and not network and not settings.topics.count:

@@ -3,10 +3,10 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from senselib.model.folder import ModelFolder
-from senselib.model.pins import digest
 from senselib.readers.examples import Examples
 from senselib.readers.problems import some
+from senselib.store.folder import ModelFolder
+from senselib.text.sampling import digest
 
 
 def carried_examples(
@@ -22,9 +22,6 @@ def carried_examples(
     context = taught["context"].take(pc.index_in(pa.array(range(len(rows)), pa.int32()), taught["example"]))
     rows = rows.append_column("concept_id", pc.coalesce(senses["concept_id"], senses["sense_id"]).take(sense))
     rows = rows.append_column("context", context)
-    if len(rows) and rows["source"].null_count:
-        name = previous.manifest["inputs"]["examples"]["names"][0].rpartition("/")[2]
-        rows = rows.set_column(rows.column_names.index("source"), "source", pa.repeat(name, len(rows)))
 
     # Next week's sheet may well have last week's name, but it labels other mentions.
     if given and _mentions(given.table) & _mentions(rows.filter(pc.field("source") == source)):

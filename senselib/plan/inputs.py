@@ -1,17 +1,16 @@
 """Inputs as a manifest describes them: their names, their size and a fingerprint."""
 
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import PurePath
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Protocol
 
 from senselib.encoder import EncoderFiles
-from senselib.model.folder import ModelFolder
 from senselib.readers import Network, ReadOptions, Vectors, open_corpus
 from senselib.readers.examples import Examples
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint, fingerprint_files
-from senselib.stored.work import Summary
+from senselib.store.fingerprints import fingerprint, fingerprint_files
+from senselib.store.folder import ModelFolder
+from senselib.store.manifest import Summary
 
 
 class Texts(Protocol):
@@ -53,7 +52,7 @@ def describe_encoder(encoder: EncoderFiles) -> Summary:
 
 
 def describe_previous(previous: ModelFolder) -> Summary:
-    return {"names": [without_secrets(previous.location)], "fingerprint": previous.manifest["model_id"]}
+    return {"names": [without_secrets(previous.location)], "fingerprint": previous.manifest.model_id}
 
 
 def describe_network(path: Location, network: Network, options: ReadOptions) -> Summary:
@@ -82,18 +81,3 @@ def _describe(paths: Sequence[Location], files: Sequence[Location], reading: lis
 def without_secrets(path: Location) -> str:
     """A URI may carry a password before its host, or a token in its query."""
     return re.sub(r"(?<=://).*@|\?.*=.*", "", path.uri) if path.scheme else path.uri
-
-
-def without_local_folders(described: Any, paths: Iterable[str]) -> Any:
-    """Plain data with the folders above these absolute paths cut from its text: they name users and projects."""
-    folders = {f"{folder}/" for path in paths for folder in PurePath(path).parents[:-1]}
-    above = re.compile(rf"(?<![\w./])(?:{'|'.join(map(re.escape, sorted(folders, key=len, reverse=True)))})")
-
-    def cut(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: cut(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return list(map(cut, value))
-        return above.sub("", value) if isinstance(value, str) else value
-
-    return cut(described)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from senselib.readers import Network
 from senselib.readers.network.neutral import SENSES
 from senselib.text.labels import every_label
-from senselib.text.matching import WordIndex
+from senselib.text.word_index import WordIndex
 
 ONE_BLOCK_FLOATS = 72_000_000  # senses x dimensions that one task sweeps in up to 3 GB
 _ROWS_AT_ONCE = 65_536

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from senselib.errors import InputError
-from senselib.model.folder import ModelFolder
 from senselib.settings import Settings
 from senselib.storage import Location
+from senselib.store.folder import ModelFolder
+from senselib.store.schema import TOPICS
 
 # The beginnings of the keys of a request.
 _OF_GIVEN_WORDS = ("--vectors", "network.normalise")
@@ -36,11 +37,15 @@ def open_previous(path: Location) -> ModelFolder:
     return previous
 
 
-def inherited(settings: Settings, previous: ModelFolder) -> Settings:
-    """With the previous model's dimensions and number of topics, unless the user chose them."""
-    for section, name in (("word2vec", "dimensions"), ("topics", "count")):
-        own, value = getattr(settings, section), previous.manifest["settings"][section][name]
-        if name not in own.model_fields_set and getattr(own, name) != value:
+def with_defaults(settings: Settings, previous: ModelFolder | None, has_network: bool) -> Settings:
+    """Unless the user chose them: the previous model's dimensions and topics, or no topics beside a network."""
+    defaults = {("topics", "count"): 0} if has_network else {}
+    if previous:
+        defaults["word2vec", "dimensions"] = previous.manifest.dimensions
+        if TOPICS in previous.manifest.sources:
+            defaults["topics", "count"] = previous.manifest.settings.topics.count
+    for (section, name), value in defaults.items():
+        if name not in (own := getattr(settings, section)).model_fields_set:
             settings = settings.model_copy(update={section: own.model_copy(update={name: value})})
     return settings
 

@@ -6,12 +6,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.errors import InputError
-from senselib.model.schema import MANIFEST
 from senselib.readers.examples import Examples, check_examples
 from senselib.readers.files.listing import would_list
 from senselib.readers.problems import Problems, quote, some
 from senselib.settings import MOST_TOPICS
 from senselib.storage import Location
+from senselib.store.schema import MANIFEST
 
 PASSAGE_WORDS = 5_000  # a longer document is cut into passages, each of which counts as a document for LDA
 LEAST_WORDS = 2
@@ -19,10 +19,6 @@ NO_TOPIC_ALIGNS = (
     "No topic has enough words with a global vector to be aligned. Give more text, lower topics.min_count or "
     "topics.count, or check that --vectors are in the corpus's language."
 )
-
-
-class TooLittleText(InputError):
-    """The topic method cannot run on so small a corpus."""
 
 
 def too_few_words(tokens: int, words: int, min_count: int) -> str:

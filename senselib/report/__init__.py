@@ -7,8 +7,7 @@ from typing import Any
 import jinja2
 
 from senselib.errors import InputError
-from senselib.model.parts import Parts
-from senselib.model.schema import NETWORK
+from senselib.link.model import Model
 from senselib.report.concepts import Concepts
 from senselib.report.findings import Findings
 from senselib.report.overview import overview
@@ -18,6 +17,7 @@ from senselib.report.topics import topic_rows
 from senselib.report.uses import Uses
 from senselib.report.words import Words
 from senselib.storage import Location
+from senselib.store.schema import NETWORK
 
 __all__ = ["ReportRequest", "check_request", "write_report"]
 
@@ -25,20 +25,20 @@ _START = re.compile(r"<!doctype html>.*default-src 'none'.*<title>[^<]* · sense
 _SCRIPTS = "data elements corrections concepts pictures words topics fixing overview search app"
 
 
-def check_request(parts: Parts, request: ReportRequest) -> None:
+def check_request(model: Model, request: ReportRequest) -> None:
     """Refuse what can be refused before any work is done."""
     out = request.out
-    if parts.folder.location.contains(out) or out.is_folder() or not out.name.lower().endswith((".html", ".htm")):
+    if model.folder.location.contains(out) or out.is_folder() or not out.name.lower().endswith((".html", ".htm")):
         raise InputError(f"--out {out} must be an .html file outside the model's folder.")
     if out.exists() and not _may_replace(out):
         raise InputError(f"--out {out} exists and is not a senselib report. Delete it, or give another name.")
-    if unknown := [word for word in request.words if not len(parts.rows_of_word(word))]:
+    if unknown := [word for word in request.words if not len(model.rows_of_word(word))]:
         raise InputError(f"--words: the model has no senses for {', '.join(map(repr, unknown))}.")
 
 
-def write_report(parts: Parts, request: ReportRequest, scores: dict[str, list] | None = None) -> None:
+def write_report(model: Model, request: ReportRequest, scores: dict[str, list] | None = None) -> None:
     """`scores` are those of `evaluate links` on the request's `data`."""
-    page = _render(parts.folder.location.name, _gather(parts, request, scores))
+    page = _render(model.folder.location.name, _gather(model, request, scores))
     try:
         request.out.write_bytes(page.encode(errors="replace"))
     except OSError as error:
@@ -57,12 +57,12 @@ def _may_replace(file: Location) -> bool:
     return not start or bool(_START.match(start.decode(errors="replace")))
 
 
-def _gather(parts: Parts, request: ReportRequest, scores: dict[str, list] | None) -> dict[str, Any]:
-    corpus, topics, findings = request.open_corpus(parts), topic_rows(parts), Findings(parts)
-    concepts = Concepts(parts) if NETWORK in parts.folder.sources else None
-    uses = Uses(parts, concepts, corpus) if concepts and corpus else None
+def _gather(model: Model, request: ReportRequest, scores: dict[str, list] | None) -> dict[str, Any]:
+    corpus, topics, findings = request.open_corpus(model), topic_rows(model), Findings(model)
+    concepts = Concepts(model) if NETWORK in model.sources else None
+    uses = Uses(model, concepts, corpus) if concepts and corpus else None
     linked_to = [*findings.words, *(word for topic in topics for word in topic["top_words"])]
-    words = Words(parts, request.words, [*linked_to, *(uses.doubtful_terms if uses else ())])
+    words = Words(model, request.words, [*linked_to, *(uses.doubtful_terms if uses else ())])
     if corpus:
         findings.add_sentences(corpus, words.add_examples())
 
@@ -76,9 +76,9 @@ def _gather(parts: Parts, request: ReportRequest, scores: dict[str, list] | None
         data["concepts"] = held = concepts.describe(counts, wanted)
         names += [label for labels in held["terms"] for label in labels]
     return data | {
-        "overview": overview(parts, request, data, scores),
-        "forms": inflected_forms(names, parts.space.language),
-        "commands": request.commands(parts),
+        "overview": overview(model, request, data, scores),
+        "forms": inflected_forms(names, model.space.language),
+        "commands": request.commands(model),
     }
 
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from senselib.link.model import Model
 from senselib.maths.vectors import offsets_of
-from senselib.model.parts import Parts
 
 HELD_WHOLE = 100_000  # concepts
 MOST_USED = 25_000  # are held of a larger network, with those above them and those that the page refers to
@@ -31,25 +31,14 @@ class Counts:
 class Concepts:
     """Concepts are numbered by their rows in `table`."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, network = parts, parts.network
-        self.table = parts.folder.read("concepts").combine_chunks()
-        if not len(self.table):
-            self.table = self._without_hierarchy()
+    def __init__(self, model: Model) -> None:
+        self._model, network = model, model.lexicon
+        self.table = model.tables.read("concepts").combine_chunks()
         self.ids: pa.Array = self.table["concept_id"].combine_chunks()
-        self.of_sense = self.rows(network.concept_ids)
+        self.of_sense = network.concept_rows
 
     def __len__(self) -> int:
         return len(self.table)
-
-    def _without_hierarchy(self) -> pa.Table:
-        """Format 1 has no `concepts`, so each takes the label and gloss of its first sense."""
-        network = self._parts.network
-        firsts = np.unique(network.concepts)
-        glosses = self._parts.senses["gloss"].take(self._parts.sense_rows(network.sense_ids.take(firsts).to_pylist()))
-        nothing = pa.array([[]] * len(firsts), pa.list_(pa.string()))
-        columns = [network.concept_ids.take(firsts), network.written.take(firsts), glosses, nothing, nothing]
-        return pa.table(columns, self.table.column_names)
 
     def rows(self, ids: pa.Array | pa.ChunkedArray) -> np.ndarray:
         return pc.index_in(ids, self.ids).fill_null(-1).to_numpy()
@@ -61,11 +50,11 @@ class Concepts:
 
     def estimated_counts(self) -> Counts:
         """As the build learnt them, for the corpus that it was given."""
-        folder = self._parts.folder
+        folder = self._model.folder
         learnt = folder.read("learnt", ["sense", "uses"])
         own = np.bincount(self.of_sense[learnt["sense"].to_numpy()], learnt["uses"].to_numpy(), len(self))
         topics, mixes = folder.read("topics", ["topic", "name"]), folder.read("topic_mixes")
-        senses = pc.index_in(mixes["sense_id"], self._parts.network.sense_ids).to_numpy()
+        senses = pc.index_in(mixes["sense_id"], self._model.lexicon.sense_ids).to_numpy()
         places = self.of_sense[senses], np.searchsorted(topics["topic"].to_numpy(), mixes["topic"].to_numpy())
         by_topic = sparse.csr_matrix((mixes["count"].to_numpy(), places), (len(self), len(topics)))
         return Counts("estimated" if len(learnt) else None, own, topics["name"].to_pylist(), by_topic)
@@ -81,7 +70,7 @@ class Concepts:
         held, number = np.flatnonzero(is_held), np.cumsum(is_held) - 1
 
         children, parents = self._pairs("parents")
-        labels = self._parts.network.labels
+        labels = self._model.lexicon.labels
         of_label = self.of_sense[labels["sense"].to_numpy()]
         shown = np.flatnonzero(~labels["hidden"].fill_null(False).to_numpy() & is_held[of_label])
         terms = [term.replace("_", " ") for term in labels["written"].take(shown).to_pylist()]

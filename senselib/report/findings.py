@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-from senselib.model.discovery import discover, examples_of
-from senselib.model.parts import Parts
-from senselib.model.quoting import Place, read_quotes
+from senselib.curate.discovery import discover, examples_of
+from senselib.curate.quoting import Place, read_quotes
+from senselib.link.model import Model
 from senselib.readers import Corpus
 
 _OF_EACH_LIST = 50
 
 
 class Findings:
-    def __init__(self, parts: Parts) -> None:
-        self.lists = discover(parts, _OF_EACH_LIST)
+    def __init__(self, model: Model) -> None:
+        self.lists = discover(model, _OF_EACH_LIST)
         rows = [row for found in self.lists.values() if isinstance(found, list) for row in found]
-        self.words: list[str] = [row[name] for row in rows for name in ("term", "lemma", "word") if name in row]
+        self.words: list[str] = [row[name] for row in rows for name in ("term", "word") if name in row]
         concepts = [concept for row in rows for concept in row.get("concepts", [row])]
         self.concept_ids: list[str] = [concept["concept_id"] for concept in concepts if concept.get("concept_id")]
         self._placed = _take_places(examples_of(self.lists))

@@ -6,8 +6,8 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from senselib.model.parts import Parts
-from senselib.model.rows import open_for_model
+from senselib.link.model import Model
+from senselib.link.rows import open_for_model
 from senselib.plan.inputs import without_secrets
 from senselib.readers import Corpus, ReadOptions
 from senselib.storage import Location
@@ -21,18 +21,18 @@ class ReportRequest:
     data: Location | None  # labelled mentions to score on
     reading: ReadOptions
 
-    def open_corpus(self, parts: Parts) -> Corpus | None:
+    def open_corpus(self, model: Model) -> Corpus | None:
         if not self.corpus:
             return None
-        corpus = open_for_model(parts.folder, self.corpus, self.reading)
+        corpus = open_for_model(model.folder, self.corpus, self.reading)
         for warning in corpus.warnings:
             logging.getLogger("senselib").warning(warning)
         return corpus
 
-    def commands(self, parts: Parts) -> dict[str, str]:
+    def commands(self, model: Model) -> dict[str, str]:
         """`report` writes this page again, so that one more option can be put after it."""
-        model = _shown(parts.folder.location)
-        report = ["senselib", "report", model, "--out", _shown(self.out)]
+        folder = _shown(model.folder.location)
+        report = ["senselib", "report", folder, "--out", _shown(self.out)]
         for path in self.corpus:
             report += ["--corpus", _shown(path)]
         if self.data:
@@ -43,7 +43,7 @@ class ReportRequest:
                 report.append(option if value is True else f"{option}={value}")
         if self.words:
             report.append(f"--words={','.join(self.words)}")
-        return {"report": shlex.join(report), "show": shlex.join(["senselib", "show", model])}
+        return {"report": shlex.join(report), "show": shlex.join(["senselib", "show", folder])}
 
 
 def _shown(place: Location) -> str:

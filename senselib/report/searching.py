@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from senselib.text.finding.inflection import listed_forms, plurals
+from senselib.match.inflection import listed_forms, plurals
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 

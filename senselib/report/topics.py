@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from senselib.model.parts import Parts
+from senselib.link.model import Model
 
 _POOR_ALIGNMENT = 0.8  # unrelated unit vectors are at squared distance 2
 _SLIVER = 0.1  # of the median topic's text
 _ANCHORS_SHOWN = 8
 
 
-def topic_rows(parts: Parts) -> list[dict[str, Any]]:
-    topics = parts.folder.read("topics").to_pylist()
+def topic_rows(model: Model) -> list[dict[str, Any]]:
+    topics = model.tables.read("topics").to_pylist()
     alignments = {
-        row["topic"]: row for row in parts.folder.read("alignments", ["topic", "anchors", "error"]).to_pylist()
+        row["topic"]: row for row in model.tables.read("alignments", ["topic", "anchors", "error"]).to_pylist()
     }
     sizes = [topic["tokens"] for topic in topics]
     for topic in topics:

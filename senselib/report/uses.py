@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from senselib.model.linking import decide
-from senselib.model.parts import Parts
-from senselib.model.pins import digest
-from senselib.model.quoting import quote
-from senselib.model.reviewing import most_doubtful, sample_corpus
-from senselib.model.schema import TOPICS
+from senselib.curate.quoting import quote
+from senselib.curate.reviewing import linked, most_doubtful, sample_corpus
+from senselib.link.model import Model
 from senselib.readers import Corpus
 from senselib.readers.files.guarding import guarded
 from senselib.report.concepts import Concepts, Counts
+from senselib.store.schema import TOPICS
+from senselib.text.sampling import digest
 
 SURE = 0.8  # an answer that is less probable is called doubtful
 _SAMPLED = 10_000_000  # characters
@@ -23,25 +22,15 @@ _OF_EACH_KIND = 3  # sentences, for a concept or a term
 _MOST_SENTENCES = 6000
 _TO_CORRECT = 100
 _DOUBTFUL_TERMS = 50
+_COLUMNS = ("start", "end", "best", "example", "probability")
 
 
 class Uses:
-    def __init__(self, parts: Parts, concepts: Concepts, corpus: Corpus) -> None:
-        self._parts, self._concepts, self._sample = parts, concepts, sample_corpus(parts, corpus, _SAMPLED)
-        self._matches = parts.terms.find(self._sample.texts)
-        decided = decide(parts, self._matches, self._sample.texts, self._sample.topics)
-        answers = decided.answers
-        self._mentions = pd.DataFrame(
-            {
-                "row": decided.text,
-                "start": decided.start,
-                "end": decided.end,
-                "match": decided.match,
-                "sense": answers.sense,
-                "concept": np.where(answers.refused, -1, concepts.of_sense[answers.sense]),
-                "probability": answers.confidence,
-            }
-        )
+    def __init__(self, model: Model, concepts: Concepts, corpus: Corpus) -> None:
+        self._model, self._concepts, self._sample = model, concepts, sample_corpus(model, corpus, _SAMPLED)
+        self._found = found = linked(model, self._sample.texts, self._sample.topics)
+        self._mentions = pd.DataFrame({"row": found.text} | {name: found[name] for name in _COLUMNS})
+        self._mentions["concept"] = np.where(found["answer"] < 0, -1, concepts.of_sense[found["answer"]])
         self._linked = self._mentions[self._mentions["concept"] >= 0]
 
     @cached_property
@@ -56,22 +45,22 @@ class Uses:
     def _topics_of_texts(self) -> tuple[list[str], np.ndarray]:
         """Names, and each text's among them or -1: by the topic column, or else its likeliest topic."""
         texts, labels = self._sample.texts, self._sample.topics
-        if any(labels) or TOPICS not in self._parts.folder.sources or not texts:
+        if any(labels) or TOPICS not in self._model.sources or not texts:
             numbers, names = pd.factorize(pd.Series(labels, dtype=object), sort=True)
             return names.tolist(), numbers
-        topics = self._parts.topics
-        return topics.names, topics.of_texts(self._parts.space.read(texts)).argmax(axis=1)
+        topics = self._model.topics
+        return topics.names, topics.of_parts(self._model.space.doc(texts)).argmax(axis=1)
 
-    def _candidates(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """How many concepts each match may mean, and those end to end."""
-        offsets, pairs = self._matches.candidates_of(matches)
-        return np.diff(offsets), self._concepts.of_sense[self._parts.terms.senses_of(self._matches.labels[pairs])]
+    def _candidates(self, mentions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How many concepts each mention may mean, and those end to end."""
+        found = self._found.take(mentions)
+        return found.sizes, self._concepts.of_sense[found["sense"]]
 
     @cached_property
     def _by_concept(self) -> pd.DataFrame:
         """Mentions with their `kind`, the best to show first. A refused one stands under each of its candidates."""
-        refused = self._mentions.query("concept < 0 and match >= 0")
-        sizes, candidates = self._candidates(refused["match"].to_numpy())
+        refused = self._mentions.query("concept < 0 and example < 0")
+        sizes, candidates = self._candidates(refused.index.to_numpy())
         refused = refused.loc[refused.index.repeat(sizes)].assign(concept=candidates, kind="refused")
         linked = self._linked.assign(kind=np.where(self._linked["probability"] < SURE, "doubtful", "sure"))
         rows = pd.concat([linked, refused]).reset_index(names="mention")
@@ -88,12 +77,12 @@ class Uses:
     @cached_property
     def doubtful_terms(self) -> dict[str, dict[str, Any]]:
         """The terms with the most doubtful mentions."""
-        scored = self._mentions.query("match >= 0")
-        lemmas = self._parts.network.lemma_numbers[scored["sense"]]
+        scored = self._mentions.query("example < 0")
+        lemmas = self._model.lexicon.terms[scored["best"]]
         doubtful = scored.assign(lemma=lemmas).query("probability < @SURE").sort_values("probability", kind="stable")
         totals, groups = np.bincount(lemmas), doubtful.groupby("lemma")
         return {
-            self._parts.network.written[lemma].as_py().replace("_", " "): {
+            self._model.lexicon.written[lemma].as_py().replace("_", " "): {
                 "doubtful": count,
                 "uses": int(totals[lemma]),
                 "sentences": groups.get_group(lemma).head(_OF_EACH_KIND).index.tolist(),
@@ -104,10 +93,10 @@ class Uses:
     @cached_property
     def _to_correct(self) -> dict[int, dict[str, float]]:
         """The mentions that are most worth a label, each with the probabilities of its candidates and of none."""
-        doubtful = most_doubtful(self._parts, self._sample.texts, self._sample.topics, _TO_CORRECT)
-        places = pd.MultiIndex.from_frame(self._mentions[["row", "start"]])
+        doubtful = most_doubtful(self._model, self._sample.texts, self._found, _TO_CORRECT)
+        places = pd.MultiIndex.from_frame(self._mentions[["row", "start", "end"]])
         return {
-            int(places.get_loc((mention.row, mention.start))): {
+            int(places.get_loc((mention.row, mention.start, mention.end))): {
                 candidate.concept_id: round(candidate.probability or 0, 2) for candidate in mention.candidates
             }
             | {"": round(mention.none or 0, 2)}
@@ -121,7 +110,7 @@ class Uses:
         concept_ids, sentences = self._concepts.ids.to_pylist(), {}
         digests = {row: digest(self._sample.texts[row]) for row in set(shown["row"])}
         for mention in shown.itertuples():
-            numbers = self._candidates(np.array([mention.match]))[1] if mention.match >= 0 else ()
+            numbers = self._candidates(np.array([mention.Index]))[1]
             candidates = list(dict.fromkeys(concept_ids[concept] for concept in numbers))
             # An answer holds for any model and corpus in which this mention of this text has these candidates.
             question = f"{digests[mention.row]} {mention.start} {mention.end} {sorted(candidates)}"

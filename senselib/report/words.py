@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from senselib.model.parts import Parts
-from senselib.model.schema import NETWORK
+from senselib.link.model import Model
 from senselib.report import pictures
 from senselib.report.choosing import worth_seeing
+from senselib.store.schema import NETWORK
 from senselib.text.tokens import key_of
 
 _COLUMNS = ["sense_id", "key", "lemma", "written", "source", "pos", "concept_id", "gloss", "weight", "topics"]
@@ -25,21 +25,21 @@ _LEAST_PERCENT = 3  # of a topic's uses; senses with less are shown together
 class Words:
     """The words that the user `named`, those worth seeing, and those that other parts of the report link to."""
 
-    def __init__(self, parts: Parts, named: Sequence[str], linked_to: Sequence[str]) -> None:
-        self._parts = parts
-        senses = parts.senses.select(["key", "source", "weight", "hidden"]).to_pandas()
+    def __init__(self, model: Model, named: Sequence[str], linked_to: Sequence[str]) -> None:
+        self._model = model
+        senses = model.senses.select(["key", "source", "weight", "hidden"]).to_pandas()
         senses = senses[~senses["hidden"].eq(True)]
-        of_named = [key for word in named for key in parts.senses["key"].take(parts.rows_of_word(word)).to_pylist()]
+        of_named = [key for word in named for key in model.senses["key"].take(model.rows_of_word(word)).to_pylist()]
         of_links = [key for word in linked_to for key in (word, key_of(word))]
-        keys = pd.Index([*of_named, *worth_seeing(parts, senses), *of_links]).unique()
+        keys = pd.Index([*of_named, *worth_seeing(model, senses), *of_links]).unique()
         senses = senses.assign(page=keys.get_indexer(senses["key"])).query("page >= 0")
         senses = senses.sort_values(["page", "source", "weight"], ascending=[True, True, False], kind="stable")
 
         # From here on, senses are numbered in this order.
-        table = parts.senses.take(senses.index.to_numpy())
+        table = model.senses.take(senses.index.to_numpy())
         self._ids, self._rows = table["sense_id"].combine_chunks(), table.select(_COLUMNS).to_pylist()
-        self._vectors = parts.sense_vectors[senses.index.to_numpy()]
-        self._near = parts.nearest_words_of(self._vectors, _NEIGHBOURS, table["lemma"].to_pylist())
+        self._vectors = model.sense_vectors[senses.index.to_numpy()]
+        self._near = model.space.nearest_words(self._vectors, _NEIGHBOURS, table["lemma"].to_pylist())
         self._page_of = senses["page"].to_numpy()
         self.concept_ids = {concept for row in self._rows if (concept := _concept_of(row))}
         self._senses = list(map(self._sense, range(len(self._rows))))
@@ -57,7 +57,7 @@ class Words:
 
     def _read(self, table: str, columns: list[str]) -> tuple[pa.Table, np.ndarray, dict[int, np.ndarray]]:
         """A table's rows for the senses held, the number of each one's sense, and the rows of each page."""
-        rows = self._parts.folder.read(table, ["sense_id", *columns], pc.field("sense_id").isin(self._ids))
+        rows = self._model.tables.read(table, ["sense_id", *columns], pc.field("sense_id").isin(self._ids))
         sense = pc.index_in(rows["sense_id"], self._ids).to_numpy()
         return rows, sense, pd.Series(sense).groupby(self._page_of[sense]).indices
 
@@ -104,7 +104,7 @@ class Words:
     def _centroids(self) -> np.ndarray:
         rows, sense, _ = self._read("profiles", ["centroid"])
         centroids = np.zeros_like(self._vectors)
-        centroids[sense] = self._parts.folder.vectors(rows, "centroid")
+        centroids[sense] = self._model.tables.vectors(rows, "centroid")
         return centroids
 
     def _derivation(self, own: np.ndarray) -> dict[str, list] | None:
@@ -121,7 +121,7 @@ class Words:
     @cached_property
     def _topic_vectors(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, np.ndarray]]:
         """Rows of sense, topic and count; the vectors before and after alignment; and the rows of each page."""
-        folder = self._parts.folder
+        folder = self._model.folder
         rows, sense, pages = self._read("topic_vectors", ["topic", "count", "vector"])
         topics, after = rows["topic"].to_numpy(), folder.vectors(rows)
         before, alignments = np.empty_like(after), folder.read("alignments", ["topic", "rotation"])

@@ -9,18 +9,18 @@ import pyarrow as pa
 import regex
 
 from senselib.maths.vectors import offsets_of, spans
+from senselib.text.sentences import sentence_ends
 
 # Hyphens, slashes and underscores only separate, so "ice-cream", "ice_cream" and "ice cream" are the same two tokens.
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _TAIL = rf"['’](?<={_LETTER}.)[tT]\b|[+#](?<={_LETTER}.)[+#]*+(?!{_LETTER})"  # of "don't", "C++" and "C#"
 _CLITIC = rf"['’](?<={_LETTER}.)(?:s|re|ve|ll|d|m)\b"
-_FULL_STOP = r"[.](?=[\"”’')\]\s]|$)(?<!\b(?:\p{L}|Mrs?|Dr|St|vs)[.])"
-_TAILS, _CLITICS, _FULL_STOPS = map(regex.compile, (_TAIL, _CLITIC, _FULL_STOP))
+_TAILS, _CLITICS = map(regex.compile, (_TAIL, _CLITIC))
 _LEMMA_TOKEN = regex.compile(f"{_LETTER}++(?:{_TAIL})?|{_CLITIC}")
 _ENDLESS_MARKS = regex.compile(r"\p{M}{31}")  # Unicode's stream-safe format allows 30
 
-_OTHER, _IN_WORD, _JOINER, _DOT, _PAUSE, _STOP, _NEWLINE, _NEW_PARAGRAPH = range(8)
-_KINDS = regex.compile(rf"({_LETTER})|(['’+#])|([.])|([,;:()\[\]\"“”«»—])|([!?。])|(\n)|(\u2029)")  # numbered as above
+_OTHER, _IN_WORD, _JOINER, _PAUSE, _NEWLINE, _NEW_PARAGRAPH = range(6)
+_KINDS = regex.compile(rf"({_LETTER})|(['’+#])|([,;:()\[\]\"“”«»—])|(\n)|(\u2029)")  # numbered as above
 
 
 class Cut(NamedTuple):
@@ -41,14 +41,14 @@ def cut(text: str) -> Cut:
     start, end, inside = _token_bounds(text, kinds)
     written, token = _distinct(text, points[inside], start, end)
 
-    kinds[_spans_of(_FULL_STOPS, text, np.flatnonzero(kinds == _DOT))[0]] = _STOP
     marks = np.flatnonzero(kinds >= _PAUSE)
     kinds, following = kinds[marks], np.searchsorted(start, marks)
 
     def count(kind: int) -> np.ndarray:
         return np.bincount(following[kinds == kind], minlength=len(start) + 1)[:-1]
 
-    after_stop, line_breaks = count(_STOP) > 0, count(_NEWLINE) + 2 * count(_NEW_PARAGRAPH)
+    after_stop = np.bincount(np.searchsorted(start, sentence_ends(text)), minlength=len(start) + 1)[:-1] > 0
+    line_breaks = count(_NEWLINE) + 2 * count(_NEW_PARAGRAPH)
     return Cut(written, token, start, end, after_stop | (count(_PAUSE) > 0), after_stop, line_breaks)
 
 

@@ -50,7 +50,6 @@ BENCHMARKS = {
     "link-command": "scale:link_command",
     "report": "reporting:page",
     "cold-start": "waiting:cold_start",
-    "tag": "tagging:command",
     "topics": "builds:topics",
     "word2vec": "word2vec:speed",
     "mllib": "word2vec:mllib",

@@ -10,7 +10,7 @@ from tests.benchmarks import inputs, measure
 
 
 def full():
-    """A tenth of Wikipedia's 64M tokens, then all of them with WordNet. Default settings."""
+    """A tenth of Wikipedia's 64M tokens, then all of them with WordNet. Twenty topics."""
     for size in ("small", "full"):
         inputs.fresh(size)
         yield {"corpus": size} | inputs.kept(size, *inputs.arguments(size))[1]
@@ -27,8 +27,8 @@ def topics():
     corpus = inputs.fresh("quarter.parquet")
     pd.DataFrame({"text": list(inputs.texts("small"))[::4]}).to_parquet(corpus)
     inputs.fresh("quarter-paper")
-    parts, ours = inputs.kept("quarter-paper", "--corpus", corpus, *inputs.PAPER)
-    rows = scws(parts, Location.of(inputs.DATA / "scws"))["results"]
+    model, ours = inputs.kept("quarter-paper", "--corpus", corpus, *inputs.PAPER)
+    rows = scws(model, Location.of(inputs.DATA / "scws"))["results"]
     score = next(row["score"] for row in rows if (row["senses"], row["measure"]) == ("topic vectors", "AvgSimC"))
     yield {"side": "ours", "scws": score} | ours
     out = inputs.fresh("plain")

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from senselib.curate.discovery.meanings import read_clusters, scored_clusters
+from senselib.curate.discovery.terms import new_terms
 from senselib.maths.proposing import class_scores, whitened
-from senselib.model.discovery.meanings import read_clusters, scored_clusters
-from senselib.model.discovery.terms import new_terms
+from senselib.pipeline.proposals.counting import count_phrases
 from senselib.text import english
-from senselib.text.phrases import count_phrases
 from tests.benchmarks import hiding, inputs
 
 GIVEN_MEMBERS = 10
@@ -22,9 +22,9 @@ def hidden_senses():
     """
     senses, block, edges = hiding.wordnet()
     nouns, is_hidden, profiles = hiding.without_senses(senses, block, edges)
-    parts, terms = inputs.model("full"), np.flatnonzero(senses["key"].isin(senses["key"][is_hidden]))
-    whole = scored_clusters(parts, *read_clusters(parts))
-    again = scored_clusters(parts, *hiding.clusters_without(parts, is_hidden, profiles, terms))
+    model, terms = inputs.model("full"), np.flatnonzero(senses["key"].isin(senses["key"][is_hidden]))
+    whole = scored_clusters(model, *read_clusters(model))
+    again = scored_clusters(model, *hiding.clusters_without(model, is_hidden, profiles, terms))
     # The same words are the control: they might rank high merely for being frequent nouns.
     for name, clusters in (
         ("hidden", pd.concat([whole[~whole["term"].isin(terms)], again])),
@@ -54,8 +54,8 @@ def hidden_labels():
     yield from label_figures(*hiding.hidden_uberon())
 
 
-def label_figures(parts, hidden):
-    proposals = {hiding.stems(row["term"]): row for row in new_terms(parts, 10**6).rows}
+def label_figures(model, hidden):
+    proposals = {hiding.stems(row["term"]): row for row in new_terms(model, 10**6).rows}
     parents, gone = hidden.set_index("concept_id")["parents"], set(hidden.query("preferred")["concept_id"])
 
     def remaining(concepts):
@@ -66,7 +66,7 @@ def label_figures(parts, hidden):
         offered = proposals[label.key]["concepts"] if label.key in proposals else []
         return any(one["concept_id"] in right and (one["relation"] == relation or not with_relation) for one in offered)
 
-    labels = set(map(hiding.stems, parts.network.written.to_pylist())) | english.FUNCTION_WORDS
+    labels = set(map(hiding.stems, model.lexicon.written.to_pylist())) | english.FUNCTION_WORDS
     commonest = [key for key in count_phrases(hiding.craft_texts(), "en", 5000)["key"] if key not in labels][:_FIRST]
     for kind, own in (
         ("all", hidden),
@@ -95,9 +95,9 @@ def hidden_members():
 
 
 def member_figures(senses, sense_vectors, members, **options):
-    parts, senses = inputs.model("full"), senses.query("pos == 'n'")
-    senses = senses.assign(word=senses["key"].map(parts.space.index.row_of_key)).query("word >= 0")
-    spaces = {"senses": sense_vectors[senses.index], "words": parts.space.vectors[senses["word"].to_numpy()]}
+    model, senses = inputs.model("full"), senses.query("pos == 'n'")
+    senses = senses.assign(word=senses["key"].map(model.space.index.row_of_key)).query("word >= 0")
+    spaces = {"senses": sense_vectors[senses.index], "words": model.space.vectors[senses["word"].to_numpy()]}
     senses = senses.reset_index(drop=True)
     scores = {name: _precisions(whitened(vectors, **options), senses, members) for name, vectors in spaces.items()}
     random = np.random.default_rng(0)

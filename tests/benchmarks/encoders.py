@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -51,10 +52,10 @@ def link_speed(encoder):
         }
 
     for reads, name in (("nothing", None), ("doubtful mentions", encoder), ("all mentions", encoder)):
-        parts = linking.craft_model("UBERON", name)[2]
+        model = linking.craft_model("UBERON", name)[2]
         if reads == "all mentions":
-            parts.folder.manifest["settings"]["encoder"]["doubt"] = -1
-        (measures, _), seconds = _cpu(linking.craft_scores, parts, "UBERON")
+            model.settings = replace(model.settings, encoder_doubt=-1)
+        (measures, _), seconds = _cpu(linking.craft_scores, model, "UBERON")
         yield cost(reads, seconds) | {"F1": measures["F1"]["score"]}
     sentences = [part for text in articles for part in re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n+", text) if part]
     rows = np.arange(len(sentences))
@@ -77,11 +78,10 @@ def semcor_examples(encoder):
 
     Only the tags of the test sets' ambiguous lemmas are given, and 100 of each at most, since terms are taught apart.
     """
-    network, (texts, tags) = scores.encoder_model(encoder).network, _semcor()
+    untaught, (texts, tags) = scores.encoder_model(encoder), _semcor()
+    network = untaught.lexicon
     tested = (each for _, instances in datasets.wsd_sets(Location.of(inputs.DATA / "wsd-eval")) for each in instances)
-    lemmas = {
-        (each.lemma, each.pos) for each in tested if len(network.candidates(each.lemma, each.lemma, each.pos)) > 1
-    }
+    lemmas = {(each.lemma, each.pos) for each in tested if len(network.senses_of(each.lemma, each.pos)) > 1}
     tags = tags[pd.MultiIndex.from_frame(tags[["lemma", "pos"]]).isin(lemmas)]
     tags = tags.sample(frac=1, random_state=0).groupby(["lemma", "pos"]).head(100)
     concepts = pd.Series(network.concept_ids.to_pylist(), network.sense_ids.to_pylist())
@@ -91,9 +91,9 @@ def semcor_examples(encoder):
     texts.rename_axis("id").reset_index(name="text").to_parquet(folder / "corpus.parquet")
     examples.to_parquet(folder / "examples.parquet", index=False)
     flags = "--corpus", folder / "corpus.parquet", "--examples", folder / "examples.parquet"
-    flags += "--set", "topics.count=0", "--set", "learning.uses=0"
-    parts, _ = inputs.rebuilt(network.folder.location.name, *scores.encoder_arguments(encoder), *flags)
-    return (row | {"examples": len(examples)} for row in scores.rows_of(parts, ["wsd"]))
+    flags += "--set", "learning.uses=0"
+    model, _ = inputs.rebuilt(untaught.folder.location.name, *scores.encoder_arguments(encoder), *flags)
+    return (row | {"examples": len(examples)} for row in scores.rows_of(model, ["wsd"]))
 
 
 def semcor_examples_exported():

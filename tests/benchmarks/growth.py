@@ -15,17 +15,17 @@ from senselib.evaluation.scoring import compare, percent, spearman
 from senselib.maths import lda, word2vec
 from senselib.maths.alignment import TopicWords, align_topic
 from senselib.maths.vectors import offsets_of, unit
-from senselib.model.schema import TABLES
-from senselib.settings import resolve_settings
+from senselib.settings import TextSettings, resolve_settings
 from senselib.storage import Location
-from senselib.text.analyzer import Analyzer
+from senselib.store.tables import Tables
+from senselib.vectors.analyzer import Analyzer
 from tests.benchmarks import inputs
 
 _PAPER = resolve_settings("paper", {"topics.count": 20})
 _VARIED = [{"anchor_choice": "random"}, {"anchors": 500}, {"threshold": 0.5}, {"count": 5}, {"count": 50}]
 _WELL_SEEN = 100  # uses of a word in a topic
 _LDA_WORDS = slice(200, 50_000)
-_ANALYZER = Analyzer.from_keys(TABLES["keys"].empty_table(), "en", False, False)
+_ANALYZER = Analyzer(Tables(0), TextSettings(language="en", lemmatise=False, multiwords=False))
 
 
 def _trained(tokens, offsets, words):
@@ -41,7 +41,7 @@ def _trained(tokens, offsets, words):
 
 class _Corpus:
     def __init__(self, texts, pairs):
-        read = _ANALYZER.words(texts)
+        read = _ANALYZER.sentences(texts)
         counts = pd.Series(read.words).value_counts()
         self._words, self.size = counts.index[counts >= _PAPER.word2vec.min_count], len(read.words)
         self._tokens, self._sentences, self._documents = self._numbered(read)
@@ -51,7 +51,7 @@ class _Corpus:
         uses = [use for pair in pairs for use in (pair.a, pair.b)]
         self._gold = np.array([pair.gold for pair in pairs])
         self._targets = self._words.get_indexer([tokens[at].lower() for tokens, at in uses])
-        self._contexts = self._numbered(_ANALYZER.words([" ".join(tokens) for tokens, _ in uses]))
+        self._contexts = self._numbered(_ANALYZER.sentences([" ".join(tokens) for tokens, _ in uses]))
 
     def _numbered(self, read):
         """The known words, and the offsets of sentences and of texts among them."""

@@ -19,12 +19,12 @@ from senselib.pipeline.learning.learn import distinct_uses
 from senselib.pipeline.learning.relatives import write_means
 from senselib.pipeline.learning.uses import USES, packed_runs, unpacked_runs
 from senselib.pipeline.network.blocks import load_block, load_links
+from senselib.pipeline.proposals.counting import stem
 from senselib.readers import ReadOptions, read_network
 from senselib.settings import NetworkSettings
 from senselib.storage import Location
-from senselib.stored.tables import part, read_here
+from senselib.store.parquet import part, read_here
 from senselib.text import english
-from senselib.text.phrases import stem
 from senselib.text.tokens import key_of
 from tests.benchmarks import inputs
 
@@ -82,7 +82,7 @@ def _is_synonym(line, key):
 def hidden_uberon():
     hidden = frequent_labels("UBERON").query("fold == 0")
     network = uberon_without(hidden, inputs.KEPT / "hidden-uberon.obo")
-    flags = "--corpus", CRAFT / "corpus.jsonl", "--network", network, "--set", "topics.count=0"
+    flags = "--corpus", CRAFT / "corpus.jsonl", "--network", network
     return inputs.kept("hidden-uberon", *flags)[0], hidden
 
 
@@ -120,17 +120,17 @@ def class_members(senses, concepts, words):
 
 def wordnet():
     """The Wikipedia model's senses, and its network as one block with its edges: as they were before any solving."""
-    parts, stage = inputs.model("full"), inputs.stage("full", "blocks")
-    senses = parts.folder.read("profiles", ["sense_id", "concept_id", "key", "pos", "count"]).to_pandas()
+    model, stage = inputs.model("full"), inputs.stage("full", "blocks")
+    senses = model.tables.read("profiles", ["sense_id", "concept_id", "key", "pos", "count"]).to_pandas()
     blocks = [load_block(stage, number) for number in range(stage["blocks"])]
     offsets = np.concatenate([[0], *(block.start + block.offsets[1:] for block in blocks)])
-    arrays = (np.concatenate([getattr(block, name) for block in blocks]) for name in ("lemmas", "glosses", "counts"))
+    arrays = {n: np.concatenate([getattr(block, n) for block in blocks]) for n in ("lemmas", "glosses", "counts")}
     edges = [
         (source + np.int32(block.start), target, weight)
         for number, block in enumerate(blocks)
         for source, target, weight in load_links(stage, number).values()
     ]
-    return senses, Block(offsets, *arrays, 0), edges
+    return senses, Block(offsets, start=0, **arrays), edges
 
 
 def _without(edges, is_cut):
@@ -151,9 +151,9 @@ def without_senses(senses, block, edges):
 
 def without_members(senses, block, edges):
     """The classes, and sense vectors that are solved anew with no edge between a hidden member and its class."""
-    parts, concepts = inputs.model("full"), senses["concept_id"]
-    tree = parts.folder.read("concepts", ["concept_id", "parents", "ancestors"]).to_pandas()
-    members = class_members(senses, tree, parts.space.words)
+    model, concepts = inputs.model("full"), senses["concept_id"]
+    tree = model.tables.read("concepts", ["concept_id", "parents", "ancestors"]).to_pandas()
+    members = class_members(senses, tree, model.space.words)
     of_member = members.set_index("concept_id")
     classes, numbers = concepts.map(of_member["class"]).fillna(concepts).factorize()[0], concepts.factorize()[0]
     is_hidden, unglossed = (concepts.isin(of_member.query(name).index).to_numpy() for name in ("hidden", "unglossed"))
@@ -166,13 +166,14 @@ def without_members(senses, block, edges):
     return members, settle(block, edges, settings.gloss_weight, mix, settings.max_sweeps, settings.tolerance)[0].senses
 
 
-def clusters_without(parts, is_hidden, profiles, terms):
+def clusters_without(model, is_hidden, profiles, terms):
     """The clusters and senses that the Wikipedia model learns for `terms` if the hidden senses are no candidates.
 
-    `parts` is left with the `profiles` in place of its own.
+    `model` is left with the `profiles` in place of its own.
     """
     means = Location.of(inputs.fresh("means"))
-    network, background = parts.network, parts.network.learnt.background("static")
+    evidence = model.scorer().evidence
+    network, background, field = model.lexicon, evidence.background("static"), float(evidence.background("field"))
     uses = distinct_uses(read_here(inputs.stage("full", "uses") / "uses", USES).to_pandas())
     write_means(part(means, 0), uses, network, "static", len(background))
 
@@ -183,5 +184,5 @@ def clusters_without(parts, is_hidden, profiles, terms):
     uses["senses"], uses["cues"] = (packed_runs(values[kept], offsets).to_pylist() for values in (senses, cues))
     uses = uses[np.diff(offsets) > 0].reset_index(drop=True)
     network.profiles.whole()[:] = profiles
-    tables = learn_bucket(parts, uses, {"static": means}, {"static": background}, network.learnt.field, WORDNET)
+    tables = learn_bucket(model, uses, {"static": means}, {"static": background}, field, WORDNET)
     return [pd.DataFrame(tables[name] | {"centroid": 0}) for name in ("clusters", "learnt")]

@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 from senselib.evaluation import evaluate
 from senselib.evaluation.induction import answer_of, k_means
 from senselib.evaluation.scoring import percent
-from senselib.model.schema import NETWORK, TOPICS
 from senselib.storage import Location
+from senselib.store.schema import NETWORK, TOPICS
 from tests.benchmarks import inputs, next_week
 
 COARSEWSD = inputs.DATA / "coarsewsd"
@@ -36,9 +36,9 @@ def coarsewsd(encoder=None):
 
     The baseline is k-means over the same model's contexts of the test sentences, told the true number of senses.
     """
-    parts, rows = coarsewsd_model(encoder), []
+    model, rows = coarsewsd_model(encoder), []
     for word, uses in labelled_uses("test"):
-        answers = [answer_of(parts, *use, word) for use in uses[["text", "start", "end"]].to_numpy().tolist()]
+        answers = [answer_of(model, *use, word) for use in uses[["text", "start", "end"]].to_numpy().tolist()]
         gold, found = uses["concept_id"], [max(each.senses, key=each.senses.get, default="") for each in answers]
         clusters = k_means(np.array([each.context for each in answers]), gold.nunique())
         scores = {"score": adjusted_rand_score(gold, found), "baseline": adjusted_rand_score(gold, clusters)}
@@ -55,20 +55,20 @@ def semeval():
     """
     full, data = inputs.model("full"), inputs.DATA / "semeval2013-wsi/instances.jsonl"
     own, _ = inputs.kept("semeval", "--corpus", data, "--vectors", (full.folder.location / "words").uri)
-    for corpus, parts in (("Wikipedia", full), ("instances", own)):
-        yield from ({"corpus": corpus} | row for row in evaluate("wsi", parts, Location.of(data))["results"])
+    for corpus, model in (("Wikipedia", full), ("instances", own)):
+        yield from ({"corpus": corpus} | row for row in evaluate("wsi", model, Location.of(data))["results"])
 
 
-def frequent_words(parts, tuning):
+def frequent_words(model, tuning):
     """Of half of the frequent single words, names and function words aside: the number of `network` senses."""
-    senses = parts.senses.select(["source", "key", "written"]).filter(pc.field("source") == NETWORK).to_pandas()
+    senses = model.senses.select(["source", "key", "written"]).filter(pc.field("source") == NETWORK).to_pandas()
     senses["name"] = senses["written"] != senses["written"].str.lower()
     words = senses.groupby("key").agg(network=("key", "size"), name=("name", "any"))
-    counts = parts.folder.read("words", ["word", "count"]).to_pandas().set_index("word")["count"]
+    counts = model.tables.read("words", ["word", "count"]).to_pandas().set_index("word")["count"]
     chosen = [
         word
         for word in words.index[~words["name"]].intersection(counts.index[counts >= _FREQUENT])
-        if word.isalpha() and word not in parts.space.analyzer.function_words
+        if word.isalpha() and word not in model.space.analyzer.function_words
         if (zlib.crc32(word.encode()) % 2 == 0) == tuning
     ]
     return words.loc[chosen, "network"]
@@ -81,8 +81,8 @@ def splits():
     """
     listed = frequent_words(inputs.model("full"), tuning=False)
     bands = pd.cut(listed, [0, 1, 4, 9, np.inf], labels=["1", "2 to 4", "5 to 9", "more"])
-    for corpus, parts in (("64M", inputs.model("full")), ("2M", next_week.first_model())):
-        senses = parts.senses.filter(pc.field("source") == TOPICS).select(["key", "count"]).to_pandas().groupby("key")
+    for corpus, model in (("64M", inputs.model("full")), ("2M", next_week.first_model())):
+        senses = model.senses.filter(pc.field("source") == TOPICS).select(["key", "count"]).to_pandas().groupby("key")
         induced = senses.size()[senses["count"].sum() >= 100]
         for name, counts in induced.groupby(bands, observed=True):
             yield {

@@ -9,11 +9,11 @@ import numpy as np
 
 from senselib.evaluation import datasets
 from senselib.evaluation.scoring import spearman
+from senselib.link.model import Model
 from senselib.maths.vectors import cosine
-from senselib.model.parts import Parts
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
-from senselib.stored.work import Stage
+from senselib.store.work import Stage
 from tests.benchmarks import measure
 from tests.benchmarks.records import ROOT
 
@@ -61,7 +61,7 @@ def built(name, flags, checkout=ROOT):
 def kept(name, *flags):
     """A model that later benchmarks may use too, and what its build took."""
     measured = built(name, flags)
-    return Parts.open(KEPT / name), measured
+    return Model.open(KEPT / name), measured
 
 
 def with_stages_of(name, other):
@@ -75,23 +75,28 @@ def rebuilt(name, *flags):
     """A kept model built again with other flags, so that the stages which they do not touch are reused."""
     out = with_stages_of(name, f"{name}-rebuilt")
     measured = measure.build(out, *flags)
-    return Parts.open(out), measured
+    return Model.open(out), measured
 
 
 def arguments(size):
-    """The default model: of both methods for the full corpus, of topics alone for the others."""
+    """Both methods for the full corpus, and topics alone for the others."""
     flags = ["--corpus", corpus(size)]
-    return [*flags, "--network", WORDNET] if size == "full" else flags
+    return [*flags, "--network", WORDNET, "--set", "topics.count=20"] if size == "full" else flags
 
 
 def model(size):
     return kept(size, *arguments(size))[0]
 
 
-def full_model_of(checkout):
-    name = "full" if checkout == ROOT else f"full-{measure.release(checkout)}"
-    built(name, arguments("full"), checkout)
+def model_of(checkout, name, flags):
+    """The folder of a kept model as that checkout builds it."""
+    name = name if checkout == ROOT else f"{name}-{measure.release(checkout)}"
+    built(name, flags, checkout)
     return KEPT / name
+
+
+def full_model_of(checkout):
+    return model_of(checkout, "full", arguments("full"))
 
 
 def stage(size, name):

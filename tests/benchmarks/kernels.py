@@ -18,7 +18,7 @@ from senselib.maths.vectors import offsets_of
 from senselib.pipeline.corpus.vocabulary import PASSAGES, joined
 from senselib.pipeline.runtime.session import start_spark
 from senselib.pipeline.topics.lda import load_topic_model
-from senselib.stored.tables import read_here
+from senselib.store.parquet import read_here
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import call, versus
 
@@ -90,12 +90,12 @@ def sentence_topics():
 @threadpool_limits.wrap(1)
 def gmm():
     """Ours tries up to five components for each word; scikit-learn fits two."""
-    parts = inputs.model("full")
-    table = parts.folder.read("topic_vectors", where=pc.field("word").isin(parts.space.words[:20_000:20])).sort_by(
+    model = inputs.model("full")
+    table = model.tables.read("topic_vectors", where=pc.field("word").isin(model.space.words[:20_000:20])).sort_by(
         "word"
     )
     sizes = pc.value_counts(table["word"]).field("counts").to_numpy()
-    points, offsets, spreads = parts.folder.vectors(table), offsets_of(sizes), np.full(len(sizes), 0.025)
+    points, offsets, spreads = model.tables.vectors(table), offsets_of(sizes), np.full(len(sizes), 0.025)
     components(points, offsets[:2], spreads, 5)
     _, ours = call(components, points, offsets, spreads, 5)
     words = [word.astype(float) for word in np.split(points, offsets[1:-1]) if len(word) > 1]
@@ -106,22 +106,22 @@ def gmm():
 @threadpool_limits.wrap(1)
 def mix():
     """Every tenth ambiguous lemma of WordNet, with its real centroids and degrees."""
-    parts = inputs.model("full")
-    senses = parts.folder.read("profiles", ["sense_id", "lemma", "centroid"])
+    model = inputs.model("full")
+    senses = model.tables.read("profiles", ["sense_id", "lemma", "centroid"])
     centroids, senses = (
-        parts.folder.vectors(senses, "centroid").astype(float),
+        model.tables.vectors(senses, "centroid").astype(float),
         senses.drop_columns("centroid").to_pandas(),
     )
     degrees = (
         senses["sense_id"]
-        .map(parts.folder.read("edges", ["source"])["source"].to_pandas().value_counts())
+        .map(model.tables.read("edges", ["source"])["source"].to_pandas().value_counts())
         .fillna(1)
         .to_numpy()
     )
     problems = [
-        (gram_of(centroids[rows], parts.space.vectors[row]), degrees[rows].astype(float))
+        (gram_of(centroids[rows], model.space.vectors[row]), degrees[rows].astype(float))
         for lemma, rows in senses.groupby("lemma").indices.items()
-        if len(rows) > 1 and (row := parts.space.index.row_of_key(lemma)) >= 0
+        if len(rows) > 1 and (row := model.space.index.row_of_key(lemma)) >= 0
     ][::10]
 
     def loss(p, gram, weights):

@@ -1,10 +1,9 @@
-"""How fast `link` is. Run as a module it links CRAFT with one model, in a process whose memory is its own."""
+"""How fast `link` is."""
 
 import json
 import os
 import subprocess
 import sys
-import time
 from collections import Counter
 from importlib.util import find_spec
 
@@ -12,78 +11,51 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from senselib.model.linking import link
-from senselib.model.parts import Parts
-from tests.benchmarks import inputs, linking, measure
+from senselib.link.model import Model
+from tests.benchmarks import inputs, linking, measure, timed_linking
+from tests.benchmarks.records import ROOT
 
 _CRAFT = inputs.DATA / "craft"
 
 
-def _texts():
-    return [json.loads(line)["text"] for line in (_CRAFT / "corpus.jsonl").read_text().splitlines()]
+def _labels(model):
+    labels = model.lexicon.labels
+    return pa.table({"written": labels["written"], "concept_id": model.lexicon.concept_ids.take(labels["sense"])})
 
 
-def _labels(parts):
-    return pa.table({"written": parts.network.written, "concept_id": parts.network.concept_ids}).to_pandas()
+def _best(way, source, checkout=ROOT):
+    def run():
+        arguments = timed_linking.__file__, way, source, _CRAFT / "corpus.jsonl"
+        return json.loads(measure.start(checkout, arguments, subprocess.PIPE).communicate()[0])
 
-
-def _timed(start, rows_of):
-    """The first article counts as loading. Neither side has seen the others, so their caches are as in a real run."""
-    first, *texts = _texts()
-    rows_of([first])
-    loaded = time.process_time()
-    rows = rows_of(texts)
-    speed = sum(len(text.split()) for text in texts) / (time.process_time() - loaded)
-    return {"words_a_second": round(speed), "rows": len(rows), "load_s": round(loaded - start, 1)}
-
-
-def _best(run):
     return max((run() for _ in range(3)), key=lambda timed: timed["words_a_second"])
-
-
-def _ours(parts):
-    command = [sys.executable, "-m", __name__, str(parts.folder.location)]
-    return _best(lambda: json.loads(subprocess.check_output(command)))
-
-
-def _spacy(labels):
-    import spacy
-    from spacy.matcher import PhraseMatcher
-
-    start, language = time.process_time(), spacy.blank("en")
-    matcher = PhraseMatcher(language.vocab, attr="LOWER")
-    for concept, names in labels.groupby("concept_id")["written"]:
-        matcher.add(concept, list(language.tokenizer.pipe(names)))
-
-    def rows_of(texts):
-        return [
-            (row, span.start_char, span.end_char, span.text, span.label_)
-            for row, document in enumerate(language.tokenizer.pipe(texts))
-            for span in spacy.util.filter_spans(matcher(document, as_spans=True))
-        ]
-
-    return _timed(start, rows_of) | {"version": spacy.__version__}
 
 
 def beside_spacy():
     """CRAFT's articles as text in memory, to rows, with UBERON's labels and no examples.
 
     The baseline is spaCy's blank English tokenizer and its PhraseMatcher on lower case, longest first. Each side
-    has the best of three fresh starts.
+    has the best of three fresh starts. An earlier release links with the model that it built itself.
     """
     sys.path += filter(None, [os.environ.get("SENSELIB_SPACY")])
     if not find_spec("spacy"):
         sys.exit("The baseline needs spaCy: run `pip install --target FOLDER spacy`, and set SENSELIB_SPACY=FOLDER.")
-    parts = linking.craft_model("UBERON")[2]
-    ours, theirs = _ours(parts), _best(lambda: _spacy(_labels(parts)))
-    ratio = round(ours["words_a_second"] / theirs["words_a_second"], 1)
-    yield ours | {f"spacy_{name}": value for name, value in theirs.items()} | {"ratio": ratio}
+    name, flags, model, _ = linking.craft_model("UBERON")
+    _labels(model).to_pandas().to_json(labels := inputs.fresh("labels.jsonl"), orient="records", lines=True)
+    theirs = _best("spacy", labels)
+    runs = [("batches", ROOT), *(("documents", checkout) for checkout in inputs.CHECKOUTS)]
+    for way, checkout in runs:
+        ours = _best(way, inputs.model_of(checkout, name, [*flags, "--set", "topics.count=0"]), checkout)
+        ours["ratio"] = round(ours["words_a_second"] / theirs["words_a_second"], 1)
+        yield {"way": way, "release": measure.release(checkout)} | ours | {f"spacy_{k}": v for k, v in theirs.items()}
 
 
 def _generate(file, real, count):
     """The real labels, and concepts of four labels, each of two to four of CRAFT's words, in a tree."""
     random = np.random.default_rng(0)
-    uses = Counter(word for text in _texts() for word in text.lower().split() if word.isalpha())
+    uses = Counter(
+        word for text in timed_linking.texts(_CRAFT / "corpus.jsonl") for word in text.lower().split() if word.isalpha()
+    )
     words = np.array([word for word, _ in uses.most_common(20_000)[100:]], object)
     concepts = -(-(count - len(real)) // 4)
     drawn, lengths = random.choice(words, (4 * concepts, 4)), random.integers(2, 5, 4 * concepts)
@@ -101,21 +73,11 @@ def million_labels(count=1_000_000):
     """
     small, folder = linking.craft_model("UBERON")[2], inputs.fresh("million-labels")
     folder.mkdir()
-    _generate(folder / "taxonomy.csv", _labels(small), count)
+    _generate(folder / "taxonomy.csv", _labels(small).to_pandas(), count)
     flags = *linking.arguments(_CRAFT, folder / "taxonomy.csv"), "--set", "network.max_sweeps=2"
     built = measure.build(folder / "model", *flags)
-    large = Parts.open(folder / "model")
-    ours = _ours(large)
-    share = round(ours["words_a_second"] / _ours(small)["words_a_second"], 2)
-    yield {"labels": len(large.network.sense_ids)} | built | ours | {"share_of_uberons_speed": share}
+    large = Model.open(folder / "model")
+    ours = _best("batches", folder / "model")
+    share = round(ours["words_a_second"] / _best("batches", small.folder.location)["words_a_second"], 2)
+    yield {"labels": len(large.lexicon.sense_ids)} | built | ours | {"share_of_uberons_speed": share}
     inputs.fresh("million-labels")
-
-
-def _link_craft(model):
-    start, parts = time.process_time(), Parts.open(model)
-    timed = _timed(start, lambda texts: pa.concat_tables(map(pa.table, link(parts, texts, None, False))))
-    return timed | {"link_gb": measure.own_peak()}
-
-
-if __name__ == "__main__":
-    print(json.dumps(_link_craft(sys.argv[1])))

@@ -11,10 +11,10 @@ _COARSE = inputs.DATA / "coarsewsd"
 _SHOWN = ("score", "baseline", "difference", "interval", "items")
 
 
-def _evaluate(parts, folder, mentions, leave_out=None):
+def _evaluate(model, folder, mentions, leave_out=None):
     """The rows of scores by measure, and the calibration errors."""
     corpus = [Location.of(folder / "corpus.jsonl")]
-    tables = links(parts, Location.of(mentions), corpus, ReadOptions(), leave_out and Location.of(leave_out))
+    tables = links(model, Location.of(mentions), corpus, ReadOptions(), leave_out and Location.of(leave_out))
     scores = {row["measure"]: {key: row[key] for key in _SHOWN} for row in tables["results"] + tables["labelled_spans"]}
     return scores, {row["of"]: row["error"] for row in tables["calibration"]}
 
@@ -24,8 +24,7 @@ def _name(name, encoder):
 
 
 def arguments(folder, network, encoder=None):
-    """Topics play no part in linking."""
-    flags = ["--corpus", folder / "corpus.jsonl", "--network", network, "--set", "topics.count=0"]
+    flags = ["--corpus", folder / "corpus.jsonl", "--network", network]
     return [*flags, "--encoder", encoder] if encoder else flags
 
 
@@ -35,9 +34,9 @@ def craft_model(ontology, encoder=None):
     return name, flags, *inputs.kept(name, *flags)
 
 
-def craft_scores(parts, ontology):
+def craft_scores(model, ontology):
     folder = inputs.DATA / "craft"
-    return _evaluate(parts, folder, folder / f"{ontology}.test.csv", folder / f"{ontology}.unused-classes.txt")
+    return _evaluate(model, folder, folder / f"{ontology}.test.csv", folder / f"{ontology}.unused-classes.txt")
 
 
 def craft(encoder=None):
@@ -47,15 +46,15 @@ def craft(encoder=None):
     """
     folder = inputs.DATA / "craft"
 
-    def row(ontology, given, parts, built):
-        scores, calibration = craft_scores(parts, ontology)
+    def row(ontology, given, model, built):
+        scores, calibration = craft_scores(model, ontology)
         others = {name: scores[name]["score"] for name in ("precision", "recall")}
         others |= {"calibration_error": calibration["links"], "build_s": built["seconds"]}
         return {"ontology": ontology, "given": given} | scores["F1"] | others
 
     for ontology in ("UBERON", "CL"):
-        name, flags, parts, built = craft_model(ontology, encoder)
-        yield row(ontology, "taxonomy", parts, built)
+        name, flags, model, built = craft_model(ontology, encoder)
+        yield row(ontology, "taxonomy", model, built)
         examples = "--examples", folder / f"{ontology}.train.csv", "--set", "examples.complete=true"
         yield row(ontology, "examples", *inputs.rebuilt(name, *flags, *examples))
 
@@ -86,8 +85,8 @@ def coarsewsd(encoder=None):
     """
     folder, lacking = _COARSE, without_senses("first")
 
-    def row(given, vectors, parts, test):
-        scores, calibration = _evaluate(parts, folder, test / "test.csv")
+    def row(given, vectors, model, test):
+        scores, calibration = _evaluate(model, folder, test / "test.csv")
         found = {"given": given, "vectors": vectors} | scores["accuracy, mean over terms"]
         if "none refused" in scores:
             found["refused"] = scores["none refused, mean over terms"]["score"]
@@ -95,12 +94,12 @@ def coarsewsd(encoder=None):
         return found | {"calibration_error": calibration["labelled spans"]}
 
     for vectors in ["own"] if encoder else ["own", "wikipedia"]:
-        name, flags, parts = coarsewsd_model(vectors, encoder)
-        yield row("glossary", vectors, parts, folder)
+        name, flags, model = coarsewsd_model(vectors, encoder)
+        yield row("glossary", vectors, model, folder)
         yield row("examples", vectors, inputs.rebuilt(name, *flags, "--examples", folder / "train.csv")[0], folder)
         fewer = [lacking / "glossary.csv" if flag == folder / "glossary.csv" else flag for flag in flags]
-        parts, _ = inputs.rebuilt(name, *fewer)
-        yield row("glossary without first senses", vectors, parts, lacking)
+        model, _ = inputs.rebuilt(name, *fewer)
+        yield row("glossary without first senses", vectors, model, lacking)
 
 
 def acronyms_model(name, encoder=None):
@@ -112,6 +111,6 @@ def acronyms_model(name, encoder=None):
 def acronyms(encoder=None):
     """Each acronym's long forms, with no definitions, and the text of all sentences. No labels, and not the span."""
     for name in ("science", "french"):
-        folder, parts = acronyms_model(name, encoder)
-        scores, calibration = _evaluate(parts, folder, folder / "test.csv")
+        folder, model = acronyms_model(name, encoder)
+        scores, calibration = _evaluate(model, folder, folder / "test.csv")
         yield {"set": name} | scores["accuracy"] | {"calibration_error": calibration["labelled spans"]}

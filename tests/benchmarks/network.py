@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from senselib.model.arrays import to_lists
 from senselib.pipeline.network.blocks import load_block, load_links
+from senselib.store.arrays import to_lists
 from tests.benchmarks import inputs, measure
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from senselib.evaluation import datasets
 from senselib.evaluation.scoring import percent
-from senselib.model.tagging import tag
+from senselib.link.rows import Job, answers
 from senselib.storage import Location
 from tests.benchmarks import inputs
 
@@ -48,7 +48,7 @@ def computing(split):
 
 def model():
     messages("train").to_parquet(corpus := inputs.KEPT / "newsgroups.parquet", index=False)
-    flags = "--corpus", corpus, "--network", inputs.WORDNET, "--topic-column", "group", "--set", "topics.count=0"
+    flags = "--corpus", corpus, "--network", inputs.WORDNET, "--topic-column", "group"
     return inputs.kept("newsgroups", *flags)[0]
 
 
@@ -58,10 +58,10 @@ def computer_senses():
     The share of a word's tags, in the test messages of the five comp.* groups, that are its sense in computing. No use
     was labelled, so this is no accuracy: a few of them mean something else.
     """
-    parts, test = model(), computing("test")
+    news, test = model(), computing("test")
     shares = {}
     for name, groups in (("with_group", test["group"].tolist()), ("without_group", None)):
-        tags = pa.concat_tables(map(pa.table, tag(parts, test["text"].tolist(), groups))).to_pandas()
+        tags = pa.concat_tables(map(pa.table, answers(Job("tag"), news, test["text"].tolist(), groups))).to_pandas()
         tags = tags[tags["lemma"].isin(REPORTED)]
         shares[name] = tags["sense_id"].isin(keys_of(REPORTED)).groupby(tags["lemma"]).mean().map(percent)
     for word in REPORTED:

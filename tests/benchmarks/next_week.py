@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from senselib.curate.comparing import compare
+from senselib.link.model import Model
 from senselib.maths.anchors import procrustes
 from senselib.maths.vectors import cosine
-from senselib.model.comparing import compare
-from senselib.model.parts import Parts
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
 from tests.benchmarks import inputs
@@ -89,9 +89,9 @@ def other_week():
     return wikipedia_model("other-week", 1, skipped=OTHER_ARTICLES)
 
 
-def _facts(parts):
-    quality = inputs.word_similarity(parts.space.words, parts.space.vectors.whole())
-    return {"tokens": parts.folder.manifest["stages"]["sentences"]["tokens"], "word_similarity": quality}
+def _facts(model):
+    quality = inputs.word_similarity(model.space.words, model.space.vectors.whole())
+    return {"tokens": model.manifest.stages["sentences"]["tokens"], "word_similarity": quality}
 
 
 def more_text():
@@ -105,8 +105,8 @@ def more_text():
     first = inputs.KEPT / "first-week"
     for text, share in (("third", 4 / 3), ("tenth", 1.1)):
         later = inputs.fresh(f"{text}-more")
-        parts = wikipedia_model(later.name, share, "--previous", first)
-        yield {"text": text} | _facts(parts) | _kept(first, later)
+        model = wikipedia_model(later.name, share, "--previous", first)
+        yield {"text": text} | _facts(model) | _kept(first, later)
 
 
 def _cpu_seconds(*arguments):
@@ -140,10 +140,10 @@ def edited_taxonomy():
     """
     corpus, ontology = inputs.DATA / "craft/corpus.jsonl", inputs.DATA / "craft/UBERON.obo.gz"
     first, second = inputs.fresh("before-edits"), inputs.fresh("after-edits")
-    spent = _cpu_seconds("--corpus", corpus, "--network", ontology, "--out", first)
+    spent = _cpu_seconds("--corpus", corpus, "--network", ontology, "--set", "topics.count=20", "--out", first)
     again = _cpu_seconds("--corpus", corpus, "--network", _edited(ontology), "--previous", first, "--out", second)
     pieces = open_corpus([Location.of(corpus)], ReadOptions()).pieces()
-    result = compare(Parts.open(first), Parts.open(second), (batch for piece in pieces for batch in piece.read()))
+    result = compare(Model.open(first), Model.open(second), (batch for piece in pieces for batch in piece.read()))
     links = result["links"]
     yield {
         "first_cpu_s": spent,

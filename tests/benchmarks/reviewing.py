@@ -1,21 +1,21 @@
 """Whether the mentions that `review` chooses teach more than random ones."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from senselib.cli import app
+from senselib.curate.documents import documents_of
+from senselib.curate.reviewing import worth_reviewing
 from senselib.evaluation import links
-from senselib.model.documents import documents_of
-from senselib.model.linking import link
-from senselib.model.parts import Parts
-from senselib.model.reviewing import worth_reviewing
+from senselib.link.model import Model
+from senselib.link.rows import Job, answers
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
-from tests.benchmarks import inputs, linking
+from tests.benchmarks import inputs, linking, measure
 
 LABELS, SEEDS = (30, 100, 300), 3
 SPAN = ["id", "start", "end"]
@@ -61,9 +61,9 @@ class Task:
             rows = rows[~rows["concept_id"].isin(self.unused.read_text().split())]
         return rows.drop(columns="concept_id").merge(self.gold(), how="left").fillna({"concept_id": ""})
 
-    def score(self, parts):
+    def score(self, model):
         test = Location.of(self.network.parent / f"{self.labels}test.csv")
-        tables = links(parts, test, self.corpus, ReadOptions(), self.unused and Location.of(self.unused))
+        tables = links(model, test, self.corpus, ReadOptions(), self.unused and Location.of(self.unused))
         return next(
             row["score"] for row in tables["results"] + tables["labelled_spans"] if row["measure"] == self.measure
         )
@@ -87,8 +87,9 @@ def _taught(task, out, rows, count):
     assert len(examples) == count
     examples = examples.assign(verdict=np.where(examples["concept_id"] == "", "none", "yes"))
     examples[[*SPAN, "concept_id", "verdict"]].to_csv(sheet := out.with_suffix(".csv"), index=False)
-    app(["build", *map(str, [*task.flags, "--examples", sheet, "--out", out, "--overwrite"])], standalone_mode=False)
-    return task.score(Parts.open(out))
+    flags = *task.flags, "--examples", sheet, "--out", out, "--work", measure.work_of(out), "--overwrite"
+    app(["build", *map(str, flags)], standalone_mode=False)
+    return task.score(Model.open(out))
 
 
 def simulated():
@@ -98,12 +99,12 @@ def simulated():
     they cannot settle is passed over. Scored on the test documents, from raw text.
     """
     for name, task in TASKS.items():
-        parts, (ids, texts) = task.model(), task.training()
-        out = shutil.copytree(inputs.KEPT / task.name, inputs.fresh("reviewed"))
-        chosen = pd.DataFrame(map(vars, worth_reviewing(parts, texts, [None] * len(texts), 3 * max(LABELS))))
-        linked = pd.concat(map(pd.DataFrame, link(parts, texts, with_none=True)))
+        model, (ids, texts) = task.model(), task.training()
+        out = inputs.with_stages_of(task.name, "reviewed")
+        chosen = pd.DataFrame(map(vars, worth_reviewing(model, texts, [None] * len(texts), 3 * max(LABELS))))
+        linked = pa.concat_tables(map(pa.table, answers(Job("link", with_none=True), model, texts))).to_pandas()
         chosen, linked = (rows.assign(id=ids[rows["row"]]) for rows in (chosen, linked))
-        before = task.score(parts)
+        before = task.score(model)
         for count in LABELS:
             random = [_taught(task, out, linked.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
             yield {"set": name, "measure": task.measure, "labels": count, "before": before} | {

@@ -1,4 +1,4 @@
-"""`link` on Spark: with a very large network, and beside the first release's `tag`."""
+"""`link` on Spark: with a very large network, and beside an earlier release."""
 
 import json
 import os
@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from senselib.model.schema import TABLES
+from senselib.match.index import index_terms
 from senselib.storage import Location
-from senselib.stored import publish
-from senselib.stored.tables import QUERIED_ROWS, write_here
-from senselib.text.finding import index_terms
+from senselib.store import publish
+from senselib.store.parquet import QUERIED_ROWS, write_here
+from senselib.store.schema import TABLES
 from tests import planted
 from tests.benchmarks import inputs, linking, measure
 from tests.benchmarks.records import ROOT
@@ -59,31 +59,37 @@ def _labels(numbers):
     return pc.if_else(numbers % 2 == 0, words, pc.binary_join_element_wise(words, "stone", " "))
 
 
-def _generated(first, count, offset, dimensions):
-    """Rows of the tables that `link` reads. Each label has two senses, and each sense its own concept."""
+def _generated(first, count, senses, labels, dimensions):
+    """Rows of the tables that `link` reads. Each label has two senses, and each sense its own concept.
+
+    They come after so many `senses` and `labels`.
+    """
     numbers = np.arange(first, first + count)
     written, ids = _labels(numbers // 2), pa.array(numbers).cast(pa.string())
     keys, yes = pc.replace_substring(written, " ", "_"), np.ones(count, bool)
     vectors = np.random.default_rng(first).standard_normal((count, dimensions), np.float32) / dimensions**0.5
     profiles = {"sense_id": ids, "concept_id": ids, "key": keys, "lemma": keys, "written": written}
+    own = pa.table({"written": written[::2], "pos": pa.nulls(count // 2, pa.string()), "exact": yes[::2]})
     return {
+        "labels": own.to_pydict() | {"key": keys[::2], "senses": (senses + numbers).reshape(-1, 2).tolist()},
         "profiles": profiles | {"capitalised": ~yes, "exact": yes, "prior": yes / 2, "profile": vectors},
         "concepts": {"concept_id": ids, "label": written},
         "keys": {"key": keys[::2], "name": ~yes[::2]},
-        "terms": index_terms(written, [None] * count, yes, "en", offset + first).to_batches(),
+        "terms": index_terms(own, "en", labels + first // 2).to_batches(),
     }
 
 
 def _enlarged(base, count, folder):
     """A copy of a model with generated senses after its own."""
     scratch, manifest = Location.of(folder), base.folder.manifest
-    tables = {name: [base.folder.location / name] for name in manifest["files"]}
+    tables = {name: [base.folder.location / name] for name in manifest.files}
+    before = len(base.lexicon), len(base.tables.read("labels", ["key"]))
     for first in range(0, count, _SENSES_AT_ONCE):
         size = min(_SENSES_AT_ONCE, count - first)
-        for name, rows in _generated(first, size, len(base.network.sense_ids), base.folder.dimensions).items():
-            parts = rows if name == "terms" else [dict.fromkeys(TABLES[name].names) | rows]
+        for name, rows in _generated(first, size, *before, base.dimensions).items():
+            model = rows if name == "terms" else [dict.fromkeys(TABLES[name].names) | rows]
             tables[name].append(scratch / f"{name}-{first}")
-            write_here(tables[name][-1], TABLES[name], parts, QUERIED_ROWS if name == "profiles" else None)
+            write_here(tables[name][-1], TABLES[name], model, QUERIED_ROWS if name == "profiles" else None)
     publish.assemble(scratch / "model", tables, manifest)
     publish.swap_in(scratch / "model")
     return scratch / "model"
@@ -124,8 +130,7 @@ def link_command():
     size = os.environ.get("SENSELIB_LINKED", "full")
     tokens = sum(len(text.split()) for text in inputs.texts(size))
     runs = [("link", "UBERON", linking.craft_model("UBERON")[2].folder.location, ROOT)]
-    for job, checkout in zip(("link", "tag"), inputs.CHECKOUTS, strict=False):
-        runs.append((job, "WordNet", inputs.full_model_of(checkout), checkout))
+    runs += [(job, "WordNet", inputs.full_model_of(at), at) for job in ("link", "tag") for at in inputs.CHECKOUTS]
     for job, network, model, checkout in runs:
         arguments = model, "--corpus", inputs.corpus(size), "--out", inputs.fresh("linked")
         run = _run(job, *arguments, *_ON_SPARK, checkout=checkout)

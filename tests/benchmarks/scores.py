@@ -9,9 +9,9 @@ _TEXTS = {"newsgroups": "20newsgroups", "paraphrase": "msrp"}
 _NO_COUNTS = "network.use_counts=false"
 
 
-def rows_of(parts, tasks):
+def rows_of(model, tasks):
     for task in tasks:
-        tables = evaluate(task, parts, Location.of(inputs.DATA / (_SENSES | _TEXTS)[task]))
+        tables = evaluate(task, model, Location.of(inputs.DATA / (_SENSES | _TEXTS)[task]))
         del tables["notes"]
         yield from ({"task": task, "table": name} | row for name, rows in tables.items() for row in rows)
 
@@ -62,8 +62,8 @@ def ablations():
     """Wikipedia and WordNet, with the settings named. `wsd` is given each lemma, part of speech and span."""
     network = [_NO_COUNTS], [_NO_COUNTS, "network.gloss_weight=0"], [_NO_COUNTS, "network.mix=exact"]
     for settings in ([], *network, ["topics.shrink=false"]):
-        parts = _changed(*settings) if settings else inputs.model("full")
-        rows = [row for row in rows_of(parts, ["wsd", "mix", "scws"]) if row["table"] == "results"]
+        model = _changed(*settings) if settings else inputs.model("full")
+        rows = [row for row in rows_of(model, ["wsd", "mix", "scws"]) if row["table"] == "results"]
         row = {"settings": settings}
         for name, where in {
             "wsd": {"task": "wsd"},
@@ -79,5 +79,5 @@ def ablations():
 
 def paper():
     """Wikipedia and WordNet under the paper preset with 20 topics. `wsd` is given lemma, part of speech and span."""
-    parts, _ = inputs.kept("paper", *inputs.arguments("full"), *inputs.PAPER)
-    return rows_of(parts, _SENSES | _TEXTS)
+    model, _ = inputs.kept("paper", *inputs.arguments("full"), *inputs.PAPER)
+    return rows_of(model, _SENSES | _TEXTS)

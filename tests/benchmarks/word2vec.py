@@ -11,8 +11,8 @@ from senselib.pipeline.corpus.word2vec import train_global, trained_weights
 from senselib.pipeline.runtime.session import start_spark
 from senselib.settings import Word2VecSettings
 from senselib.storage import Location
-from senselib.stored.tables import read_here
-from senselib.stored.work import Stage
+from senselib.store.parquet import read_here
+from senselib.store.work import Stage
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import call, versus
 

@@ -17,8 +17,8 @@ import pyspark
 import pytest
 from numpy.testing import assert_allclose
 
-from senselib.model.folder import ModelFolder
 from senselib.storage import Location
+from senselib.store.folder import ModelFolder
 from tests import planted
 
 ROOT = Path(__file__).parents[2]
@@ -109,7 +109,7 @@ def run_program(launcher, inputs, out, **environment):
 
 def assert_same_model(first, second):
     first, second = (ModelFolder(Location.of(place)) for place in (first, second))
-    assert first.manifest["files"].keys() == second.manifest["files"].keys() >= {"topics", "learnt", "taught"}
+    assert first.manifest.files.keys() == second.manifest.files.keys() >= {"topics", "learnt", "taught"}
     for name, key in (("words", "word"), ("senses", "sense_id")):
         here, there = (folder.read(name).sort_by(key) for folder in (first, second))
         assert here[key] == there[key]

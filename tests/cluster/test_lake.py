@@ -6,12 +6,12 @@ from deltalake import DeltaTable, convert_to_deltalake
 from pyarrow import fs
 
 from senselib import SenseModel
-from senselib.model.folder import ModelFolder
-from senselib.model.rows import Job
+from senselib.link.rows import Job
 from senselib.pipeline import apply
 from senselib.readers import ReadOptions
 from senselib.storage import Location
-from senselib.stored.output_table import OutputTable
+from senselib.store.folder import ModelFolder
+from senselib.store.output_table import OutputTable
 from tests import planted
 from tests.cluster.conftest import SETTINGS, assert_same_model, kill, wait_until
 
@@ -69,7 +69,7 @@ def test_a_killed_build_resumes_from_its_last_sweep(resumed):
 
 def test_the_model_equals_that_of_an_unharmed_build_from_tables_on_the_earlier_spark(resumed, reference):
     assert_same_model(MODEL, reference / "model")
-    assert max(map(len, ModelFolder(Location.of(MODEL)).manifest["files"].values())) <= 4  # two for each method
+    assert max(map(len, ModelFolder(Location.of(MODEL)).manifest.files.values())) <= 4  # two for each method
 
 
 def test_tags_replace_a_partition_that_other_tools_read(cluster, resumed, tmp_path, monkeypatch):

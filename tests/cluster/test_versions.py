@@ -7,8 +7,8 @@ import sys
 import pyarrow as pa
 from numpy.testing import assert_allclose
 
-from senselib.model.parts import Parts
-from senselib.model.rows import Job, output_rows
+from senselib.link.model import Model
+from senselib.link.rows import Job, output_rows
 from tests import planted
 from tests.cluster.conftest import (
     EARLIER,
@@ -40,7 +40,7 @@ def assert_same_rows(ours, theirs):
 
 def checked_results(out):
     """Every way gives the rows that the model gives without Spark, and each topic had its own task."""
-    results, parts = json.loads((out / "results.json").read_text()), Parts.open(out / "model")
+    results, parts = json.loads((out / "results.json").read_text()), Model.open(out / "model")
     documents = pa.RecordBatch.from_pylist([row | {"topic": None} for row in planted.documents(FEW_DOCUMENTS)])
     for job in ("link", "tag", "embed"):
         batches = output_rows(Job(job), parts, documents, "id")

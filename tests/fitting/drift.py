@@ -7,21 +7,21 @@ import pyarrow.parquet as pq
 from senselib.maths.drift import shrink
 from senselib.maths.neighbours import POOL_WORDS, drift_among, neighbours_of
 from senselib.maths.vectors import unit
-from senselib.model.arrays import to_matrix, unpack
+from senselib.store.arrays import to_matrix, unpack
 from tests.benchmarks import inputs
 from tests.fitting import search, tuning
 
 _EVERY = 8  # of the other words, which are needed only to tell the typical drift
 
 
-def _topics(parts, wanted, temperatures):
+def _topics(model, wanted, temperatures):
     """For each topic: its words, and `shrink`'s arguments by temperature. The model's words are its corpus's."""
-    vectors, width = parts.space.vectors.whole(), parts.folder.dimensions
+    vectors, width = model.space.vectors.whole(), model.dimensions
     pool, kept = vectors[:POOL_WORDS], np.union1d(wanted, np.arange(0, len(vectors), _EVERY))
     neighbours = neighbours_of(vectors[wanted], wanted, pool)
     stage = inputs.stage("full", "topic_word2vec") / "vectors"
     trained = pq.read_table(stage.uri, filters=pc.field("word_id").isin(kept)).sort_by("word_id")
-    alignments = parts.folder.read("alignments").sort_by("topic")
+    alignments = model.tables.read("alignments").sort_by("topic")
     rotations, directions = to_matrix(alignments["rotation"], width**2), to_matrix(alignments["direction"], width)
     for topic, rotation, direction in zip(alignments["topic"], rotations, directions, strict=True):
         table = trained.filter(pc.field("topic") == topic)
@@ -38,14 +38,14 @@ def _topics(parts, wanted, temperatures):
 
 
 def fit():
-    parts = inputs.model("full")
-    ratings, words, targets = tuning.scws(parts)
-    rows = np.array([parts.space.row_of(word) for word in words])
-    alike = np.full(len(parts.topics.topics), 1 / len(parts.topics.topics))
-    posteriors = np.array([parts.topics.around(target)[0] if len(target.start) else alike for target in targets])
+    model = inputs.model("full")
+    ratings, words, tokens = tuning.scws(model)
+    rows = np.array([model.space.row_of(word) for word in words])
+    alike = np.full(len(model.topics.topics), 1 / len(model.topics.topics))
+    posteriors = np.array([model.topics.around(one.doc, one.span)[0] if len(one.span) else alike for one in tokens])
     current = search.defaults_of(drift_among) | search.defaults_of(shrink)
     temperatures = 0.02, current["temperature"], 0.1
-    plain, topics = tuning.word_vectors(parts, rows), list(_topics(parts, np.unique(rows[rows >= 0]), temperatures))
+    plain, topics = tuning.word_vectors(model, rows), list(_topics(model, np.unique(rows[rows >= 0]), temperatures))
 
     def similarity(temperature, *shares):
         expected = plain.copy()

@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from sklearn.metrics import adjusted_rand_score
 
+from senselib.link.similarity import prototypes
 from senselib.maths.induction import Splitting, Word, induce, sense_vectors
 from senselib.maths.neighbours import POOL_WORDS, neighbours_of
-from senselib.model.scoring import score
 from senselib.pipeline.corpus.vocabulary import read_vocabulary
 from senselib.pipeline.topics.induce import usable, words_of
+from senselib.store.schema import TOPICS
 from tests.benchmarks import inputs
 from tests.benchmarks.induction import COARSEWSD, coarsewsd_model, frequent_words, labelled_uses
 from tests.benchmarks.next_week import USES, other_week
@@ -25,22 +26,22 @@ from tests.fitting import search, tuning
 _MOST_SPLIT = 0.07  # leaves room for chance below a tenth
 
 
-def sampled(parts, names, words="words"):
+def sampled(model, names, words="words"):
     """The words as the build saw them, and the table of their uses. `words` names the stage of their vectors."""
 
     def stage(name):
-        return inputs.stage_of(parts.folder.location, name)
+        return inputs.stage_of(model.folder.location, name)
 
     vocabulary = pd.Index(read_vocabulary(stage("vocabulary")).to_pylist())
-    wanted = pc.field("word_id").isin(vocabulary.get_indexer(names))
+    wanted = pc.field("term").isin(vocabulary.get_indexer(names))
     uses = usable(pq.read_table((stage("word_uses") / "uses").uri, filters=wanted).to_pandas())
-    uses["word"] = vocabulary[uses["word_id"]]
+    uses["word"] = vocabulary[uses["term"]]
     vectors = pq.read_table((stage("gmm") / "topic_vectors").uri, filters=pc.field("word").isin(list(names)))
     return list(words_of(uses, vectors, stage(words), stage("align"), stage("word_uses"))), uses
 
 
-def splitting_of(parts):
-    sentences = parts.folder.manifest["stages"]["sentences"]
+def splitting_of(model):
+    sentences = model.manifest.stages["sentences"]
     return Splitting().for_corpus(sentences["passages"], sentences["tokens"])
 
 
@@ -68,13 +69,13 @@ def _splitting(full):
 def _caution(full):
     """In small corpora. The margin should stop short of where words of many senses split less than in a large one."""
     listed = frequent_words(full, tuning=True)
-    for parts in (full, inputs.model("small"), other_week()):
-        counts = parts.folder.read("words", ["word", "count"]).to_pandas().set_index("word")["count"]
+    for model in (full, inputs.model("small"), other_week()):
+        counts = model.tables.read("words", ["word", "count"]).to_pandas().set_index("word")["count"]
         common = listed[listed.index.isin(counts.index[counts >= USES])]
         kinds = {"one_sense": common.index[common == 1], "many_senses": common.index[common >= 8]}
-        words = {kind: sampled(parts, names[:150])[0] for kind, names in kinds.items()}
-        passages = parts.folder.manifest["stages"]["sentences"]["passages"]
-        own = splitting_of(parts).margin
+        words = {kind: sampled(model, names[:150])[0] for kind, names in kinds.items()}
+        passages = model.manifest.stages["sentences"]["passages"]
+        own = splitting_of(model).margin
         for margin in sorted({own, 0.15, 0.3, 0.45, 0.6}):
             split = {
                 kind: np.mean([induce(each.word, 5, Splitting(margin=margin)).members.any() for each in some])
@@ -85,13 +86,14 @@ def _caution(full):
             )
 
 
-def _vectors(parts):
-    ratings, words, targets = tuning.scws(parts)
-    rows, source = np.array([parts.space.row_of(word) for word in words]), parts.induced
-    plain, pool, learnt = tuning.word_vectors(parts, rows), parts.space.vectors.whole()[:POOL_WORDS], []
+def _vectors(model):
+    ratings, words, tokens = tuning.scws(model)
+    rows, source = np.array([model.space.row_of(word) for word in words]), model.induced
+    plain, pool, learnt = tuning.word_vectors(model, rows), model.space.vectors.whole()[:POOL_WORDS], []
     for at, neighbours in enumerate(neighbours_of(plain, rows, pool)):
-        if len(mentions := source.mentions(targets[at])) and (own := source.learnt_rows[mentions.senses]).min() >= 0:
-            learnt.append((at, neighbours, source.centroids[own], score(source, mentions).probabilities))
+        senses, chances = prototypes(model, tokens[at], TOPICS)
+        if len(senses) and (own := source.learnt.rows(source.terms[senses], senses)).min() >= 0:
+            learnt.append((at, neighbours, source.learnt.vectors("centroid", own, model.dimensions)[0][own], chances))
 
     def similarity(*values):
         expected = plain.copy()

@@ -9,16 +9,19 @@ from tests.fitting import search, tuning
 
 
 def fit():
-    parts = inputs.model("full")
-    semcor = tuning.semcor(parts)
-    rows, topics = tuning.word_rows(parts)[semcor.senses[semcor.offsets[:-1]]], parts.topics.around(semcor.targets)
-    topics = topics.argmax(axis=1)
-    directions = parts.folder.vectors(parts.folder.read("alignments").sort_by("topic"), "direction")[topics]
-    vectors = np.array([parts.topics.word_vectors(max(row, 0))[topic] for row, topic in zip(rows, topics, strict=True)])
-    drifts = (vectors - tuning.word_vectors(parts, rows)) * (rows >= 0)[:, None]
-    profiles = parts.network.profiles.whole()
+    model = inputs.model("full")
+    semcor = tuning.semcor(model)
+    rows = tuning.word_rows(model)[semcor.found["sense"][semcor.found.offsets[:-1]]]
+    topics = model.topics.around(semcor.doc, semcor.found).argmax(axis=1)
+    directions = model.tables.vectors(model.tables.read("alignments").sort_by("topic"), "direction")[topics]
+    vectors = np.array([model.topics.word_vectors(max(row, 0))[topic] for row, topic in zip(rows, topics, strict=True)])
+    drifts = (vectors - tuning.word_vectors(model, rows)) * (rows >= 0)[:, None]
+    profiles = model.lexicon.profiles.whole()
     features = np.column_stack(
-        [paired_products(evidence, semcor.owners, profiles, semcor.senses) for evidence in (directions, drifts)]
+        [
+            paired_products(evidence, semcor.found.owners, profiles, semcor.found["sense"])
+            for evidence in (directions, drifts)
+        ]
     )
     # The model's own prior would not do, since it has counted these very tags.
     priors, current = np.log1p(semcor.counts), search.defaults_of(topic_mixes)

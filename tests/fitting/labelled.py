@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from senselib.link.features import Features
 from senselib.maths.vectors import offsets_of
-from senselib.model.features import NetworkFeatures
-from senselib.text.finding import longest
 from tests.benchmarks import inputs, linking
 from tests.fitting.search import Choices
 
 
 @dataclass
 class Labelled:
-    """Mentions in batches, and for each pair of mention and candidate whether it is right. Else "none" is."""
+    """Batches of a Doc and its own Candidates, and for each pair whether it is right. Else NIL is."""
 
     batches: list
     right: np.ndarray
@@ -22,8 +21,8 @@ class Labelled:
     shifts: dict = field(default_factory=dict)  # to be added to features
 
     def __post_init__(self):
-        self.sizes = np.concatenate([np.diff(batch.offsets) for batch in self.batches])
-        self.terms = np.concatenate([batch.terms for batch in self.batches])
+        self.sizes = np.concatenate([found.sizes for _, found in self.batches])
+        self.terms = np.concatenate([found["term"] for _, found in self.batches])
         self.is_none = ~np.logical_or.reduceat(self.right, offsets_of(self.sizes)[:-1])
         self.is_choice = (self.sizes > 1) & ~self.is_none
         self._pairs = np.repeat(self.is_choice, self.sizes)
@@ -39,16 +38,16 @@ class Labelled:
         shares = 1 / np.bincount(terms)[terms] if self.by_term else np.ones(len(terms))
         return shares / shares.sum()
 
-    def features(self, parts, names, none_names=()):
+    def features(self, model, names, none_names=()):
         """Those of the `choices` (pairs, k), and those of the `refusals`, between the candidates and "none"."""
-        batches = [NetworkFeatures(parts.network, batch) for batch in self.batches]
+        batches = [Features(model.scorer().evidence, *batch) for batch in self.batches]
 
         def stacked(names, rows):
             columns = [np.concatenate([getattr(batch, name) for batch in batches]) for name in names]
             columns = [column + self.shifts.get(name, 0) for name, column in zip(names, columns, strict=True)]
             return np.array(columns, float).reshape(len(names), rows).T
 
-        of_none = stacked([f"none_{name}" for name in none_names], len(self.sizes))
+        of_none = stacked([f"nil_{name}" for name in none_names], len(self.sizes))
         either = np.stack([np.zeros_like(of_none), of_none], axis=1).reshape(2 * len(self.sizes), len(none_names))
         return stacked(names, len(self.right))[self._pairs], either
 
@@ -57,27 +56,27 @@ def read_labels(folder, *files):
     return pd.concat(pd.read_csv(folder / name, dtype={"id": str, "concept_id": str}) for name in files)
 
 
-def labelled(parts, folder, gold, complete=False, unused=(), by_term=False):
+def labelled(model, folder, gold, complete=False, unused=(), by_term=False):
     """If the labels are `complete`, other matches in their documents are none, but for those of `unused` concepts."""
     corpus = pd.read_json(folder / "corpus.jsonl", lines=True, dtype={"id": str})
     corpus = corpus[corpus["id"].isin(gold["id"])]
-    texts, network = corpus["text"].tolist(), parts.network
-    matches = parts.terms.find(texts)
+    texts = corpus["text"].tolist()
+    matches = model.lexicon.find(texts)
     spans = pd.DataFrame({"id": corpus["id"].to_numpy()[matches.text], "start": matches.start, "end": matches.end})
     labels = spans.merge(gold.drop_duplicates(list(spans)), how="left")["concept_id"]
 
     owners = matches.owners
-    candidates = network.concept_ids.take(parts.terms.senses_of(matches.labels)).to_pandas()
-    kept = longest(matches.text, matches.start, matches.end) & (matches.definition < 0)
+    candidates = model.lexicon.concept_ids.take(matches["sense"]).to_pandas()
+    kept = matches.longest() & (matches["long_start"] < 0)
     kept &= (np.bincount(owners, ~candidates.isin(unused)) > 0) & (complete | labels.notna().to_numpy())
     right = (candidates.to_numpy() == labels.to_numpy()[owners])[kept[owners]]
-    batches = [batch for _, batch in parts.terms.batches(matches.take(np.flatnonzero(kept)), texts)]
+    batches = [(doc, doc.own(matches.take(kept))) for doc in model.space.docs(texts, None, matches)]
     return Labelled(batches, right, by_term)
 
 
-def coarsewsd(parts, gold=None):
+def coarsewsd(model, gold=None):
     folder = inputs.DATA / "coarsewsd"
-    return labelled(parts, folder, read_labels(folder, "train.csv") if gold is None else gold, by_term=True)
+    return labelled(model, folder, read_labels(folder, "train.csv") if gold is None else gold, by_term=True)
 
 
 def lopsided(which):
@@ -88,11 +87,11 @@ def lopsided(which):
 
 
 def craft(ontology):
-    folder, parts = inputs.DATA / "craft", linking.craft_model(ontology)[2]
+    folder, model = inputs.DATA / "craft", linking.craft_model(ontology)[2]
     gold = read_labels(folder, f"{ontology}.train.csv", f"{ontology}.dev.csv")
-    return parts, labelled(parts, folder, gold, True, (folder / f"{ontology}.unused-classes.txt").read_text().split())
+    return model, labelled(model, folder, gold, True, (folder / f"{ontology}.unused-classes.txt").read_text().split())
 
 
 def acronyms(name="science", encoder=None):
-    folder, parts = linking.acronyms_model(name, encoder)
-    return parts, labelled(parts, folder, read_labels(folder, "train.csv")[:: 3 if encoder else 1])
+    folder, model = linking.acronyms_model(name, encoder)
+    return model, labelled(model, folder, read_labels(folder, "train.csv")[:: 3 if encoder else 1])

@@ -6,7 +6,6 @@ import numpy as np
 
 from senselib.maths import learning, teaching
 from senselib.maths.vectors import offsets_of
-from senselib.model.scoring import score
 from tests.benchmarks import inputs, linking, scores
 from tests.fitting import labelled, search, tuning
 from tests.fitting.relearning import Relearning
@@ -19,18 +18,18 @@ _FEW = 6  # examples of a word
 def conditions():
     """(model, labels, relearning): the uses as they are, and twice as if one sense had nearly all, as in one field."""
     for gold in (None, labelled.lopsided("first"), labelled.lopsided("last")):
-        parts = linking.coarsewsd_model()[2]
-        yield parts, labelled.coarsewsd(parts, gold), Relearning(parts, None if gold is None else gold["id"])
+        model = linking.coarsewsd_model()[2]
+        yield model, labelled.coarsewsd(model, gold), Relearning(model, None if gold is None else gold["id"])
 
 
-def _holding():
+def _regularisation():
     sets = list(conditions())
     counted = [0, 0, 0, 1, 2]
 
     def likelihood(sharpness, rounds, anchor):
         for _, _, relearn in sets:
             relearn(replace(learning.TAXONOMY, sharpness=sharpness, rounds=rounds, anchor=anchor))
-        features = [labels.features(parts, FEATURES)[0] for parts, labels, _ in sets]
+        features = [labels.features(model, FEATURES)[0] for model, labels, _ in sets]
         choices = Choices.join([sets[at][1].choices for at in counted])
         return {"log_likelihood": -choices.fit(np.vstack([features[at] for at in counted]))[1]}
 
@@ -40,10 +39,10 @@ def _holding():
 
 def _teaching():
     """A word's corrections are fitted on a few of its labels, or on half, and scored on the other half."""
-    parts = linking.coarsewsd_model()[2]
-    labels = labelled.coarsewsd(parts)
-    evidence = [score(parts.network, batch, refusing=False) for batch in labels.batches]
-    odds = np.concatenate([each.scores for each in evidence])
+    model = linking.coarsewsd_model()[2]
+    labels = labelled.coarsewsd(model)
+    evidence = [model.scorer().score(*batch) for batch in labels.batches]
+    odds = np.concatenate([each.totals for each in evidence])
     contexts = np.vstack([np.hstack(each.features.contexts) for each in evidence])
     starts, random = offsets_of(labels.sizes), np.random.default_rng(0)
     words = []
@@ -69,14 +68,14 @@ def _teaching():
 
 def encoded_teaching():
     """SemCor's words with 20 to 60 tags in a sixth of its documents: half of each's teach, and the rest are scored."""
-    parts = scores.encoder_model(inputs.ENCODER)
+    model = scores.encoder_model(inputs.ENCODER)
     words = []
-    for mentions, right, shift in tuning.semcor_words(parts, 20, 60):
-        evidence = score(parts.network, mentions, refusing=False)
-        features, shape = evidence.features, (len(mentions), -1)
-        odds = evidence.scores + evidence.weights["prior"] * shift
+    for mentions, right, shift in tuning.semcor_words(model, 20, 60):
+        evidence = model.scorer().score(*mentions)
+        features, shape = evidence.features, (len(mentions[1]), -1)
+        odds = evidence.totals + evidence.weights["prior"] * shift
         words.append(
-            (np.hstack(features.contexts), features.encoded_mentions, odds.reshape(shape), right.reshape(shape))
+            (np.hstack(features.contexts), features.encoded_contexts[0], odds.reshape(shape), right.reshape(shape))
         )
 
     def held_out(static, encoded, odds, right, variance):
@@ -98,6 +97,6 @@ def encoded_teaching():
 
 
 def fit():
-    yield from _holding()
+    yield from _regularisation()
     yield from _teaching()
     yield from encoded_teaching()

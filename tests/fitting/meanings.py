@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from senselib.model.discovery.meanings import WORD_SHARE, scored_clusters
+from senselib.curate.discovery.meanings import WORD_SHARE, scored_clusters
 from tests.benchmarks import hiding, inputs
 from tests.fitting import search
 
@@ -12,13 +12,13 @@ from tests.fitting import search
 def fit():
     senses, block, edges = hiding.wordnet()
     nouns, is_hidden, profiles = hiding.without_senses(senses, block, edges)
-    parts, nouns = inputs.model("full"), nouns.query("tuning")
+    model, nouns = inputs.model("full"), nouns.query("tuning")
     terms = np.flatnonzero(senses["key"].isin(nouns["key"]))
-    clusters, learnt = hiding.clusters_without(parts, is_hidden, profiles, terms)
+    clusters, learnt = hiding.clusters_without(model, is_hidden, profiles, terms)
     keys = pd.Series(senses["key"].to_numpy()[clusters["term"]])
 
     def score(word_share):
-        scores = scored_clusters(parts, clusters, learnt, word_share)["score"].groupby(keys).max()
+        scores = scored_clusters(model, clusters, learnt, word_share)["score"].groupby(keys).max()
         return {"auc": roc_auc_score(nouns["hidden"], scores.reindex(nouns["key"], fill_value=0))}
 
     return search.on_grid(score, {"word_share": WORD_SHARE}, [(0, 0.25, 0.5, 0.75, 1)])

@@ -13,31 +13,34 @@ from tests.benchmarks import inputs
 from tests.fitting import search, tuning
 
 
-def _gloss_vectors(parts, rows):
-    sense_ids = parts.network.sense_ids.take(rows)
-    glosses = parts.senses["gloss"].take(pc.index_in(sense_ids, parts.senses["sense_id"])).fill_null("")
+def _gloss_vectors(model, rows):
+    sense_ids = model.lexicon.sense_ids.take(rows)
+    glosses = model.senses["gloss"].take(pc.index_in(sense_ids, model.senses["sense_id"])).fill_null("")
     glosses = glosses.combine_chunks().dictionary_encode()  # synonyms share theirs
-    reading = parts.space.read(glosses.dictionary.to_pylist())
-    bags = profiles.bags(reading.rows, reading.tokens.offsets, parts.space.rarities)
-    return unit(bags @ parts.space.vectors.whole())[glosses.indices.to_numpy()]
+    doc = model.space.doc(glosses.dictionary.to_pylist())
+    bags = profiles.bags(doc.rows, doc.tokens.offsets, model.space.rarities)
+    return unit(bags @ model.space.vectors.whole())[glosses.indices.to_numpy()]
 
 
-def _edges(parts):
-    edges, sense_ids = parts.folder.read("edges"), parts.network.sense_ids
+def _edges(model):
+    edges, sense_ids = model.tables.read("edges"), model.lexicon.sense_ids
     ends = [pc.index_in(edges[end], sense_ids).to_numpy() for end in ("source", "target")]
     return sparse.csr_matrix((edges["weight"].to_numpy(), ends), (len(sense_ids),) * 2)
 
 
 def fit():
-    parts = inputs.model("full")
-    semcor = tuning.semcor(parts)
-    senses, sense = np.unique(semcor.senses, return_inverse=True)
-    edges = _edges(parts)[senses]
+    model = inputs.model("full")
+    semcor = tuning.semcor(model)
+    senses, sense = np.unique(semcor.found["sense"], return_inverse=True)
+    edges = _edges(model)[senses]
     needed = np.union1d(senses, edges.indices)
     edges, own = edges[:, needed], np.searchsorted(needed, senses)
-    glosses, words = _gloss_vectors(parts, needed), tuning.word_vectors(parts, tuning.word_rows(parts)[needed])
-    degrees, contexts = edges @ (glosses.any(axis=1) | words.any(axis=1)), parts.space.contexts(semcor.targets)
-    counted = (np.bincount(semcor.owners, semcor.counts) > 0)[semcor.owners]
+    glosses, words = _gloss_vectors(model, needed), tuning.word_vectors(model, tuning.word_rows(model)[needed])
+    degrees, contexts = (
+        edges @ (glosses.any(axis=1) | words.any(axis=1)),
+        model.space.contexts(semcor.doc, semcor.found),
+    )
+    counted = (np.bincount(semcor.found.owners, semcor.counts) > 0)[semcor.found.owners]
 
     @cache
     def introduced(gloss_to_word):
@@ -46,7 +49,7 @@ def fit():
     @cache
     def regressions(gloss_to_word, neighbours_to_gloss):
         vectors = profiles.profiles_of(glosses[own], introduced(gloss_to_word), neighbours_to_gloss)
-        near, wide = (paired_products(context, semcor.owners, vectors, sense) for context in contexts)
+        near, wide = (paired_products(context, semcor.found.owners, vectors, sense) for context in contexts)
         fits = np.sum(vectors * words[own], axis=1)[sense]
         with_counts = semcor.choices.fit(np.column_stack([fits * counted, near, wide]), np.log1p(semcor.counts))
         return with_counts, semcor.choices.fit(np.column_stack([fits, np.log1p(degrees)[sense], near, wide]))

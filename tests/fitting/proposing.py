@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 
 from senselib.maths.proposing import membership
+from senselib.maths.regression import fit_softmax
+from senselib.maths.vectors import offsets_of
 from senselib.pipeline.proposals import placing, ranking
+from senselib.pipeline.proposals.counting import count_phrases
 from senselib.pipeline.proposals.taxonomy import Taxonomy
-from senselib.text.phrases import count_phrases
 from tests.benchmarks import hiding
 from tests.benchmarks.linking import craft_model
 
@@ -48,7 +49,7 @@ def _options(whole, phrases, hidden):
     concepts = whole.concepts.drop(list(gone))
     is_hidden = np.isin(whole.labels.keys(), whole.read(hidden["lemma"].tolist()).keys())
     senses = whole.senses[~is_hidden & ~whole.senses["concept_id"].isin(gone)]
-    taxonomy = Taxonomy(whole.parts, senses, concepts.assign(parents=concepts["parents"].map(remaining)))
+    taxonomy = Taxonomy(whole.linker, senses, concepts.assign(parents=concepts["parents"].map(remaining)))
     hidden = hidden.merge(phrases, on="key")
     options = placing.options(taxonomy, hidden)
     labels = hidden.iloc[options.index.get_level_values("phrase")]
@@ -63,13 +64,7 @@ def _options(whole, phrases, hidden):
 def _fit(options, names):
     """A softmax over each term's options, of which any right one will do."""
     options = options[(options["is_parent"] | options["is_synonym"]).groupby(options["key"]).transform("any")]
-    features, right = options[names].to_numpy(float), options[["is_parent", "is_synonym"]].to_numpy()
-    term = pd.factorize(options["key"])[0]
-
-    def loss(weights):
-        odds = np.exp(features @ weights.reshape(-1, 2))
-        total, good = np.bincount(term, odds.sum(axis=1)), np.bincount(term, (odds * right).sum(axis=1))
-        slope = features.T @ (odds / total[term, None] - odds * right / good[term, None])
-        return np.log(total / good).sum() + _PENALTY * weights @ weights, slope.ravel() + 2 * _PENALTY * weights
-
-    return minimize(loss, np.zeros(2 * len(names)), jac=True, method="L-BFGS-B").x.reshape(-1, 2)
+    options = options.sort_values("key", kind="stable")
+    design = np.kron(options[names].to_numpy(float), np.eye(2))
+    right, offsets = options[["is_parent", "is_synonym"]].to_numpy(), offsets_of(options.groupby("key").size())
+    return fit_softmax(design, 2 * offsets, right.ravel(), 1 / (2 * _PENALTY)).reshape(-1, 2)

@@ -4,9 +4,9 @@ import inspect
 from itertools import product
 
 import numpy as np
-from scipy.optimize import minimize
 
 from senselib.maths.contexts import softmax
+from senselib.maths.regression import fit_softmax
 from senselib.maths.vectors import offsets_of
 
 
@@ -42,25 +42,14 @@ class Choices:
         right, shares = (np.concatenate([getattr(each, name) for each in sets]) for name in ("right", "shares"))
         return cls(offsets, right, shares / len(sets))
 
-    def _loss_and_slope(self, scores):
-        probabilities, sizes = softmax(scores, self.offsets), np.diff(self.offsets)
-        of_right = np.add.reduceat(probabilities * self.right, self.offsets[:-1])
-        slope = probabilities * (1 - self.right / np.repeat(of_right, sizes))
-        return -np.log(of_right) @ self.shares, slope * np.repeat(self.shares, sizes)
-
     def loss(self, scores):
-        return self._loss_and_slope(scores)[0]
+        return -np.log(np.add.reduceat(softmax(scores, self.offsets) * self.right, self.offsets[:-1])) @ self.shares
 
     def accuracy(self, scores):
         owners = np.repeat(np.arange(len(self.shares)), np.diff(self.offsets))
         return 100 * self.right[np.lexsort((-scores, owners))[self.offsets[:-1]]] @ self.shares
 
-    def fit(self, features, fixed=0, penalty=0):
-        """Logistic regression: the weights of `features` (pairs, k), added to `fixed` scores, and the mean log loss."""
-
-        def objective(weights):
-            loss, slope = self._loss_and_slope(fixed + features @ weights)
-            return loss + penalty * weights @ weights / 2, slope @ features + penalty * weights
-
-        found = minimize(objective, np.zeros(features.shape[1]), jac=True, method="BFGS")
-        return found.x, found.fun
+    def fit(self, features, fixed=0, penalty=1e-6):
+        """The weights of `features` (pairs, k), added to `fixed` scores, and the mean log loss."""
+        weights = fit_softmax(features, self.offsets, self.right, 1, fixed, self.shares / penalty)
+        return weights, self.loss(fixed + features @ weights)

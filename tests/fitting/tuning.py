@@ -8,9 +8,10 @@ import numpy as np
 from senselib.evaluation import datasets
 from senselib.evaluation.disambiguation import given_mentions
 from senselib.evaluation.scoring import spearman
-from senselib.maths.vectors import offsets_of
-from senselib.model.space import Targets
+from senselib.link.token import Token
+from senselib.match.candidates import Candidates
 from senselib.storage import Location
+from senselib.vectors.space import Doc
 from tests.benchmarks import inputs, newsgroups
 from tests.fitting.labelled import Labelled
 from tests.fitting.search import Choices
@@ -18,12 +19,12 @@ from tests.fitting.search import Choices
 _EVERY = 6  # of SemCor's documents, which leaves some 30,000 ambiguous instances
 
 
-def scws(parts):
-    """The even pairs: their ratings, and the word and target of each use. Pair i has the uses 2i and 2i + 1."""
+def scws(model):
+    """The even pairs: their ratings, and the word and Token of each use. Pair i has the uses 2i and 2i + 1."""
     pairs = [pair for pair in datasets.scws(Location.of(inputs.DATA / "scws")) if pair.number % 2 == 0]
     uses = [use for pair in pairs for use in (pair.a, pair.b)]
-    targets = [parts.space.target(*use, alone=True) for use in uses]
-    return np.array([pair.gold for pair in pairs]), [tokens[at] for tokens, at in uses], targets
+    ratings = np.array([pair.gold for pair in pairs])
+    return ratings, [tokens[at] for tokens, at in uses], [Token(model, *use) for use in uses]
 
 
 def avg_sim_c(ratings, expected):
@@ -35,10 +36,8 @@ def avg_sim_c(ratings, expected):
 class SemCor:
     """Instances with several candidates, one of them right. A pair is an instance and a candidate."""
 
-    targets: Targets
-    offsets: np.ndarray
-    owners: np.ndarray  # each pair's instance
-    senses: np.ndarray  # each pair's row of `profiles`
+    doc: Doc
+    found: Candidates
     counts: np.ndarray  # each pair's count in WordNet, less its tags in that document, which the count came from
     choices: Choices
 
@@ -48,70 +47,69 @@ def _semcor_tags():
     return [instance for _, instances in documents[::_EVERY] for instance in instances]
 
 
-def _semcor_pairs(parts, tagged, instances, given_pos=True):
-    """Mentions; and for each pair whether it is right, its count, and that count less its document's own tags."""
-    mentions, kept = given_mentions(parts, instances if given_pos else [replace(one, pos=None) for one in instances])
-    table = parts.folder.read("profiles", ["sense_id", "count"]).take(mentions.senses)
-    pairs = list(zip((instances[at] for at in kept[mentions.owners]), table["sense_id"].to_pylist(), strict=True))
+def _semcor_pairs(model, tagged, instances, given_pos=True):
+    """A Doc and its Candidates; and for each pair if it is right, its count, and that less its document's tags."""
+    doc, found = given_mentions(model, instances if given_pos else [replace(one, pos=None) for one in instances])
+    table = model.tables.read("profiles", ["sense_id", "count"]).take(found["sense"])
+    pairs = list(
+        zip((instances[at] for at in found["instance"][found.owners]), table["sense_id"].to_pylist(), strict=True)
+    )
     tags = Counter((id(instance.tokens), key) for instance in tagged for key in instance.gold)
     own = [tags[id(instance.tokens), sense_id] for instance, sense_id in pairs]
     counts = table["count"].fill_null(0).to_numpy()
     right = np.array([sense_id in instance.gold for instance, sense_id in pairs])
-    return mentions, right, counts, np.maximum(0, counts - own)
+    return (doc, found), right, counts, np.maximum(0, counts - own)
 
 
-def labelled_semcor(parts, most=None, given_pos=True):
+def labelled_semcor(model, most=None, given_pos=True):
     tagged = _semcor_tags()
     instances = tagged[:: len(tagged) // most] if most else tagged
-    mentions, right, counts, others = _semcor_pairs(parts, tagged, instances, given_pos)
+    mentions, right, counts, others = _semcor_pairs(model, tagged, instances, given_pos)
     return Labelled([mentions], right, shifts={"prior": np.log1p(others) - np.log1p(counts)})
 
 
-def semcor_words(parts, least, most):
+def semcor_words(model, least, most):
     """Of every other ambiguous word with so many tags: the mentions, which pairs are right, and the priors' shifts."""
     tagged, words = _semcor_tags(), defaultdict(list)
     for instance in tagged:
         words[instance.lemma, instance.pos].append(instance)
     for instances in [instances for instances in words.values() if least <= len(instances) <= most][::2]:
-        mentions, right, counts, others = _semcor_pairs(parts, instances, instances)
-        if len(right) > len(mentions) and np.bincount(mentions.owners, right).all():
+        mentions, right, counts, others = _semcor_pairs(model, instances, instances)
+        if len(right) > len(mentions[1]) and mentions[1].highest(right).all():
             yield mentions, right, np.log1p(others) - np.log1p(counts)
 
 
-def labelled_semeval(parts):
+def labelled_semeval(model):
     """semeval2007, whose text, unlike SemCor's, is not what the counts were taken from."""
     instances = dict(datasets.wsd_sets(Location.of(inputs.DATA / "wsd-eval")))["semeval2007"]
-    mentions, kept = given_mentions(parts, instances)
-    pairs = zip(kept[mentions.owners], parts.network.sense_ids.take(mentions.senses).to_pylist(), strict=True)
-    return Labelled([mentions], np.array([sense_id in instances[at].gold for at, sense_id in pairs]))
+    doc, found = given_mentions(model, instances)
+    pairs = zip(found["instance"][found.owners], model.lexicon.sense_ids.take(found["sense"]).to_pylist(), strict=True)
+    return Labelled([(doc, found)], np.array([sense_id in instances[at].gold for at, sense_id in pairs]))
 
 
-def labelled_computing(parts):
+def labelled_computing(model):
     """Words of computing in the comp.* groups' training messages, each taken to have that sense."""
-    network, space = parts.network, parts.space
-    targets = space.every_word(space.read(newsgroups.computing("train")["text"].tolist()))
-    is_wanted = np.array([space.analyzer.base(key) in newsgroups.TUNING for key in targets.keys])
-    mentions = network.mentions(targets.select(is_wanted[targets.key]), least=2)
-    right = np.isin(network.sense_ids.take(mentions.senses).to_pylist(), newsgroups.keys_of(newsgroups.TUNING))
-    return Labelled([mentions], right, by_term=True)
+    lexicon, texts = model.lexicon, newsgroups.computing("train")["text"].tolist()
+    matches = lexicon.find(texts)
+    is_right = np.isin(lexicon.sense_ids.to_pylist(), newsgroups.keys_of(newsgroups.TUNING))
+    found = matches.take(matches.longest() & matches.highest(is_right[matches["sense"]]))
+    batches = [(doc, doc.own(found)) for doc in model.space.docs(texts, None, matches)]
+    return Labelled(batches, is_right[found["sense"]], by_term=True)
 
 
-def semcor(parts):
+def semcor(model):
     tagged = _semcor_tags()
-    mentions, right, _, counts = _semcor_pairs(parts, tagged, tagged)
-    sizes = np.diff(mentions.offsets)
-    usable = (sizes > 1) & (np.bincount(mentions.owners, right) > 0)
-    offsets, chosen = offsets_of(sizes[usable]), usable[mentions.owners]
-    owners = np.repeat(np.arange(usable.sum()), sizes[usable])
-    targets, choices = mentions.targets.select(usable), Choices(offsets, right[chosen])
-    return SemCor(targets, offsets, owners, mentions.senses[chosen], counts[chosen], choices)
+    (doc, found), right, _, counts = _semcor_pairs(model, tagged, tagged)
+    found = found.with_pairs(found.offsets, **found.pairs, right=right, count=counts)
+    found = found.take((found.sizes > 1) & found.highest(right))
+    return SemCor(doc, found, found["count"], Choices(found.offsets, found["right"]))
 
 
-def word_rows(parts):
+def word_rows(model):
     """For each row of `profiles`, its lemma's row of `words`, or -1."""
-    keys = parts.folder.read("profiles", ["key"])["key"].to_pylist()
-    return np.array([parts.space.index.row_of_key(key) for key in keys])
+    keys = model.tables.read("profiles", ["key"])["key"].to_pylist()
+    return np.array([model.space.index.row_of_key(key) for key in keys])
 
 
-def word_vectors(parts, rows):
-    return parts.space.vectors.whole()[rows] * (rows >= 0)[:, None]
+def word_vectors(model, rows):
+    return model.space.vectors.whole()[rows] * (rows >= 0)[:, None]

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import softmax
 
 from senselib.maths.contexts import mean_of_others
-from senselib.maths.learning import NONE, TAXONOMY, UNLABELLED, anchors_of, learn_senses, sampling_chances, topic_tilts
-from senselib.maths.refusing import cluster, field_of, signs_of_none
+from senselib.maths.learning import NIL, TAXONOMY, UNLABELLED, anchors_of, learn_senses, sampling_chances, topic_ratios
+from senselib.maths.nil import cluster, field_of, signs_of_nil
 from senselib.maths.teaching import BIAS_VARIANCE, corrections
 from senselib.maths.vectors import unit
 
@@ -49,7 +49,7 @@ def test_a_sense_that_is_never_used_does_not_take_half_of_another():
 def test_uses_that_mean_none_teach_nothing():
     uses, meanings = uses_of(50, 50, 200)
     by_chance = learn(uses, VAGUE, meant=(meanings < 2) * 1.0)
-    by_label = learn(uses, VAGUE, labels=np.where(meanings < 2, UNLABELLED, NONE))
+    by_label = learn(uses, VAGUE, labels=np.where(meanings < 2, UNLABELLED, NIL))
     without = learn(uses[meanings < 2], VAGUE)
     assert by_chance.centroids[0] == pytest.approx(without.centroids[0], abs=1e-4)
     assert by_label.shares == pytest.approx(without.shares)
@@ -76,9 +76,9 @@ def test_the_sample_is_bounded_for_each_term_and_for_all():
     assert not sampling_chances(counts, candidates, 600, 0).any()
 
 
-def test_a_topic_tilts_toward_its_own_sense_and_toward_none():
+def test_a_topic_ratios_toward_its_own_sense_and_toward_none():
     topics = np.repeat([0, 1, 2], 100)
-    tilts = topic_tilts(topics, np.array([[1.0, 0], [0, 1], [0, 0]])[topics], np.array([0.5, 0.5]))
+    tilts = topic_ratios(topics, np.array([[1.0, 0], [0, 1], [0, 0]])[topics], np.array([0.5, 0.5]))
     assert (np.sign(tilts[:2, :2]) == [[1, -1], [-1, 1]]).all()
     assert (np.sign(tilts[:, 2]) == [-1, -1, 1]).all()
 
@@ -88,12 +88,12 @@ def test_a_meaning_that_no_sense_has_fits_badly():
     clusters, count = cluster(uses, VAGUE), len(uses)
     facts = (np.tile(values, count) for values in (clusters.trust, clusters.fit, clusters.coherence))
     offsets, zeros = np.arange(count + 1) * len(clusters.fit), np.zeros(count)
-    fit = signs_of_none(offsets, (uses @ clusters.centroids.T).ravel(), *facts, zeros, zeros, 0)["cluster_fit"]
+    fit = signs_of_nil(offsets, (uses @ clusters.centroids.T).ravel(), *facts, zeros, zeros, 0)["cluster_fit"]
     assert np.percentile(fit[meanings == 2], 95) < 0.15 < 0.35 < np.percentile(fit[meanings == 0], 5)
 
 
 def test_a_term_that_was_never_seen_shows_no_sign_of_none():
-    signs = signs_of_none(np.zeros(2, int), *[np.empty(0)] * 4, np.ones(1), np.ones(1), 1)
+    signs = signs_of_nil(np.zeros(2, int), *[np.empty(0)] * 4, np.ones(1), np.ones(1), 1)
     assert not np.any([*signs.values()])
 
 

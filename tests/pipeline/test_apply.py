@@ -1,6 +1,5 @@
 import datetime
 import json
-import shutil
 
 import duckdb
 import pandas as pd
@@ -14,7 +13,8 @@ import senselib.spark
 from senselib import InputError, SenseModel
 from senselib.pipeline.apply_on_spark import merge_if_small
 from senselib.storage import Location
-from senselib.stored.tables import parquet_files
+from senselib.store.parquet import parquet_files
+from tests import planted
 
 TEXTS = ["😀 Jazz and ROCK; ice  cream", None, "granite rocks by the cafe\u0301"]
 
@@ -63,7 +63,7 @@ def test_link_gives_the_models_own_mentions(spark, stored):
 
 
 def test_a_pipeline_saved_by_79b858a_loads(spark, stored):
-    released = stored.with_name("79b858a")
+    released = stored.with_name("stored") / "79b858a"
     (embedder,) = PipelineModel.load(str(released / "pipeline")).stages
     embedder.set(embedder.modelPath, str(released / "model"))
     row = embedder.transform(spark.createDataFrame([("jazz rock",)], "text string")).first()
@@ -71,10 +71,10 @@ def test_a_pipeline_saved_by_79b858a_loads(spark, stored):
 
 
 def test_a_pipeline_saved_by_the_first_release_loads(spark, stored, monkeypatch):
-    monkeypatch.chdir(stored.parents[2])  # it names the model by a relative path
-    pipeline = PipelineModel.load(str(stored.parent / "outputs-1/pipeline"))
+    monkeypatch.chdir(stored.parents[1])  # it names the model by a relative path
+    pipeline = PipelineModel.load(str(stored.parent / "stored/outputs-1/pipeline"))
     row = pipeline.transform(spark.createDataFrame([("jazz rock",)], "text string")).first()
-    assert_allclose(row.v.toArray(), SenseModel.load(stored).embed(["jazz rock"])[0], atol=1e-6)
+    assert_allclose(row.v.toArray(), SenseModel.load("tests/stored/format-1").embed(["jazz rock"])[0], atol=1e-6)
 
 
 @pytest.mark.parametrize("job", ["tag", "link", "embed"])
@@ -117,9 +117,7 @@ def test_a_small_draft_for_an_object_store_becomes_one_file(spark, tmp_path):
 
 
 def test_embed_reads_a_dataframes_topic_column_only_if_asked(spark, stored, tmp_path):
-    model = shutil.copytree(stored, tmp_path / "model")
-    manifest = json.loads((model / "manifest.json").read_text())
-    (model / "manifest.json").write_text(json.dumps(manifest | {"topic_column": "label"}))
+    model = planted.copy_with(stored, tmp_path / "model", topic_column="label")
     rows = [(at, "jazz rock granite", name) for at, name in enumerate(pd.read_parquet(stored / "topics")["name"][:2])]
     frame = spark.createDataFrame(rows, "id long, text string, label string")
     tables = (senselib.spark.embed(frame, model, topic_column=column).collect() for column in (None, "label"))

@@ -5,19 +5,19 @@ import pytest
 
 import senselib.spark
 from senselib import SenseModel
-from senselib.model.folder import ModelFolder
 from senselib.plan import make_plan
 from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
 from senselib.storage import Location
+from senselib.store.folder import ModelFolder
 from tests import planted
 
 OWN_TEXT = "The cradle began to rock by the ledge."
 
 
 @pytest.fixture(scope="module")
-def released(stored):
-    return stored.with_name("79b858a")
+def released(released):
+    return released / "79b858a"
 
 
 def answers(model, sheet):

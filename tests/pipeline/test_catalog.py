@@ -1,19 +1,18 @@
-import json
-import shutil
 import uuid
 from types import SimpleNamespace
 
 import pytest
 
 from senselib import InputError, SenseModel
-from senselib.model.folder import ModelFolder
 from senselib.pipeline.catalog import inputs
 from senselib.pipeline.catalog.output import CatalogOutput
 from senselib.pipeline.catalog.table import CatalogTable
 from senselib.pipeline.corpus.documents import FrameDocuments
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint_files
+from senselib.store.fingerprints import fingerprint_files
+from senselib.store.folder import ModelFolder
+from tests import planted
 
 TEXTS = ["jazz and rock", "granite rocks by the bank"]
 
@@ -34,13 +33,11 @@ def view(spark, name, rows, columns):
 
 
 def test_a_partition_is_replaced_and_another_models_is_named(spark, cli, stored, schema, tmp_path):
-    other = shutil.copytree(stored, tmp_path / "other")
-    manifest = json.loads((other / "manifest.json").read_text())
-    (other / "manifest.json").write_text(json.dumps(manifest | {"model_id": "b" * 16}))
+    other = planted.copy_with(stored, tmp_path / "other", model_id="b" * 16)
     job = ["--corpus", f"table:{schema}.tickets", "--out", f"table:{schema}.links", "--partition"]
     assert [cli("link", stored, *job, "day=hourly-1")[0] for _ in range(2)] == [0, 0]
     status, _, said = cli("link", other, *job, "day=2")
-    assert (status, f"came from the model {manifest['model_id']}" in said) == (0, True)
+    assert (status, f"came from the model {ModelFolder(Location.of(stored)).manifest.model_id}" in said) == (0, True)
     fewer = view(spark, "fewer", [(0, TEXTS[0])], "id, text")
     assert "rows of another corpus" in cli("link", other, "--corpus", fewer, *job[2:], "day=2")[2]
     rows = spark.table(f"{schema}.links").select("day", "id", "start", "concept_id").collect()
@@ -54,7 +51,9 @@ def test_a_partition_is_replaced_and_another_models_is_named(spark, cli, stored,
 def test_a_table_whose_properties_spark_hides_is_added_to(spark, stored, schema):
     """The properties are those of the release that kept a partition's value in the key, and no corpus."""
     model, table = ModelFolder(Location.of(stored)), CatalogTable.named(spark, f"table:{schema}.hidden")
-    stamps = {f"senselib.models.{run}": f"{model.manifest['model_id']}/{model.space_id}" for run in ("a", "hourly")}
+    stamps = {
+        f"senselib.models.{run}": f"{model.manifest.model_id}/{model.manifest.space_id}" for run in ("a", "hourly")
+    }
     columns = {"id": "int", "vector": "array<float>"}
     table.create(columns, "parquet", {"senselib.job": "embed", "senselib.partitioned_by": "url"} | stamps, "url")
     spark.sql(f"insert into {table.sql} values (1, null, 'a'), (2, null, 'hourly')")

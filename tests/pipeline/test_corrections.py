@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from senselib.model.parts import Parts
+from senselib.link.model import Model
 from senselib.pipeline.learning.examples import fetch_texts, place_examples
 from senselib.readers import ReadOptions
 from senselib.readers.examples import read_examples
@@ -52,7 +52,7 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
     run_block(first)
 
     run(*shlex.split(second.splitlines()[0])[1:], *quick)
-    assert not len(Parts.open("model").folder.read("examples"))
+    assert not len(Model.open("model").folder.read("examples"))
 
     written = read("corrections/1.csv")
     sheet = written.query("token == 'rock'")[:10]
@@ -78,7 +78,7 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
     nested = tables["link"].loc[61, "concept_id"]
     assert nested.to_dict() == {4: "jazz", 36: "jazz", 41: "music"}
     assert explained(61, 41)["link"]["concept_id"] == "music"
-    places = Parts.open("model").folder.read("examples")["place"].to_pylist()
+    places = Model.open("model").folder.read("examples")["place"].to_pylist()
     assert sum(place.startswith("1.csv, line") for place in places) == len(verdicts)
     for place in [*labelled[:3], *tables["link"].index[:2], *((60, at) for at in (2, 23, 35))]:
         found = explained(*place)
@@ -106,7 +106,7 @@ def test_a_sheet_of_verdicts_does_not_make_its_documents_complete(stored, tmp_pa
     (tmp_path / "whole.csv").write_text("text,start,end,concept_id\nrock and jazz,0,4,stone\n")
     (tmp_path / "picked.csv").write_text("text,start,end,concept_id,verdict\nrock by a drum,0,4,stone,yes\n")
     examples, out = read_examples(Location.of(tmp_path), ReadOptions()), Location.of(tmp_path / "out")
-    draft = SimpleNamespace(open=lambda: Parts.open(stored), plus=lambda *_: draft)
+    draft = SimpleNamespace(open=lambda: Model.open(stored), plus=lambda *_: draft)
     fetch_texts(None, out, examples, None, None)
     place_examples(out, examples, None, None, out, draft, complete=True)
     rows = pd.read_parquet(tmp_path / "out/examples")

@@ -16,22 +16,22 @@ from playwright.sync_api import expect
 
 from senselib import SenseModel
 from senselib.cli.reporting import demo as run_demo
-from senselib.model.folder import ModelFolder
-from senselib.model.pins import digest
-from senselib.model.schema import TABLES
 from senselib.report import concepts, findings
 from senselib.storage import Location
-from senselib.stored import publish
+from senselib.store import publish
+from senselib.store.folder import ModelFolder
+from senselib.store.schema import TABLES
 from senselib.text.english import FUNCTION_WORDS
+from senselib.text.sampling import digest
 from tests import browsing
 from tests.browsing import saved_examples, search, views_of
 
 browser, report = browsing.browser, browsing.report
 
 OF_TOPICS = ["topics", "topic_vectors", "topic_model", "alignments", "induced_examples"]
-OF_NETWORK = ["profiles", "concepts", "terms", "keys", "edges"]
-LEARNT = ["learnt", "clusters", "topic_tilts", "background"]
-NETWORK_STAGES = ["network", "keys", "lemmas", "terms", "blocks", "profiles", "sweeps", "network_senses"]
+OF_NETWORK = ["profiles", "concepts", "terms", "keys", "labels", "edges"]
+LEARNT = ["learnt", "clusters", "topic_ratios", "background"]
+NETWORK_STAGES = ["network", "keys", "lemmas", "blocks", "profiles", "sweeps", "network_senses"]
 CORPUS_STAGES = ["sentences", "vocabulary", "word2vec", "words"]
 
 
@@ -48,15 +48,15 @@ def demo(spark, tmp_path_factory):
 def variant(model, out, tables=None, stages=None, **replaced):
     """The model with only some of its tables and stages, and with some tables replaced."""
     manifest = ModelFolder(Location.of(model)).manifest
-    folders = {name: [Location.of(model / name)] for name in manifest["files"] if name in (tables or manifest["files"])}
+    folders = {name: [Location.of(model / name)] for name in manifest.files if name in (tables or manifest.files)}
     for name, table in replaced.items():
         (out.parent / name).mkdir()
         pq.write_table(table, out.parent / name / "part-00000.parquet", write_page_checksum=True)
         folders[name] = [Location.of(out.parent / name)]
     sources = [source for source, table in (("network", "profiles"), ("topics", "topics")) if table in folders]
-    kept = {name: summary for name, summary in manifest["stages"].items() if name in (stages or manifest["stages"])}
+    kept = {name: summary for name, summary in manifest.stages.items() if name in (stages or manifest.stages)}
     publish.claim(Location.of(out))
-    publish.assemble(Location.of(out), folders, manifest | {"sources": sources, "stages": kept}, {})
+    publish.assemble(Location.of(out), folders, manifest.model_copy(update={"sources": sources, "stages": kept}), {})
     publish.swap_in(Location.of(out))
     return out
 
@@ -111,12 +111,12 @@ def test_saved_examples_can_be_built_with_and_scored(demo, report, cli, tmp_path
 
     with open(examples, encoding="utf-8-sig", newline="") as lines:
         rows = list(csv.DictReader(lines))
-    pins = [
+    labelled = [
         {"document": row["id"], "digest": digest(demo.texts[row["id"]]), "sense": -1, "listed": True}
         | {side: int(row[side]) for side in ("start", "end")}
         for row in rows[:2]
     ]
-    table = pa.Table.from_pylist(pins, TABLES["examples"]).sort_by("digest")
+    table = pa.Table.from_pylist(labelled, TABLES["examples"]).sort_by("digest")
     page.goto("about:blank")
     report(variant(demo.model, tmp_path / "taught", examples=table), "--corpus", demo.corpus, "--data", examples)
     expect(page.locator("main")).to_contain_text(re.compile("No fair test: 2 of these.*your 5 labelled mentions"))

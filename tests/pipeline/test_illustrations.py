@@ -1,13 +1,15 @@
 """A wordnet whose two senses of "rock" differ in nothing but their example sentences."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 import pytest
 
 import senselib.plan
 import senselib.spark
 from senselib import SenseModel
-from senselib.model.explaining import explain
-from senselib.model.parts import Parts
+from senselib.curate.explaining import explain
+from senselib.link.model import Model
 from senselib.pipeline.learning.illustrations import illustrations_of
 from senselib.readers.network.neutral import ILLUSTRATIONS
 from tests.tiny_encoder import write_encoder
@@ -37,7 +39,7 @@ def model(spark, tmp_path_factory):
 
 
 def test_a_sentence_is_kept_with_its_words_place_if_it_has_that_word(model):
-    assert Parts.open(model).network.illustrations.sentences == [
+    assert Model.open(model).tables.read("illustrations", ["texts", "starts", "ends"]).to_pylist() == [
         {"texts": ["rock guitar"], "starts": [0], "ends": [4]},
         {"texts": ["quarry rocks"], "starts": [7], "ends": [12]},
     ]
@@ -45,7 +47,7 @@ def test_a_sentence_is_kept_with_its_words_place_if_it_has_that_word(model):
 
 def test_no_sentence_need_have_its_word(model):
     given = pa.table([["s1", "unknown"], ["a drum", "rock"]], schema=ILLUSTRATIONS)
-    assert not len(illustrations_of(Parts.open(model), given)["concept"])
+    assert not len(illustrations_of(Model.open(model), given)["concept"])
 
 
 @pytest.mark.parametrize(("neighbour", "sense"), [("granite", "stone"), ("drum", "music")])
@@ -56,13 +58,13 @@ def test_a_context_like_a_senses_sentences_chooses_it(model, neighbour, sense):
 
 @pytest.mark.parametrize(("text", "sense"), [("quarry rocks", "stone"), ("rock guitar", "music")])
 def test_the_encoder_reads_the_sentences_too(model, text, sense):
-    parts = Parts.open(model)
-    parts.folder.manifest["settings"]["encoder"]["doubt"] = -1
-    candidates = explain(parts, text, None, text.index("rock"))["tag"]["candidates"]
+    model = Model.open(model)
+    model.settings = replace(model.settings, encoder_doubt=-1)
+    candidates = explain(model, text, None, text.index("rock"))["tag"]["candidates"]
     assert max(candidates, key=lambda each: each["terms"]["encoded_illustrations"])["sense_id"] == sense
 
 
 def test_similarity_reads_none_of_them(model):
-    parts = Parts.open(model)
-    parts.network.illustrations = None
-    assert SenseModel(parts).similarity(["granite", "rock"], 1, ["granite", "rock"], 1) == pytest.approx(1)
+    model = Model.open(model)
+    model.lexicon.illustrations = None
+    assert SenseModel(model).similarity(["granite", "rock"], 1, ["granite", "rock"], 1) == pytest.approx(1)

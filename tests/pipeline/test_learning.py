@@ -11,12 +11,12 @@ import pytest
 
 import senselib.spark
 from senselib import InputError, SenseModel
+from senselib.curate.explaining import explain
 from senselib.encoder import Encoder
+from senselib.link.model import Model
 from senselib.maths.teaching import BIAS_VARIANCE
-from senselib.model.arrays import pack
-from senselib.model.explaining import explain
-from senselib.model.parts import Parts
 from senselib.pipeline.learning.teach import teach_term
+from senselib.store.arrays import pack
 from tests import planted
 from tests.tiny_encoder import write_encoder
 
@@ -98,9 +98,9 @@ def test_what_is_learnt_reaches_the_mix_and_the_vectors_still_sum_to_the_word(le
 
 
 def test_a_term_with_one_concept_is_linked_without_reading_its_profile(folder):
-    parts = Parts.open(folder / "learnt")
-    assert concepts(SenseModel(parts), "an oven and a dessert", "dessert") == ["pudding"]
-    assert not parts.network.profiles.holding(np.array([-1])).any()
+    model = Model.open(folder / "learnt")
+    assert concepts(SenseModel(model), "an oven and a dessert", "dessert") == ["pudding"]
+    assert not model.lexicon.profiles.with_rows(np.array([-1])).any()
 
 
 def test_a_terms_sample_is_bounded_and_stands_for_all_its_uses(folder):
@@ -109,9 +109,9 @@ def test_a_terms_sample_is_bounded_and_stands_for_all_its_uses(folder):
     assert pd.read_parquet(folder / "learnt/clusters")["uses"].sum() == pytest.approx(uses["matches"], rel=0.15)
 
 
-def test_the_topic_column_tilts_a_mention_toward_its_own_sense(folder):
+def test_the_topic_column_moves_a_mention_toward_its_own_sense(folder):
     def odds_of_music(topic):
-        candidates = explain(Parts.open(folder / "learnt"), "rock", topic, 0, None)["link"]["candidates"]
+        candidates = explain(Model.open(folder / "learnt"), "rock", topic, 0, None)["link"]["candidates"]
         chances = {candidate["concept_id"]: candidate["probability"] for candidate in candidates}
         return chances["music"] / chances["stone"]
 
@@ -178,7 +178,7 @@ def test_a_model_with_an_encoder_never_answers_without_it(folder, monkeypatch):
 
 def test_examples_teach_by_the_encoder_where_word_vectors_say_nothing():
     labels, words = np.arange(20) % 2, np.array([[0.8, 0.6, 0], [0.8, 0, 0.6]], np.float32)
-    examples = pd.DataFrame({"label": labels, "none": -5.0, "encoded": pack(words[labels])}).assign(
+    examples = pd.DataFrame({"answer": labels, "nil": -5.0, "encoded": pack(words[labels])}).assign(
         contexts=bytes(16), concepts=np.int32([0, 1]).tobytes(), scores=bytes(8)
     )
     keys, weights = teach_term(7, examples, width=2, encoded_width=3, variance=1.5)
@@ -189,15 +189,15 @@ def test_examples_teach_by_the_encoder_where_word_vectors_say_nothing():
 
 
 def test_one_none_does_not_refuse_a_terms_uses_in_other_contexts():
-    example = {"label": [-1], "none": -1.3, "contexts": pack(np.float32([[1, 0, 1, 0]])), "encoded": b""}
+    example = {"answer": [-1], "nil": -1.3, "contexts": pack(np.float32([[1, 0, 1, 0]])), "encoded": b""}
     _, weights = teach_term(7, pd.DataFrame(example).assign(concepts=b"", scores=b""), 2, 0, BIAS_VARIANCE)
     assert -1.3 + weights[0] @ [0.3, 0.9, 0.3, 0.9, 1] < 0 < -1.3 + weights[0] @ [1, 0, 1, 0, 1]
 
 
 @pytest.mark.parametrize("described", [True, False])
 def test_learnt_shares_count_only_where_a_gloss_or_a_parent_holds_them(folder, described):
-    parts = Parts.open(folder / "learnt")
-    assert parts.network.is_described.all()
-    parts.network.is_described = np.full(len(parts.network.sense_ids), described)
-    candidates = explain(parts, MUSIC, None, first("rock", 0)[1])["link"]["candidates"]
+    model = Model.open(folder / "learnt")
+    assert model.lexicon.is_described.all()
+    model.lexicon.is_described = np.full(len(model.lexicon.sense_ids), described)
+    candidates = explain(model, MUSIC, None, first("rock", 0)[1])["link"]["candidates"]
     assert any(candidate["terms"]["rare"] for candidate in candidates) == described

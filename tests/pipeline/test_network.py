@@ -5,10 +5,10 @@ from numpy.testing import assert_allclose
 
 import senselib.spark
 from senselib import InputError, SenseModel
-from senselib.model.describing import describe_concept
-from senselib.model.folder import ModelFolder
-from senselib.model.parts import Parts
+from senselib.curate.describing import describe_concept
+from senselib.link.model import Model
 from senselib.storage import Location
+from senselib.store.folder import ModelFolder
 from tests.planted import write_tables
 
 VECTORS = "rock 1 1 0.5\nstone 2 0 0\njazz 0 2 0\nbass 0 1 2\n"
@@ -109,7 +109,7 @@ def test_partitions_change_neither_the_result_nor_the_models_id(spark, tmp_path)
     assert not facts["sweeps"]["converged"]
 
     folders = [ModelFolder(Location.of(tmp_path / count / "model")) for count in "13"]
-    assert folders[0].manifest["model_id"] == folders[1].manifest["model_id"]
+    assert folders[0].manifest.model_id == folders[1].manifest.model_id
     rows = [folder.read("profiles", ["lemma", "sense_id"]).to_pylist() for folder in folders]
     assert rows[0] == rows[1] == sorted(rows[0], key=lambda row: (row["lemma"], row["sense_id"]))
 
@@ -130,7 +130,7 @@ def test_the_exact_mix_is_the_same_across_blocks_even_in_those_without_neighbour
         (
             ["The rock band played jazz.", "A rock is a stone."] * 100,
             "rock,jazz\nrock,stone\njazz,\nstone,",
-            "too small",
+            None,
         ),
         (["我喜欢摇滚乐。", "花岗岩是石头。"], "摇滚乐,\n花岗岩,", "No lemma of the network has a vector"),
     ],
@@ -139,7 +139,8 @@ def test_a_few_documents_and_a_taxonomy_give_a_model_that_links(spark, tmp_path,
     (tmp_path / "t.csv").write_text(f"term,parent\n{taxonomy}\n", encoding="utf-8")
     corpus = spark.createDataFrame(pd.DataFrame({"text": texts}))
     manifest = senselib.spark.build(corpus, network=tmp_path / "t.csv", out=tmp_path / "model")
-    assert (manifest["sources"], warning in " ".join(manifest["warnings"])) == (["network"], True)
+    assert manifest["sources"] == ["network"]
+    assert warning in " ".join(manifest["warnings"]) if warning else not manifest["warnings"]
     assert taxonomy.partition(",")[0] in [link.token for link in SenseModel.load(tmp_path / "model").link(texts[0])]
 
 
@@ -151,17 +152,17 @@ def test_spellings_of_one_concept_are_one_sense_that_each_of_them_finds(spark, t
     (tmp_path / "vectors.txt").write_text(VECTORS)
     out = tmp_path / "model"
     manifest = senselib.spark.build(network=tmp_path / "terms.csv", vectors=tmp_path / "vectors.txt", out=out)
-    model, parts = SenseModel.load(out), Parts.open(out)
+    model, linker = SenseModel.load(out), Model.open(out)
     assert sorted(sense.sense_id for sense in model.senses("rock")) == ["G#rock", "M#rock"]
     assert [(sense.sense_id, sense.weight) for sense in model.senses("bass")] == [("B#bass", 1)]
     assert manifest["stages"]["lemmas"]["ambiguous_lemmas"] == 2
-    assert {term["term"] for term in describe_concept(parts, "H")["terms"]} == {"Hard-Rock", "hard rock"}
+    assert {term["term"] for term in describe_concept(linker, "H")["terms"]} == {"Hard-Rock", "hard rock"}
 
     texts = ["a bass", "a BASS", "a Bass", "some Hard-Rock", "some hard rocks"]
-    matches = parts.terms.find(texts)
-    senses = parts.network.sense_ids.take(parts.terms.senses_of(matches.labels)).to_pylist()
+    matches = linker.lexicon.find(texts)
+    senses = linker.lexicon.sense_ids.take(matches["sense"]).to_pylist()
     found = [pair for pair in zip(matches.text[matches.owners], senses, strict=True) if pair[1][0] in "BH"]
     assert found == [(0, "B#bass"), (1, "B#bass"), (3, "H#hard_rock"), (4, "H#hard_rock")]
     # The caller's spelling is a further label of one concept, and the first of the other.
-    senses = parts.network.candidates("hard_rock", "hard rock", None)
-    assert parts.network.sense_ids.take(senses).to_pylist() == ["H#hard_rock", "S#hard_rock"]
+    senses = linker.lexicon.senses_of("hard rock", None)
+    assert linker.lexicon.sense_ids.take(senses).to_pylist() == ["H#hard_rock", "S#hard_rock"]

@@ -8,20 +8,22 @@ import pyarrow as pa
 import pytest
 
 import senselib
-from senselib.pipeline.learning.draft import Draft
-from senselib.plan.inputs import without_local_folders, without_secrets
+from senselib.link.linker import LinkerSettings
+from senselib.pipeline.learning.staged import StagedLinker
+from senselib.plan.inputs import without_secrets
 from senselib.plan.lemmas import match_words
-from senselib.settings import PRESETS, declared_settings, flatten
+from senselib.settings import PRESETS, TextSettings, declared_settings, flatten
 from senselib.storage import Location
+from senselib.store.manifest import without_local_folders
 from tests import planted
 
 
 @pytest.fixture
-def build(cli, stored, lexicon, tmp_path, monkeypatch):
+def build(cli, released, lexicon, tmp_path, monkeypatch):
     """The command that built the stored model, run on a copy of that. Starting Spark fails the test."""
     monkeypatch.setattr("senselib.pipeline.runtime.session.start_spark", lambda *_: pytest.fail("Spark was started"))
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(stored, "model")
+    shutil.copytree(released / "format-1", "model")
     inputs = "--corpus", planted.write_corpus(tmp_path / "corpus.jsonl"), "--network", lexicon
 
     def run(*more, command="build"):
@@ -43,7 +45,7 @@ def test_the_model_of_another_release_is_neither_passed_off_as_built_nor_replace
 @pytest.mark.parametrize(
     ("more", "words"),
     [
-        (["--set", "seed=1", "--skip-malformed"], "it differs in .*seed.*--corpus.*--overwrite"),
+        (["--set", "seed=1", "--skip-malformed"], "it differs in --corpus.*seed.*--overwrite"),
         (["--set", "network.relation_weights.hypernim=2"], "no such relation"),
         (["--out", "."], "lies inside --out"),
         (["--work", "model/stages", "--overwrite"], "must lie apart from --out"),
@@ -117,7 +119,7 @@ def test_local_folders_are_cut_from_what_a_manifest_says():
 
 
 def test_changing_how_the_encoder_reads_changes_the_stages_fingerprint():
-    prints = [Draft({}, {"encoder": {"window": window}}, {}).fingerprint for window in (8, 64)]
+    prints = [StagedLinker({}, LinkerSettings(TextSettings(), encoder_window=window)).fingerprint for window in (8, 64)]
     assert prints[0] != prints[1]
 
 

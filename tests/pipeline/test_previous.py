@@ -14,9 +14,9 @@ import pytest
 from senselib import SenseModel
 from senselib.cli import main
 from senselib.maths.vectors import cosine
-from senselib.model.folder import ModelFolder
 from senselib.pipeline.lineage.table import write_lineage
 from senselib.storage import Location
+from senselib.store.folder import ModelFolder
 from tests import planted
 
 NEW_LABEL = ("jazz guitar.1", "jazz guitar", "n", "jazz-guitar", "a guitar for jazz", 0, ["guitar.1"])
@@ -40,6 +40,11 @@ def vectors(model, table="words", key="word"):
 
 def induced(model):
     return pd.read_parquet(model / "senses").query("source == 'topics'").set_index("sense_id").sort_index()
+
+
+@pytest.fixture(scope="module")
+def stored(released):
+    return released / "format-1"
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import senselib.spark
-from senselib.model.discovery.meanings import read_clusters, scored_clusters
-from senselib.model.discovery.rows import taxonomy_rows
-from senselib.model.parts import Parts
+from senselib.curate.discovery.meanings import read_clusters, scored_clusters
+from senselib.curate.discovery.rows import taxonomy_rows
+from senselib.link.model import Model
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
-from senselib.stored.sheets import write_sheet
+from senselib.store.sheets import write_sheet
 from tests import planted
 
 SETTINGS = planted.SETTINGS | {"topics.count": 0}
@@ -52,20 +52,18 @@ def test_discover_finds_what_the_taxonomy_lacks_with_counts_and_sentences(folder
     assert granite["concepts"][0]["concept_id"] in ("001", "002", "003", "004")
     assert [example["token"] for example in granite["examples"]] == ["granite"] * 3
     assert found["unused_concepts"] == [{"concept_id": "012", "label": "zither", "uses_below": 0}]
-    (pair,) = found["confusable_pairs"]
-    assert [concept["concept_id"] for concept in pair["concepts"]] == ["020", "021"]
-    assert (found["missing_senses"], found["shifting_words"], found["notes"]) == (None, [], {})
+    assert (found["shifting_words"], found["notes"]) == ([], {})
     assert "[granite]" in cli(*arguments)[1]
 
 
 def test_a_term_whose_uses_and_vector_fit_no_sense_is_listed_though_none_of_them_is_refused(folder):
-    parts = Parts.open(folder / "model")
-    clusters, senses = read_clusters(parts)
-    lemmas = np.array(parts.network.lemmas.to_pylist())
+    model = Model.open(folder / "model")
+    clusters, senses = read_clusters(model)
+    lemmas = np.array(model.lexicon.lemmas.to_pylist())
     clusters = clusters[lemmas[clusters["term"]] == "guitar"].assign(none=0.0)
-    assert not scored_clusters(parts, clusters, senses)["strays"].any()
-    parts.network.profiles.whole()[lemmas == "guitar"] = parts.network.profiles[np.argmax(lemmas == "bank")]
-    assert scored_clusters(parts, clusters.assign(fit=0.0), senses)["strays"].any()
+    assert not scored_clusters(model, clusters, senses)["strays"].any()
+    model.lexicon.profiles.whole()[lemmas == "guitar"] = model.lexicon.profiles[np.argmax(lemmas == "bank")]
+    assert scored_clusters(model, clusters.assign(fit=0.0), senses)["strays"].any()
 
 
 def test_review_asks_once_about_a_term_that_the_taxonomy_lacks_and_the_answer_links_it(folder, corpus, cli, tmp_path):

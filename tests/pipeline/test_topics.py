@@ -10,8 +10,8 @@ from pyspark import TaskContext
 
 import senselib.spark
 from senselib import InputError, SenseModel
-from senselib.model.schema import TABLES
 from senselib.pipeline.runtime.tables import run_on_groups
+from senselib.store.schema import TABLES
 from tests import planted
 
 
@@ -102,7 +102,7 @@ def test_a_changed_setting_reruns_only_what_depends_on_it_and_discover_finds_a_h
         assert example.sentence[example.start - example.sentence_start : example.end - example.sentence_start] == "rock"
 
     found = json.loads(cli("discover", model, "--json")[1])
-    assert found["missing_senses"][0]["sense_id"] == rock_by_domain(model)["music"]
+    assert found["uncovered_meanings"][0]["term"] == "rock"
     assert found["shifting_words"][0]["word"] == "rock"
     assert table(model, "senses").set_index("sense_id")["concept_id"][rock_by_domain(model)["music"]] is None
 

@@ -8,8 +8,8 @@ import pytest
 from senselib import InputError
 from senselib.settings import GmmSettings
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint_files
-from senselib.stored.work import Input, Work, discard_stages, read_progress, write_progress
+from senselib.store.fingerprints import fingerprint_files
+from senselib.store.work import Input, Work, discard_stages, read_progress, write_progress
 
 
 @pytest.fixture

@@ -131,7 +131,10 @@ def test_lmf(write, network, edges):
 
 def test_one_language_of_several_can_be_chosen(write, network):
     entry = '<LexicalEntry id="f"><Lemma writtenForm="eau"/><Sense id="f1" synset="f2"/></LexicalEntry>'
-    path = write("wn.xml", LMF.replace("</Lexicon>", f'</Lexicon><Lexicon id="y" language="fr">{entry}</Lexicon>'))
+    path = write(
+        "wn.xml",
+        LMF.replace("</Lexicon>", f'</Lexicon><Lexicon id="y" language="fr">{entry}</Lexicon>'),
+    )
     assert len(network(path).senses) == 4 and "'en', 'fr'" in network(path).warnings[0]
     assert network(path, language="fr").senses["lemma"].to_pylist() == ["eau"]
     assert len((read := network(path, language="de")).senses) == 4 and "'de'" in read.warnings[-1]

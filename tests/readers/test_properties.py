@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from senselib.errors import InputError
-from senselib.readers.network.lexicon import Lexicon
+from senselib.readers.network.builder import NetworkBuilder
 from senselib.storage import Location
 
 seeded = settings(
@@ -51,7 +51,7 @@ def test_vectors_round_trip(write, vectors, table):
 @seeded
 @given(st.lists(st.sampled_from("ABC"), min_size=1, max_size=8), st.lists(st.tuples(*[st.sampled_from("ABC0")] * 2)))
 def test_expansion_matches_nested_loops(edges, concepts, links):
-    lexicon = Lexicon(Location.of("made"))
+    lexicon = NetworkBuilder(Location.of("made"))
     members = {"0": ["0"], "A": [], "B": [], "C": []}
     for number, concept in enumerate(concepts):
         lexicon.add_sense(str(number), "word", concept)

@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from senselib import InputError
-from senselib.model import checksums
-from senselib.model.folder import ModelFolder
 from senselib.storage import Location
+from senselib.store import checksums
+from senselib.store.folder import ModelFolder
 
 
 def flip(file, position):
@@ -18,16 +18,16 @@ def flip(file, position):
     file.write_bytes(content)
 
 
-def test_both_formats_give_the_rows_of_the_files_and_nulls_for_newer_columns(stored, republish, tmp_path):
-    plain = pq.read_table(stored / "senses", filters=pc.field("source") == "topics")
-    for place in (Location.of(stored), republish(tmp_path)):
-        folder = pickle.loads(pickle.dumps(ModelFolder(place)))
+def test_a_read_gives_the_rows_of_the_files_and_nulls_for_newer_columns(released, stored, republish, tmp_path):
+    for source, place in ((released / "format-1",) * 2, (stored, republish(tmp_path))):
+        plain = pq.read_table(source / "senses", filters=pc.field("source") == "topics")
+        folder = pickle.loads(pickle.dumps(ModelFolder(Location.of(place))))
         folder.verify()
         rows = folder.read("senses", ["vector", "hidden", "sense_id"], pc.field("source") == "topics")
         assert rows.select(["vector", "sense_id"]).to_pylist() == plain.select(["vector", "sense_id"]).to_pylist()
-        assert rows["hidden"].null_count == len(folder.read("senses", ["hidden"], pc.field("source") == "topics")) > 0
-        assert len(folder.read("senses", ["hidden"])) == len(pq.read_table(stored / "senses"))
-        assert len(folder.read("concepts")) == 0
+        assert rows["hidden"].null_count == (0 if source == stored else len(plain))
+        assert len(folder.read("senses", ["hidden"])) == len(pq.read_table(source / "senses"))
+        assert len(folder.read("lineage")) == 0
     assert folder.read_file("encoder/model.onnx") == bytes(range(256)) * 10_000
 
 
@@ -42,7 +42,7 @@ def test_one_wrong_bit_in_any_small_file_is_refused_on_opening(republish, tmp_pa
 
 def test_a_read_verifies_the_blocks_that_it_touches_and_no_others(republish, tmp_path, monkeypatch):
     monkeypatch.setattr(checksums, "BLOCK_BYTES", 512)
-    monkeypatch.setattr("senselib.model.folder._END_BYTES", 1)
+    monkeypatch.setattr("senselib.store.folder._END_BYTES", 1)
     out = republish(tmp_path)
     flip(next(tmp_path.glob("encoder/*")), 0)
     folder = ModelFolder(out)
@@ -72,8 +72,8 @@ EDITS = {
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edited_manifest_is_refused_in_both_formats(stored, republish, tmp_path, edit):
-    for out in (Location.of(shutil.copytree(stored, tmp_path / "1")), republish(tmp_path / "2")):
+def test_an_edited_manifest_is_refused_in_both_formats(released, republish, tmp_path, edit):
+    for out in (Location.of(shutil.copytree(released / "format-1", tmp_path / "1")), republish(tmp_path / "2")):
         manifest = json.loads((out / "manifest.json").read_bytes()) | {"a note": "does no harm"}
         (out / "manifest.json").write_bytes(json.dumps(manifest).encode())
         ModelFolder(out)

@@ -16,7 +16,7 @@ import pytest
 def run(cli, stored, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "c.jsonl").write_text('{"id": 7, "key": "k", "text": "jazz rock"}\n')
-    shutil.copytree(stored.parent / "outputs-1", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(stored.parent / "stored/outputs-1", tmp_path, dirs_exist_ok=True)
 
     def run(job, out, *more, model=stored, corpus="c.jsonl"):
         status, _, error = cli(job, model, "--corpus", corpus, "--out", out, *more)
@@ -108,11 +108,12 @@ def test_a_partition_with_no_recorded_corpus_needs_overwrite(run, tmp_path):
     )
 
 
-def test_tags_of_two_models_are_reported(run, republish, tmp_path):
+def test_tags_of_two_models_are_reported(run, stored, republish, tmp_path):
     other = republish(tmp_path / "other")
     run("tag", "t", "--partition", "week=1")
     status, error = run("tag", "t", "--partition", "week=2", model=other)
-    assert (status, "'week=1' of" in error, "from the model e049cded0dd45708" in error) == (0, True, True)
+    first = json.loads((stored / "manifest.json").read_text())["model_id"]
+    assert (status, "'week=1' of" in error, f"from the model {first}" in error) == (0, True, True)
     error = run("tag", "t", "--partition", "week=3")[1]
     assert ("week=1" in error, "'week=2' of" in error, "from the model aaaa" in error) == (False, True, True)
 
@@ -209,7 +210,7 @@ def test_a_job_without_spark_gets_a_remedy_without_spark(run, monkeypatch, failu
 
 @pytest.mark.parametrize(("job", "table"), [("link", "weekly-links"), ("embed", "weekly-vectors")])
 def test_a_week_joins_a_table_that_79b858a_wrote(run, stored, job, table):
-    released = stored.with_name("79b858a")
+    released = stored.with_name("stored") / "79b858a"
     before = pd.read_parquet(shutil.copytree(released / table, f"released-{table}"))
     assert run(job, f"released-{table}", "--partition", "week=2", model=released / "model")[0] == 0
     after = pd.read_parquet(f"released-{table}")

@@ -9,8 +9,8 @@ import pytest
 
 from senselib import InputError, SenselibError
 from senselib.storage import Location
-from senselib.stored import lock
-from senselib.stored.background import every
+from senselib.store import lock
+from senselib.store.background import every
 
 
 def lease(folder, **owner):

@@ -7,11 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from senselib import SenselibError
-from senselib.model.folder import ModelFolder
 from senselib.storage import Location
-from senselib.stored import lock
-from senselib.stored.exchange import UNFINISHED
-from senselib.stored.output_table import OutputTable
+from senselib.store import lock
+from senselib.store.exchange import UNFINISHED
+from senselib.store.folder import ModelFolder
+from senselib.store.output_table import OutputTable
 
 COLUMNS = {"id": "bigint", "start": "int"}
 

@@ -6,10 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from senselib import InputError
-from senselib.model.folder import ModelFolder
-from senselib.model.manifest import file_sizes
 from senselib.storage import Location
-from senselib.stored import publish
+from senselib.store import publish
+from senselib.store.folder import ModelFolder
 
 OLD, NEW = "a" * 16, "b" * 16
 
@@ -22,7 +21,7 @@ def test_a_kill_at_any_step_leaves_a_whole_model_and_a_rerun_leaves_only_the_new
         killed(lambda out=out: republish(out, NEW, ["senses", "words"]))
         folder = ModelFolder(Location.of(out))
         folder.verify()
-        seen.append(folder.manifest["model_id"])
+        seen.append(folder.manifest.model_id)
         if kills.exchanges:
             assert len(pq.read_table(out / "senses")) == senses
             assert (out / "keys").exists() != (out / "words").exists()
@@ -33,7 +32,7 @@ def test_a_kill_at_any_step_leaves_a_whole_model_and_a_rerun_leaves_only_the_new
         folder = ModelFolder(republish(out, NEW, ["senses", "words"]))
         folder.verify()
         left = {name for name in Location.of(out.parent).files() if "/_work/" not in name}
-        assert left == {f"model/{path}" for path in ["manifest.json", *file_sizes(folder.manifest)]}
+        assert left == {f"model/{path}" for path in ["manifest.json", *folder.manifest.file_sizes()]}
         assert not (out / "keys").exists()
     assert seen == sorted(seen) and set(seen) == {OLD, NEW}
 
@@ -47,7 +46,7 @@ def test_overwriting_a_model_of_the_first_release_keeps_the_users_files(stored, 
     if manifest == "damaged":
         (out / "manifest.json").write_bytes(b"\0\0")
     folder = ModelFolder(republish(out, NEW, ["senses", "words"]))
-    assert folder.location.files().keys() == {*mine, *file_sizes(folder.manifest), "manifest.json", "_work/senselib"}
+    assert folder.location.files().keys() == {*mine, *folder.manifest.file_sizes(), "manifest.json", "_work/senselib"}
     assert {(out / name).read_bytes() for name in mine} == {b"mine"}
 
 
@@ -63,7 +62,7 @@ def test_a_link_to_the_model_stays_a_link_and_the_folder_keeps_its_permissions(r
     (tmp_path / "real").chmod(0o750)
     (tmp_path / "link").symlink_to("real")
     republish(tmp_path / "link", NEW)
-    assert ModelFolder(Location.of(tmp_path / "real")).manifest["model_id"] == NEW
+    assert ModelFolder(Location.of(tmp_path / "real")).manifest.model_id == NEW
     assert ((tmp_path / "link").is_symlink(), (tmp_path / "real").stat().st_mode & 0o777) == (True, 0o750)
 
 

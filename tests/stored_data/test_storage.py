@@ -5,9 +5,9 @@ from moto.server import ThreadedMotoServer
 from pyarrow.fs import S3FileSystem
 
 from senselib import InputError, storage
-from senselib.model.folder import ModelFolder
 from senselib.storage import Location
-from senselib.stored.s3a import arrow_options, check_writable
+from senselib.store.folder import ModelFolder
+from senselib.store.s3a import arrow_options, check_writable
 from tests.stored_data.test_output_table import write
 
 ROLE = {"aws.credentials.provider": "org.apache.hadoop.fs.s3a.auth.AssumedRoleCredentialProvider"}

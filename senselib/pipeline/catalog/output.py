@@ -12,8 +12,8 @@ from senselib.errors import InputError
 from senselib.pipeline.catalog.swap import JOB, swapping
 from senselib.pipeline.catalog.table import CatalogTable, identifier, literal
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint
-from senselib.stored.output import Columns, Output, Stamp, struct_of
+from senselib.store.fingerprints import fingerprint
+from senselib.store.output import Columns, Output, Stamp, struct_of
 
 # Spark hides a property if its key or value holds "url", "token" or the like, as "hourly" does. So a partition's key
 # has a hash of its value, and the partition column's name is taken from the table.

@@ -16,8 +16,8 @@ from senselib.pipeline.runtime.tables import Batches, map_batches
 from senselib.plan.inputs import CorpusFiles, Texts, corpus_reading
 from senselib.readers import Corpus, ReadOptions
 from senselib.storage import Location
-from senselib.stored.fingerprints import fingerprint
-from senselib.stored.work import Summary
+from senselib.store.fingerprints import fingerprint
+from senselib.store.manifest import Summary
 
 _TASK_BYTES = 16 << 20
 _LEAST_TASK_BYTES = 1 << 18

@@ -14,8 +14,9 @@ from senselib.pipeline.corpus.documents import Documents
 from senselib.pipeline.runtime.tables import Batches, write_rows
 from senselib.plan.refusals import PASSAGE_WORDS
 from senselib.storage import Location
-from senselib.stored.work import Summary
-from senselib.text.analyzer import Analyzer, as_text, in_parts
+from senselib.store.manifest import Summary
+from senselib.text.batches import as_text, in_parts
+from senselib.vectors.analyzer import Analyzer
 
 TEXT = pa.schema(
     {
@@ -48,7 +49,7 @@ def analyse(spark: SparkSession, out: Location, corpus: Documents, analysis: Ana
 def _passages(analyzer: Analyzer, batch: pa.RecordBatch, counts: Counter) -> Iterator[dict]:
     labels, with_words = batch["topic"].to_pylist(), set()
     for parts in in_parts(map(as_text, batch["text"].to_pylist())):
-        found = analyzer.words([part.text for part in parts])
+        found = analyzer.sentences([part.text for part in parts])
         lengths = np.diff(found.sentences).astype(np.int32)
         passages: dict[str, list] = {name: [] for name in TEXT.names}
         for part, first, last in zip(parts, found.texts, found.texts[1:], strict=False):

@@ -10,7 +10,7 @@ from senselib.pipeline.corpus.word2vec import train_global
 from senselib.pipeline.corpus.words import import_vectors, words_of_corpus
 from senselib.plan import Plan
 from senselib.settings import Word2VecSettings
-from senselib.stored.work import Input, Stage, Work
+from senselib.store.work import Input, Stage, Work
 
 BuildPlan = Plan[Documents]
 

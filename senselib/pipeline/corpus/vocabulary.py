@@ -17,8 +17,9 @@ from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, read, write_rows
 from senselib.plan.refusals import LEAST_WORDS, too_few_words
 from senselib.storage import Location
-from senselib.stored.tables import read_here, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import read_here, write_here
+from senselib.store.work import Stage
 
 VOCABULARY = pa.schema({"word": pa.string(), "count": pa.int64()})
 PASSAGES = pa.schema(

@@ -20,8 +20,9 @@ from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.runtime.tables import Batches, run_on_all, run_on_groups, run_tasks
 from senselib.settings import Word2VecSettings
 from senselib.storage import Location
-from senselib.stored.tables import read_floats, write_floats
-from senselib.stored.work import Stage, Summary, read_progress, write_progress
+from senselib.store.manifest import Summary
+from senselib.store.parquet import read_floats, write_floats
+from senselib.store.work import Stage, read_progress, write_progress
 
 ONE_SHARD_TOKENS = 3_000_000  # below this, merging costs more than a second task saves
 _TOKENS_A_SHARD = 40_000_000

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from senselib.maths.vectors import unit
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.word2vec import trained_weights
 from senselib.readers import Vectors
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, read_floats, read_here, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, read_floats, read_here, write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 _ROWS_AT_ONCE = 16_384
 _MEAN_OF_WORDS = 20_000

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
+from senselib.link.linker import Linker
 from senselib.maths.contexts import centred, use_vectors
-from senselib.maths.learning import NONE, Holding, Senses, anchors_of, learn_senses, topic_tilts
-from senselib.maths.refusing import Clusters, cluster, signs_of_none
-from senselib.model.parts import Parts
-from senselib.model.schema import TABLES
+from senselib.maths.learning import NIL, Regularisation, Senses, anchors_of, learn_senses, topic_ratios
+from senselib.maths.nil import Clusters, cluster, signs_of_nil
 from senselib.pipeline.learning.relatives import relatives_of
 from senselib.pipeline.learning.uses import as_floats, unpacked_runs, whole_numbers
 from senselib.storage import Location
+from senselib.store.schema import TABLES
 
 _TYPICAL_USES = 3
 _FEW_USES = 8  # too few to refuse a term by, and most terms of a large network have no more
-_LEAST_TILT = 0.05  # a smaller one is not worth a row
+_LEAST_RATIO = 0.05  # a smaller one is not worth a row
 
 
 @dataclass(frozen=True)
@@ -37,26 +37,30 @@ class _Term:
 
 
 def learn_bucket(
-    parts: Parts,
+    linker: Linker,
     uses: pd.DataFrame,
     means: dict[str, Location],
     backgrounds: dict[str, np.ndarray],
     field: float,
-    holding: Holding,
+    regularisation: Regularisation,
 ) -> dict[str, dict]:
     """The columns of each table. `uses` are sorted by term."""
-    tables: dict[str, list[dict]] = {"learnt": [], "clusters": [], "topic_tilts": []}
-    none_weights = parts.folder.manifest["scoring"]["none"]
-    for term in _terms(parts, uses, means, backgrounds, holding):
-        for name, columns in _learn(term, none_weights, field, holding):
+    tables: dict[str, list[dict]] = {"learnt": [], "clusters": [], "topic_ratios": []}
+    nil_weights = linker.scoring.network.nil
+    for term in _terms(linker, uses, means, backgrounds, regularisation):
+        for name, columns in _learn(term, nil_weights, field, regularisation):
             tables[name].append(columns)
     return {name: _end_to_end(pieces, TABLES[name].names) for name, pieces in tables.items()}
 
 
 def _terms(
-    parts: Parts, uses: pd.DataFrame, means: dict[str, Location], backgrounds: dict[str, np.ndarray], holding: Holding
+    linker: Linker,
+    uses: pd.DataFrame,
+    means: dict[str, Location],
+    backgrounds: dict[str, np.ndarray],
+    regularisation: Regularisation,
 ) -> Iterator[_Term]:
-    network = parts.network
+    lexicon = linker.lexicon
     columns = {name: uses[name].to_numpy() for name in uses.columns}
     (candidates, offsets), (cues, _) = (
         unpacked_runs(columns["senses"], np.int32),
@@ -64,22 +68,22 @@ def _terms(
     )
     owners = np.repeat(np.arange(len(uses)), np.diff(offsets))
     # A pair is a term with one of the concepts that it may mean.
-    keys = (columns["term"][owners].astype(np.int64) << 32) + network.concepts[candidates]
+    keys = (columns["term"][owners].astype(np.int64) << 32) + lexicon.concepts[candidates]
     keys, first, pair = np.unique(keys, return_index=True, return_inverse=True)
     terms, concepts, senses = keys >> 32, keys & 0xFFFFFFFF, candidates[first]
-    glossed = network.has_gloss[senses]
+    glossed = lexicon.has_gloss[senses]
 
     vectors = {space: whole_numbers(columns[space], len(mean)) for space, mean in backgrounds.items()}
     anchors = {}
     for space, background in backgrounds.items():
         if space == "static":
-            profiles = network.profiles[senses]
+            profiles = lexicon.profiles[senses]
         else:
             read = np.unique(pair[np.asarray(vectors[space].any(axis=1))[owners]])
             profiles = np.zeros((len(senses), len(background)), np.float32)
-            profiles[read] = use_vectors(network.encoding.profiles(senses[read])[:, senses[read]])
-        relatives = relatives_of(means[space], network, terms, concepts, background)
-        anchors[space] = anchors_of(profiles, *relatives, holding)
+            profiles[read] = use_vectors(linker.scorer().evidence.encoded.profiles(senses[read]))
+        relatives = relatives_of(means[space], lexicon, terms, concepts, background)
+        anchors[space] = anchors_of(profiles, *relatives, regularisation)
 
     numbers, starts = np.unique(columns["term"], return_index=True)
     bounds = pairwise([*np.searchsorted(terms, numbers), len(terms)])
@@ -93,7 +97,7 @@ def _terms(
             concepts=concepts[own],
             senses=senses[own],
             cues=matrix,
-            prior=softmax(network.log_priors[senses[own]]),
+            prior=softmax(lexicon.log_priors[senses[own]]),
             spaces=[
                 (centred(as_floats(vectors[s][start:end]), mean), anchors[s][own]) for s, mean in backgrounds.items()
             ],
@@ -101,30 +105,32 @@ def _terms(
         )
 
 
-def _learn(term: _Term, none_weights: dict[str, float], field: float, holding: Holding) -> Iterator[tuple[str, dict]]:
+def _learn(
+    term: _Term, nil_weights: dict[str, float], field: float, regularisation: Regularisation
+) -> Iterator[tuple[str, dict]]:
     vectors, anchors = term.spaces[0]
     if len(term.concepts) == 1 and len(vectors) < _FEW_USES:
-        meant = (term.uses["label"] != NONE)[:, None]
+        meant = (term.uses["answer"] != NIL)[:, None]
         yield "learnt", _rows(term, Senses([anchors for _, anchors in term.spaces], term.prior, meant))
         return
     clusters = cluster(vectors, anchors)
     # Without a gloss there is nothing that a use could fail to fit.
     trust = clusters.trust * (term.glossed and anchors.any())
-    none = _chances_of_none(term, clusters, trust, none_weights, field)
-    labels = term.uses["label"]
+    none = _chances_of_nil(term, clusters, trust, nil_weights, field)
+    labels = term.uses["answer"]
     labels = np.where(labels >= 0, np.searchsorted(term.concepts, labels), labels)
-    learnt = learn_senses(term.spaces, term.cues, labels, 1 - none, term.prior, holding)
+    learnt = learn_senses(term.spaces, term.cues, labels, 1 - none, term.prior, regularisation)
     none = 1 - learnt.responsibilities.sum(axis=1)
 
     yield "learnt", _rows(term, learnt)
     yield "clusters", _describe(term, clusters, none) | {"trust": trust}
-    if (labelled := pd.notna(term.uses["topic"])).any():
-        topics, topic = np.unique(term.uses["topic"][labelled], return_inverse=True)
-        tilts = topic_tilts(topic, learnt.responsibilities[labelled], learnt.shares)
-        row, column = np.nonzero(np.abs(tilts) > _LEAST_TILT)
-        concepts = np.append(term.concepts, NONE)[column]
+    if (labelled := pd.notna(term.uses["domain"])).any():
+        topics, topic = np.unique(term.uses["domain"][labelled], return_inverse=True)
+        log_ratios = topic_ratios(topic, learnt.responsibilities[labelled], learnt.shares)
+        row, column = np.nonzero(np.abs(log_ratios) > _LEAST_RATIO)
+        concepts = np.append(term.concepts, NIL)[column]
         rows = {"term": np.full(len(row), term.number), "concept": concepts, "topic": topics[row]}
-        yield "topic_tilts", rows | {"tilt": tilts[row, column]}
+        yield "topic_ratios", rows | {"log_ratio": log_ratios[row, column]}
 
 
 def _rows(term: _Term, learnt: Senses) -> dict:
@@ -133,20 +139,20 @@ def _rows(term: _Term, learnt: Senses) -> dict:
         "concept": term.concepts,
         "sense": term.senses,
         "uses": term.uses["weight"] @ learnt.responsibilities,
-        "tilt": np.log(learnt.shares / term.prior),
+        "log_ratio": np.log(learnt.shares / term.prior),
         "centroid": learnt.centroids[0],
         "encoded": learnt.centroids[1] * term.spaces[1][0].any() if len(term.spaces) > 1 else None,
     }
 
 
-def _chances_of_none(
+def _chances_of_nil(
     term: _Term, clusters: Clusters, trust: np.ndarray, weights: dict[str, float], field: float
 ) -> np.ndarray:
     vectors, anchors = term.spaces[0]
     count, cosines = len(vectors), vectors @ clusters.centroids.T
     trusted, fit, coherence = np.tile([trust, clusters.fit, clusters.coherence], count)
     own_fit = (vectors @ anchors.T).max(axis=1)
-    signs = signs_of_none(
+    signs = signs_of_nil(
         np.arange(count + 1) * len(trust), cosines.ravel(), trusted, fit, coherence, own_fit, term.uses["short"], field
     )
     return expit(weights["bias"] + sum(weights[name] * values for name, values in signs.items()))

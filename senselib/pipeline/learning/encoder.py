@@ -1,9 +1,9 @@
 """The encoder's files, copied to where executors can read them."""
 
 from senselib.encoder import EncoderFiles
-from senselib.model.encoding import MODEL_FILE, TOKENIZER_FILE
 from senselib.storage import Location
-from senselib.stored.work import Summary
+from senselib.store.manifest import Summary
+from senselib.vectors.encoding import MODEL_FILE, TOKENIZER_FILE
 
 
 def import_encoder(out: Location, encoder: EncoderFiles) -> Summary:

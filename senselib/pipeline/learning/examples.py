@@ -9,22 +9,26 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from senselib.maths.learning import NONE, UNLABELLED
-from senselib.model.parts import Parts
-from senselib.model.pins import digest
-from senselib.model.schema import TABLES, VECTOR
+from senselib.link.lexicon import Lexicon
+from senselib.link.linker import Linker
+from senselib.match.candidates import Candidates, place
+from senselib.match.finder import Finder
+from senselib.match.index import index_spellings
+from senselib.maths.learning import NIL, UNLABELLED
 from senselib.pipeline.corpus.documents import Documents
-from senselib.pipeline.learning.draft import Draft
-from senselib.pipeline.learning.sample import TEXTS, as_texts
-from senselib.pipeline.learning.uses import USES, draws_from, in_groups, use_rows
+from senselib.pipeline.learning.sample import TEXTS, as_texts, in_groups
+from senselib.pipeline.learning.staged import StagedLinker
+from senselib.pipeline.learning.uses import USES, use_rows
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, map_batches, read, write_rows
 from senselib.plan.refusals import check_named_documents
 from senselib.readers.examples import EXAMPLES, Examples
 from senselib.storage import Location
-from senselib.stored.tables import part, read_here, write_file, write_here
-from senselib.stored.work import Stage, Summary
-from senselib.text.finding import Finder, Matches, index_spellings
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, read_here, write_file, write_here
+from senselib.store.schema import TABLES, VECTOR
+from senselib.store.work import Stage
+from senselib.text.sampling import digest, draws
 
 _TEXT_FILES = 8  # so that several tasks share the texts
 _LONGEST_SPELLING = 200  # characters; a longer mention is obeyed, but is no term
@@ -33,7 +37,7 @@ Row = dict
 
 
 # An example that is carried on may have lost its document. Its mention then stands for that, at the offset `shift`.
-LABELLED_TEXTS = pa.schema([*TEXTS, ("digest", pa.int64()), ("shift", pa.int32()), ("remembered", VECTOR)])
+LABELLED_TEXTS = pa.schema([*TEXTS, ("shift", pa.int32()), ("remembered", VECTOR)])
 
 
 def fetch_texts(
@@ -45,19 +49,16 @@ def fetch_texts(
 
     def select(batches: Batches) -> Iterator[dict]:
         for rows in map(as_texts, batches):
-            documents = enumerate(zip(rows["id"], rows["text"], strict=True))
-            wanted = [at for at, (name, text) in documents if name in named or (known and digest(text) in known)]
-            yield {name: [rows[name][at] for at in wanted] for name in ("id", "text")} | {
-                "topic": rows["topic"].take(pa.array(wanted, pa.int64()))
-            }
+            is_named = pc.is_in(rows["id"], pa.array(named, pa.string()))
+            yield rows.filter(pc.or_(is_named, pc.is_in(rows["digest"], pa.array(known, pa.int64())))).to_pydict()
 
     found = []
     if (named or known) and corpus:
         found = compat.to_arrow(map_batches(corpus.frame(spark), select, TEXTS)).to_pylist()
     if examples:
         check_named_documents(examples, ((row["id"], row["text"]) for row in found if row["id"] in named))
-    found += [{"id": None, "text": text} for text in pc.unique(given["text"].drop_null()).to_pylist()]
-    rows = [row | {"digest": digest(row["text"])} for row in found]
+    own = pc.unique(given["text"].drop_null()).to_pylist()
+    rows = found + [{"id": None, "text": text, "digest": digest(text)} for text in own]
     lost = known - {row["digest"] for row in rows}
     rows += [
         {"id": row["document"], "text": row["token"], "digest": row["digest"]}
@@ -84,7 +85,7 @@ def place_examples(
     source: str | None,
     carried: pa.Table | None,
     texts: Stage,
-    draft: Draft,
+    staged: StagedLinker,
     complete: bool,
 ) -> Summary:
     """Writes `spellings`, and `examples` with a row for each mention whose answer is known."""
@@ -109,17 +110,17 @@ def place_examples(
             span = text, row["start"] - (keys[text][1] or 0), row["end"] - (keys[text][1] or 0)
             (listed if row["place"] else implied).setdefault(span, row | {"verdict": None if row["listed"] else ""})
 
-    parts = draft.open()
+    lexicon = staged.open().lexicon
     for (text, start, end), row in listed.items():
         # A model is shared, and the folders of its maker are not.
         row |= {"token": distinct[text][start:end], "place": row["place"].rpartition("/")[2]}
-    _choose_senses(parts, parts.terms.find(distinct), listed)
-    spellings = _new_spellings(parts, distinct, listed)
+    _choose_senses(lexicon, lexicon.find(distinct), listed)
+    spellings = _new_spellings(distinct, listed, lexicon.space.language)
     write_here(out / "spellings", TABLES["spellings"], [pa.Table.from_pylist(spellings, TABLES["spellings"])])
     if whole_texts:
-        matches = draft.plus(Stage(out, {}), "spellings").open().terms.find(distinct)
-        left_out = _left_out(matches.take(np.flatnonzero(np.isin(matches.text, list(whole_texts)))), listed)
-        implied |= {span: {"sense": NONE, "listed": False, "source": source} for span in left_out}
+        matches = staged.plus(Stage(out, {}), "spellings").open().lexicon.find(distinct)
+        left_out = _left_out(matches.take(np.isin(matches.text, list(whole_texts))), listed)
+        implied |= {span: {"sense": NIL, "listed": False, "source": source} for span in left_out}
     rows = textless
     for (text, start, end), row in (implied | listed).items():
         known, shift, token = keys[text][0], keys[text][1] or 0, distinct[text][start:end]
@@ -131,82 +132,79 @@ def place_examples(
     return {"examples": len(listed), "implied_none": len(rows) - len(listed), "spellings": len(spellings)}
 
 
-def _spans(matches: Matches) -> list[tuple[int, int, int]]:
-    return list(zip(matches.text.tolist(), matches.start.tolist(), matches.end.tolist(), strict=True))
+def _spans(found: Candidates) -> list[tuple[int, int, int]]:
+    return list(zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True))
 
 
-def _choose_senses(parts: Parts, matches: Matches, listed: dict[tuple, Row]) -> None:
+def _choose_senses(lexicon: Lexicon, matches: Candidates, listed: dict[tuple, Row]) -> None:
     """Give each example the sense of its concept that is `spelt` there or, failing that, the preferred label's."""
-    network, match_at = parts.network, {span: at for at, span in enumerate(_spans(matches))}
-    concept_ids = network.concept_ids.to_pylist()
-    preferred = {concept_ids[sense]: sense for sense in np.argsort(network.preferred, kind="stable").tolist()}
+    concept_ids, match_at = lexicon.concept_ids.to_pylist(), {span: at for at, span in enumerate(_spans(matches))}
+    preferred = {concept_ids[sense]: sense for sense in np.argsort(lexicon.preferred, kind="stable").tolist()}
     for span, example in listed.items():
         at = match_at.get(span)
-        candidates = [] if at is None else matches.labels[matches.offsets[at] : matches.offsets[at + 1]].tolist()
+        candidates = [] if at is None else matches["sense"][slice(*matches.offsets[at : at + 2])].tolist()
         spelt = [sense for sense in candidates if concept_ids[sense] == example["concept_id"]]
         example["spelt"] = bool(spelt)
-        example["sense"] = spelt[0] if spelt else preferred.get(example["concept_id"], NONE)
+        example["sense"] = spelt[0] if spelt else preferred.get(example["concept_id"], NIL)
         # The verdict that a proposed term is no concept says nothing of the terms inside it.
-        example["listed"] = not (example["verdict"] is not None and at is None and example["sense"] == NONE)
+        example["listed"] = not (example["verdict"] is not None and at is None and example["sense"] == NIL)
 
 
-def _new_spellings(parts: Parts, texts: list[str], listed: dict[tuple, Row]) -> list[Row]:
+def _new_spellings(texts: list[str], listed: dict[tuple, Row], language: str) -> list[Row]:
     """Labelled spellings that the network lacks. A piece of a word is none."""
     unspelt = {
         span: (" ".join(example["token"].split()), example["sense"])
         for span, example in listed.items()
-        if example["sense"] != NONE and not example["spelt"] and len(example["token"]) <= _LONGEST_SPELLING
+        if example["sense"] != NIL and not example["spelt"] and len(example["token"]) <= _LONGEST_SPELLING
     }
-    written, language = sorted({spelling for spelling, _ in unspelt.values()}), parts.space.language
+    written = sorted({spelling for spelling, _ in unspelt.values()})
     finder = Finder(index_spellings(written, language), language)
     whole = set(_spans(finder.find(texts)))
     return [{"written": w, "sense": s} for w, s in sorted({pair for span, pair in unspelt.items() if span in whole})]
 
 
-def _left_out(matches: Matches, listed: dict[tuple, Row]) -> list[tuple]:
-    """The matches that complete examples do not list, but for those that a labelled mention would outlast anyway."""
-    meant = np.array([span for span, example in listed.items() if example["sense"] != NONE], np.int64).reshape(-1, 3)
-    order = np.lexsort((meant[:, 1], meant[:, 0]))
-    starts, ends = ((meant[order, 0] << 32) + meant[order, side] for side in (1, 2))
-    # The furthest end of the labelled mentions that start no later than each match.
-    reach = np.append(-1, np.maximum.accumulate(ends))[
-        np.searchsorted(starts, (matches.text << 32) + matches.start, "right")
-    ]
-    inside = reach >= (matches.text << 32) + matches.end
-    return [span for span, nested in zip(_spans(matches), inside, strict=True) if not nested]
+def _left_out(matches: Candidates, listed: dict[tuple, Row]) -> list[tuple]:
+    """The matches that complete examples do not list, but for those inside a labelled mention."""
+    meant = np.array([span for span, example in listed.items() if example["sense"] != NIL], np.int64).reshape(-1, 3)
+    reach = Candidates.at(*meant.T).in_order().reach(place(matches.text, matches.start) + 1)
+    return _spans(matches.take(reach < place(matches.text, matches.end)))
 
 
-def labelled_matches(parts: Parts, texts: dict[str, list]) -> tuple[Matches, np.ndarray, np.ndarray]:
-    """All matches; each one's concept, NONE or UNLABELLED; and for the labelled, their rows in `examples`."""
-    matches, pinned = parts.terms.find(texts["text"]), parts.pins.of_digests(np.array(texts["digest"], np.int64))
-    shifts = _shifts(texts)[matches.text]
-    pin = pinned.at(matches.text, shifts + matches.start, shifts + matches.end)
-    labels = np.where(pinned.sense == NONE, NONE, parts.network.concepts[pinned.sense])
-    concepts = np.append(labels, UNLABELLED)[pin]
-    usable = (concepts == NONE) | parts.terms.may_mean(matches, concepts)
-    return matches, np.where(usable, concepts, UNLABELLED), np.append(pinned.row, -1)[pin]
-
-
-def _shifts(texts: dict[str, list]) -> np.ndarray:
-    return np.array([shift or 0 for shift in texts["shift"]], np.int64)
+def labelled_matches(linker: Linker, texts: dict[str, list]) -> Candidates:
+    """All matches. Each has its `answer`: a concept, NIL or UNLABELLED; and if it has one, its row as `example`."""
+    found, examples = linker.lexicon.find(texts["text"]), linker.examples.of_digests(np.array(texts["digest"]))
+    shifts = np.array([shift or 0 for shift in texts["shift"]], np.int64)[found.text]
+    at = examples.index_of(found.text, shifts + found.start, shifts + found.end)
+    concepts = linker.lexicon.concepts
+    answers = np.append(np.where(examples["answer"] == NIL, NIL, concepts[examples["answer"]]), UNLABELLED)[at]
+    is_possible = (answers == NIL) | found.highest(concepts[found["sense"]] == answers[found.owners])
+    found = found.assign(
+        answer=np.where(is_possible, answers, UNLABELLED), example=np.append(examples["example"], -1)[at]
+    )
+    if any(texts["remembered"]):
+        remembered = np.array([context or [0] * linker.dimensions for context in texts["remembered"]], np.float32)
+        found = found.assign(remembered=remembered[found.text])
+    return found.assign(origin=shifts + found.start)
 
 
 def gather_examples(
-    spark: SparkSession, out: Location, texts: Stage, same_space: bool, draft: Draft, seed: int
+    spark: SparkSession, out: Location, texts: Stage, same_space: bool, staged: StagedLinker, seed: int
 ) -> Summary:
     """The labelled mentions as uses."""
 
     def gather(batches: Batches, counts: Counter) -> Iterator[dict]:
-        parts = draft.open()
+        linker = staged.open()
         for group in in_groups(batches):
-            matches, concepts, _ = labelled_matches(parts, group)
-            labelled = np.flatnonzero(concepts != UNLABELLED)
-            matches, concepts = matches.take(labelled), concepts[labelled]
-            counts["uses"] += len(matches)
-            digests, starts = np.array(group["digest"])[matches.text], _shifts(group)[matches.text] + matches.start
-            facts = {"draw": draws_from(digests, starts, seed), "weight": np.zeros(len(matches)), "label": concepts}
-            to_encode = (np.diff(matches.offsets) > 1) & (concepts != NONE) & (draft.encoder is not None)
-            to_encode &= np.array([shift is None for shift in group["shift"]])[matches.text]
-            yield from use_rows(parts, group, matches, facts, to_encode)
+            matches = labelled_matches(linker, group)
+            found = matches.take(matches["answer"] != UNLABELLED)
+            counts["uses"] += len(found)
+            has_text = np.array([shift is None for shift in group["shift"]])[found.text]
+            found = found.assign(
+                draw=draws(np.array(group["digest"])[found.text], found["origin"], seed),
+                weight=np.zeros(len(found)),
+                encode=(found.sizes > 1) & (found["answer"] != NIL) & has_text & (staged.encoder is not None),
+            )
+            for doc in linker.space.docs(group["text"], group["topic"], matches):
+                yield from use_rows(linker, doc, doc.own(found), group)
 
     return {"uses": write_rows(read_labelled(spark, texts, same_space), gather, out / "uses", USES)["uses"]}

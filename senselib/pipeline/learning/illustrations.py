@@ -5,36 +5,40 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 
+from senselib.link.linker import Linker
 from senselib.maths.vectors import unit
-from senselib.model.parts import Parts
-from senselib.model.schema import TABLES
-from senselib.pipeline.learning.draft import Draft
+from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.readers.network.neutral import ILLUSTRATIONS
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, part, read_here, write_file
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, part, read_here, write_file
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 
-def place_illustrations(spark: SparkSession, out: Location, network: Stage, draft: Draft) -> Summary:
+def place_illustrations(spark: SparkSession, out: Location, network: Stage, staged: StagedLinker) -> Summary:
     def write(_: int) -> int:
-        rows = illustrations_of(draft.open(), read_here(network / "illustrated", ILLUSTRATIONS))
+        rows = illustrations_of(staged.open(), read_here(network / "illustrated", ILLUSTRATIONS))
         write_file(part(out / "illustrations", 0), TABLES["illustrations"], [rows], QUERIED_ROWS)
         return len(rows["concept"])
 
     return {"concepts": run_tasks(spark, 1, write)[0]}
 
 
-def illustrations_of(parts: Parts, given: pa.Table) -> dict:
+def illustrations_of(linker: Linker, given: pa.Table) -> dict:
     """A sentence that has none of its concept's labels is left out."""
-    concepts = pc.index_in(given["concept_id"], parts.network.concept_ids).fill_null(-1).to_numpy()
+    concepts = pc.index_in(given["concept_id"], linker.lexicon.concept_ids).fill_null(-1).to_numpy()
     order = np.argsort(concepts, kind="stable")
     concepts, texts = concepts[order], given["text"].take(order).to_pylist()
 
-    matches = parts.terms.find(texts)
-    meant = np.flatnonzero(parts.terms.may_mean(matches, concepts[matches.text]))
+    matches = linker.lexicon.find(texts)
+    meant = np.flatnonzero(
+        matches.highest(linker.lexicon.concepts[matches["sense"]] == concepts[matches.text[matches.owners]])
+    )
     first = matches.take(meant[np.unique(matches.text[meant], return_index=True)[1]])
-    contexts = parts.space.contexts(parts.space.read(texts).targets_at(first.text, first.start, first.end))[1]
+    doc = linker.space.doc(texts, None, matches)
+    contexts = linker.space.contexts(doc, doc.own(first))[1]
 
     illustrated, starts = np.unique(concepts[first.text], return_index=True)
     offsets = pa.array(np.append(starts, len(first)), pa.int32())

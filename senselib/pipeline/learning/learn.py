@@ -10,43 +10,47 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.maths.learning import Holding
-from senselib.model.schema import TABLES
+from senselib.maths.learning import Regularisation
 from senselib.pipeline.learning.bucket import learn_bucket
-from senselib.pipeline.learning.draft import Draft
 from senselib.pipeline.learning.relatives import write_means
+from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.uses import USES, as_floats
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, part, write_file, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, part, write_file, write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 _USES_A_BUCKET, _USES_OF_TWO_BUCKETS = 80_000, 5_000
 MOST_EXAMPLES = 2_000  # of one term; more would not move its centroids
 
-LEARNT_TABLES = ("learnt", "clusters", "topic_tilts", "background")
+LEARNT_TABLES = ("learnt", "clusters", "topic_ratios", "background")
 
 
 def learn_terms(
-    spark: SparkSession, out: Location, draft: Draft, uses: Stage | None, examples: Stage | None, holding: Holding
+    spark: SparkSession,
+    out: Location,
+    staged: StagedLinker,
+    uses: Stage | None,
+    examples: Stage | None,
+    regularisation: Regularisation,
 ) -> Summary:
     stages = [stage for stage in (uses, examples) if stage]
     rows = reduce(DataFrame.union, (read(spark, stage / "uses", USES) for stage in stages))
     total, field = sum(stage["uses"] for stage in stages), uses["field"] if uses else 0.0
-    widths = {"static": draft.tables["words"]["dimensions"]}
-    if draft.encoder:
-        widths["encoded"] = draft.encoder["width"]
+    widths = {space: width for space, width in staged.widths.items() if width}
 
     def average(bucket: pd.DataFrame) -> pd.DataFrame:
-        number, network, bucket = int(bucket["bucket"][0]), draft.open().network, distinct_uses(bucket)
+        number, lexicon, bucket = int(bucket["bucket"][0]), staged.open().lexicon, distinct_uses(bucket)
         sums = {
-            space: write_means(part(out / space, number), bucket, network, space, widths[space]) for space in widths
+            space: write_means(part(out / space, number), bucket, lexicon, space, widths[space]) for space in widths
         }
         return result_row(number, sums)
 
     def learn(bucket: pd.DataFrame) -> pd.DataFrame:
         number, means = int(bucket["bucket"][0]), {space: out / space for space in widths}
-        tables = learn_bucket(draft.open(), distinct_uses(bucket), means, backgrounds, field, holding)
+        tables = learn_bucket(staged.open(), distinct_uses(bucket), means, backgrounds, field, regularisation)
         for name, columns in tables.items():
             write_file(part(out / name, number), TABLES[name], [columns], QUERIED_ROWS)
         return result_row(number, {"terms": bucket["term"].nunique(), "senses": len(tables["learnt"]["term"])})
@@ -73,7 +77,7 @@ def distinct_uses(uses: pd.DataFrame) -> pd.DataFrame:
     place = ["term", "draw"]
     uses = uses.assign(weight=uses.groupby(place)["weight"].transform("sum"))
     uses = uses.sort_values(
-        [*place, "label", "end", "document", "topic"], ascending=[True, True, False, True, True, True]
+        [*place, "answer", "end", "document", "domain"], ascending=[True, True, False, True, True, True]
     )
     return uses.drop_duplicates(place).groupby("term").head(MOST_EXAMPLES).reset_index(drop=True)
 

@@ -6,24 +6,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from senselib.link.lexicon import Lexicon
 from senselib.maths.contexts import centred
 from senselib.maths.learning import UNLABELLED
-from senselib.model.arrays import unpack
-from senselib.model.network_senses import NetworkSenses
 from senselib.pipeline.learning.uses import as_floats, unpacked_runs, whole_numbers
 from senselib.storage import Location
-from senselib.stored.tables import parquet_files, read_batches, write_file
+from senselib.store.arrays import unpack
+from senselib.store.parquet import parquet_files, read_batches, write_file
 
 _CHILD = 0.3  # a child's use against a synonym's; more did harm on CRAFT's training articles
 
 _MEANS = pa.schema({"term": pa.int32(), "concept": pa.int32(), "count": pa.int64(), "mean": pa.binary()})
 
 
-def write_means(file: Location, uses: pd.DataFrame, network: NetworkSenses, space: str, width: int) -> list:
+def write_means(file: Location, uses: pd.DataFrame, lexicon: Lexicon, space: str, width: int) -> list:
     """The mean of each term's uses that can mean one concept only. Returns the count and the sum of all the uses."""
     senses, offsets = unpacked_runs(uses["senses"].to_numpy(), np.int32)
-    vectors, labels = whole_numbers(uses[space].to_numpy(), width), uses["label"].to_numpy()
-    only = np.where(np.diff(offsets) == 1, network.concepts[senses[offsets[:-1]]], -1)
+    vectors, labels = whole_numbers(uses[space].to_numpy(), width), uses["answer"].to_numpy()
+    only = np.where(np.diff(offsets) == 1, lexicon.concepts[senses[offsets[:-1]]], -1)
     concepts, present = np.where(labels == UNLABELLED, only, labels), vectors.any(axis=1)
     sure = np.flatnonzero((concepts >= 0) & present)
     pairs, pair, counts = np.unique(
@@ -39,11 +39,11 @@ def write_means(file: Location, uses: pd.DataFrame, network: NetworkSenses, spac
 
 
 def relatives_of(
-    means: Location, network: NetworkSenses, terms: np.ndarray, concepts: np.ndarray, background: np.ndarray
+    means: Location, lexicon: Lexicon, terms: np.ndarray, concepts: np.ndarray, background: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of term and concept, the summed uses (n, d) of its relatives among other terms, and their count."""
-    size = len(network.concepts)
-    kin = (sparse.eye(size, format="csr") + _CHILD * _children(network))[concepts].tocsc()
+    size = len(lexicon.concepts)
+    kin = (sparse.eye(size, format="csr") + _CHILD * _children(lexicon))[concepts].tocsc()
     sums, counts = np.zeros((len(terms), len(background))), np.zeros(len(terms))
     for table in (table for name in parquet_files(means) for table in read_batches(means / name)):
         term, concept, count = (table[name].to_numpy() for name in _MEANS.names[:3])
@@ -54,10 +54,10 @@ def relatives_of(
     return sums.astype(np.float32), counts
 
 
-def _children(network: NetworkSenses) -> sparse.csr_matrix:
+def _children(lexicon: Lexicon) -> sparse.csr_matrix:
     """1 at (parent, child), by the concepts' numbers."""
-    table = network.folder.read("concepts", ["concept_id", "parents"]).combine_chunks()
+    table = lexicon.tables.read("concepts", ["concept_id", "parents"]).combine_chunks()
     ids = pc.list_flatten(table["parents"]), table["concept_id"].take(pc.list_parent_indices(table["parents"]))
-    parent, child = (pc.index_in(names, network.concept_ids).fill_null(-1).to_numpy() for names in ids)
+    parent, child = (pc.index_in(names, lexicon.concept_ids).fill_null(-1).to_numpy() for names in ids)
     known = (parent >= 0) & (child >= 0)
-    return sparse.csr_matrix((np.ones(known.sum()), (parent[known], child[known])), (len(network.concepts),) * 2)
+    return sparse.csr_matrix((np.ones(known.sum()), (parent[known], child[known])), (len(lexicon.concepts),) * 2)

@@ -3,24 +3,26 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from senselib.link.linker import LinkerSettings
 from senselib.maths.learning import TAXONOMY, WORDNET
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus
-from senselib.pipeline.learning.draft import Draft
 from senselib.pipeline.learning.encoder import import_encoder
 from senselib.pipeline.learning.examples import fetch_texts, gather_examples, place_examples
 from senselib.pipeline.learning.illustrations import place_illustrations
 from senselib.pipeline.learning.learn import LEARNT_TABLES, learn_terms
 from senselib.pipeline.learning.sample import sample_documents
+from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.teach import teach_terms
-from senselib.pipeline.learning.uses import CUES, gather_uses
+from senselib.pipeline.learning.uses import CUES, gather_term_uses
 from senselib.pipeline.network.steps import Profiled
 from senselib.pipeline.runtime.progress import log
-from senselib.stored.fingerprints import fingerprint_table
-from senselib.stored.work import Input, Stage, Work
+from senselib.store.fingerprints import fingerprint_table
+from senselib.store.manifest import Scoring, Weights
+from senselib.store.work import Input, Stage, Work
 
 
 class Learnt(NamedTuple):
-    draft: Draft  # with what has been learnt
+    staged: StagedLinker  # with what has been learnt
     senses: Stage | None
     placed: Stage | None  # the examples
 
@@ -53,12 +55,14 @@ def load_encoder(work: Work, plan: BuildPlan) -> Stage | None:
     return work.run_here("encoder", import_encoder, encoder=Input(plan.encoder, plan.encoder.fingerprint))
 
 
+def draw_documents(work: Work, plan: BuildPlan, name: str, share: float) -> Stage:
+    return work.run(name, sample_documents, corpus=_documents(plan), share=min(1.0, share), seed=plan.settings.seed)
+
+
 def sample_corpus(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Stage | None:
-    settings = plan.settings
-    if not (corpus and settings.learning.uses):
+    if not (corpus and plan.settings.learning.uses):
         return None
-    share = min(1.0, settings.learning.tokens / corpus.sentences["tokens"])
-    return work.run("sample", sample_documents, corpus=_documents(plan), share=share, seed=settings.seed)
+    return draw_documents(work, plan, "sample", plan.settings.learning.tokens / corpus.sentences["tokens"])
 
 
 def learn_senses(
@@ -68,61 +72,61 @@ def learn_senses(
     words: Stage,
     sample: Stage | None,
     texts: Stage | None,
+    encoder: Stage | None,
     same_space: bool,
 ) -> Learnt:
-    settings, draft = plan.settings, _first_draft(work, plan, profiled, words)
-    illustrated = _illustrate(work, plan, profiled, draft)
+    settings, staged, seed = plan.settings, _first_linker(plan, profiled, words, encoder), plan.settings.seed
+    illustrated = _illustrate(work, plan, profiled, staged)
     uses = placed = labelled = senses = None
     is_learning = settings.learning.uses and profiled.profiles
     if is_learning and sample:
-        encoded = settings.encoder.uses if plan.encoder else 0
-        most = settings.learning.uses
-        uses = work.run("uses", gather_uses, sample=sample, draft=draft, most=most, encoded=encoded, seed=settings.seed)
+        most, encoded = settings.learning.uses, settings.encoder.uses if encoder else 0
+        uses = work.run("uses", gather_term_uses, sample=sample, staged=staged, most=most, encoded=encoded, seed=seed)
     if texts:
         given = _examples(plan) | {"source": plan.examples_source, "complete": settings.examples.complete}
-        placed = work.run_here("examples", place_examples, **given, texts=texts, draft=draft)
-        draft = draft.plus(placed, "spellings", "examples")
+        placed = work.run_here("examples", place_examples, **given, texts=texts, staged=staged)
+        staged = staged.plus(placed, "spellings", "examples")
         if is_learning:
             labelled = work.run(
-                "labelled_uses", gather_examples, texts=texts, same_space=same_space, draft=draft, seed=settings.seed
+                "labelled_uses", gather_examples, texts=texts, same_space=same_space, staged=staged, seed=seed
             )
-    draft = replace(draft, weights=plan.weights)
     if profiled.profiles and (uses or labelled):
-        draft = draft.plus(profiled.profiles, "profiles")
-        holding = WORDNET if plan.is_wordnet else TAXONOMY
-        refusing = replace(draft, weights={"none": plan.weights["none"]})  # so that retuning the others reuses it
-        senses = work.run("learn", learn_terms, draft=refusing, uses=uses, examples=labelled, holding=holding)
-        draft = draft.plus(senses, *LEARNT_TABLES)
-    return Learnt(draft.plus(illustrated, "illustrations") if illustrated else draft, senses, placed)
+        staged, regularisation = staged.plus(profiled.profiles, "profiles"), WORDNET if plan.is_wordnet else TAXONOMY
+        # With no other weights, so that retuning them reuses it.
+        of_nil = replace(staged, scoring=Scoring(network=Weights(nil=plan.scoring.network.nil)))
+        senses = work.run(
+            "learn", learn_terms, staged=of_nil, uses=uses, examples=labelled, regularisation=regularisation
+        )
+        staged = staged.plus(senses, *LEARNT_TABLES)
+    staged = replace(staged, scoring=plan.scoring)
+    return Learnt(staged.plus(illustrated, "illustrations") if illustrated else staged, senses, placed)
 
 
-def _illustrate(work: Work, plan: BuildPlan, profiled: Profiled, draft: Draft) -> Stage | None:
+def _illustrate(work: Work, plan: BuildPlan, profiled: Profiled, staged: StagedLinker) -> Stage | None:
     """A wordnet's sentences are part of its glosses, and are read only if those are."""
-    network = profiled.network.loaded
+    network = profiled.network
     if plan.is_wordnet and network["illustrations"] and profiled.profiles and plan.settings.network.gloss_weight:
-        return work.run("illustrations", place_illustrations, network=network, draft=draft)
+        return work.run("illustrations", place_illustrations, network=network, staged=staged)
     return None
 
 
-def _first_draft(work: Work, plan: BuildPlan, profiled: Profiled, words: Stage) -> Draft:
+def _first_linker(plan: BuildPlan, profiled: Profiled, words: Stage, encoder: Stage | None) -> StagedLinker:
     """Enough to find mentions and read their contexts. It has no other weights, so that retuning reuses them."""
-    encoder, network = load_encoder(work, plan), profiled.network
-    tables = {"words": words, "keys": network.keys, "concepts": network.loaded}
-    tables |= {"profiles": profiled.lemmas, "terms": profiled.terms}
-    needed: dict = {"text": True, "network": {"use_counts"}, "encoder": {"window", "doubt"}}
-    cues = {name: weight for name, weight in plan.weights["network"].items() if name in CUES}
-    return Draft(tables, plan.settings.model_dump(include=needed), {"network": cues}, encoder)
+    tables = {"words": words, "concepts": profiled.network, "keys": profiled.keys, "terms": profiled.keys}
+    cues = {name: weight for name, weight in plan.scoring.network.choice.items() if name in CUES}
+    text, network, reading = plan.settings.text, plan.settings.network, plan.settings.encoder
+    settings = LinkerSettings(text, network.use_counts, reading.window, reading.doubt)
+    staged = StagedLinker(tables, settings, Scoring(network=Weights(choice=cues)), encoder)
+    return staged.plus(profiled.lemmas, "profiles", "labels")
 
 
 def teach(
     work: Work, plan: BuildPlan, learnt: Learnt, published: Stage, texts: Stage | None, same_space: bool
-) -> Draft:
+) -> StagedLinker:
     """The finished model of the network."""
-    draft = learnt.draft.plus(published, "profiles")
+    staged = learnt.staged.plus(published, "profiles")
     if not (texts and learnt.placed):
-        return draft
-    complete = plan.settings.examples.complete
-    taught = work.run(
-        "teach", teach_terms, texts=texts, same_space=same_space, placed=learnt.placed, draft=draft, complete=complete
-    )
-    return draft.plus(taught, "taught", "taught_by")
+        return staged
+    given = {"texts": texts, "same_space": same_space, "placed": learnt.placed}
+    taught = work.run("teach", teach_terms, **given, staged=staged, complete=plan.settings.examples.complete)
+    return staged.plus(taught, "taught", "taught_by")

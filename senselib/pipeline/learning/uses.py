@@ -1,156 +1,159 @@
-"""A seeded sample of each term's uses, with their contexts. It is bounded however frequent a term is."""
+"""A seeded sample of the uses of the network's terms or of the corpus's words, each with its context.
+
+It is bounded however frequent a term is. Network senses, induced senses and NIL are all learnt from such a table.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from senselib.encoder import WINDOW
+from senselib.encoder.passages import passage_of
+from senselib.link.linker import Linker
+from senselib.match.candidates import Candidates
 from senselib.maths.contexts import use_vectors
 from senselib.maths.learning import UNLABELLED, sampling_chances
-from senselib.maths.refusing import field_of
-from senselib.model.features import NetworkFeatures
-from senselib.model.mentions import Mentions
-from senselib.model.parts import Parts
-from senselib.model.pins import digest
-from senselib.pipeline.learning.draft import Draft
-from senselib.pipeline.learning.sample import read_texts
+from senselib.maths.nil import field_of
+from senselib.pipeline.learning.sample import in_groups, read_texts
+from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, map_batches, write_rows
 from senselib.storage import Location
-from senselib.stored.tables import read_here, write_here
-from senselib.stored.work import Stage, Summary
-from senselib.text.analyzer import in_slices
-from senselib.text.finding import Matches, longest
+from senselib.store.manifest import Summary
+from senselib.store.parquet import read_here, write_here
+from senselib.store.schema import NETWORK
+from senselib.store.work import Stage
+from senselib.text.sampling import draws
+from senselib.vectors.space import Doc
 
 _ALL_USES = 1_000_000  # each is some 700 bytes to shuffle
+_USES_AT_ONCE = 20_000
 _SCALE = 2**14  # vectors travel as int16, whose sums are the same in any order
 CUES = ("recased", "inflected", "name_in_lower_case", "common_word_capitalised", "verb_cue", "preferred")
 
 USES = pa.schema(
     {
-        "term": pa.int32(),
+        "term": pa.int32(),  # of the network, or a word of the vocabulary
         "draw": pa.float64(),  # in [0, 1), fixed by the text, the place and the seed
         "weight": pa.float64(),  # how many uses of the corpus it stands for
-        "label": pa.int32(),  # a concept, NONE or UNLABELLED
+        "answer": pa.int32(),  # a concept, NIL or UNLABELLED
         "document": pa.string(),
         "start": pa.int32(),
         "end": pa.int32(),
-        "topic": pa.string(),
+        "static": pa.binary(),
+        "encoded": pa.binary(),  # empty unless the encoder read it
+        # Of the network's terms:
+        "domain": pa.string(),  # the document's value of the topic column
         "short": pa.float32(),
         "senses": pa.binary(),  # int32, the candidates
         "cues": pa.binary(),  # float32, their log odds from spelling and grammar
-        "static": pa.binary(),
-        "encoded": pa.binary(),  # empty unless the encoder read it
+        # Of words:
+        "topic": pa.int32(),
+        "sentence": pa.string(),  # if the text is to be stored
+        "sentence_start": pa.int32(),
     }
 )
 _MATCHED = pa.schema({"term": pa.int32(), "count": pa.int64(), "candidates": pa.int32(), "phrase": pa.bool_()})
-_CHANCES = pa.schema({"term": pa.int32(), "chance": pa.float64(), "encoded": pa.float64()})
+# Sorted by `found`, which is a term, or the row of a word's vector. Each has its chance of being kept, and encoded.
+_CHANCES = pa.schema({"found": pa.int32(), "term": pa.int32(), "chance": pa.float64(), "encoded": pa.float64()})
 
 
-def gather_uses(
-    spark: SparkSession, out: Location, sample: Stage, draft: Draft, most: int, encoded: int, seed: int
+def gather_term_uses(
+    spark: SparkSession, out: Location, sample: Stage, staged: StagedLinker, most: int, encoded: int, seed: int
 ) -> Summary:
     """About `most` uses of a term at most. Of those that have several candidates, `encoded` in all are encoded."""
 
     def count(batches: Batches) -> Iterator[dict]:
-        parts = draft.open()
+        lexicon = staged.open().lexicon
         for texts in in_groups(batches):
-            matches = _longest_matches(parts, texts)
-            terms, counts = np.unique(parts.terms.of(matches), return_counts=True)
-            candidates = np.bincount(parts.network.lemma_numbers)[terms]
-            yield {"term": terms, "count": counts, "candidates": candidates, "phrase": parts.network.is_phrase[terms]}
-
-    def gather(batches: Batches, counts: Counter) -> Iterator[dict]:
-        parts = draft.open()
-        terms, chances, encoding = (column.to_numpy() for column in read_here(out / "chances", _CHANCES).columns)
-        for texts in in_groups(batches):
-            matches = _longest_matches(parts, texts)
-            at, draws = np.searchsorted(terms, parts.terms.of(matches)), draws_of(texts, matches, seed)
-            kept = np.flatnonzero(draws < chances[at])
-            at, draws = at[kept], draws[kept]
-            counts["uses"] += len(kept)
-            facts = {
-                "draw": draws,
-                "weight": 1 / (chances[at] * sample["share"]),
-                "label": np.full(len(at), UNLABELLED),
-            }
-            yield from use_rows(parts, texts, matches.take(kept), facts, draws < encoding[at])
+            found = lexicon.find(texts["text"])
+            terms, counts = np.unique(found["term"][found.longest()], return_counts=True)
+            candidates = np.bincount(lexicon.terms)[terms]
+            yield {"term": terms, "count": counts, "candidates": candidates, "phrase": lexicon.is_phrase[terms]}
 
     matched = map_batches(read_texts(spark, sample), count, _MATCHED).groupBy("term")
     totals = matched.agg(F.sum("count").alias("count"), *(F.max(name).alias(name) for name in _MATCHED.names[2:]))
     terms, counts, candidates, is_phrase = map(np.asarray, compat.to_arrow(totals).sort_by("term").columns)
     chances = sampling_chances(counts, candidates, most, _ALL_USES)
     encoding = np.minimum(chances, sampling_chances(counts * (candidates > 1), candidates, most, encoded))
-    write_here(out / "chances", _CHANCES, [{"term": terms, "chance": chances, "encoded": encoding * (candidates > 1)}])
-    uses = write_rows(read_texts(spark, sample), gather, out / "uses", USES)["uses"]
+    wanted = {"found": terms, "term": terms, "chance": chances, "encoded": encoding * (candidates > 1)}
+    uses = draw_uses(spark, out, sample, staged, wanted, seed)["static"]
     field = field_of(counts, is_phrase.astype(bool))
     return {"terms": len(terms), "matches": int(counts.sum()), "uses": uses, "field": field}
 
 
-def in_groups(batches: Batches) -> Iterator[dict[str, list]]:
-    for batch in batches:
-        columns = batch.to_pydict()
-        for rows in in_slices(columns["text"]):
-            yield {name: values[rows] for name, values in columns.items()}
+def draw_uses(
+    spark: SparkSession,
+    out: Location,
+    sample: Stage,
+    staged: StagedLinker,
+    chances: dict[str, np.ndarray],
+    seed: int,
+    store_text: bool = False,
+) -> Counter:
+    """Writes `uses`: of terms if `staged` has a network, and else of words. Returns how many have each vector."""
+    write_here(out / "chances", _CHANCES, [chances])
+
+    def gather(batches: Batches, counts: Counter) -> Iterator[dict]:
+        linker = staged.open()
+        known, terms, kept, encoding = (np.append(c, 0) for c in read_here(out / "chances", _CHANCES).columns)
+        for texts in in_groups(batches):
+            for doc, found, keys in _occurrences(linker, texts):
+                at = np.searchsorted(known[:-1], keys)
+                drawn = draws(np.array(texts["digest"])[found.text], found.start, seed)
+                found = found.assign(term=terms[at], draw=drawn, chance=kept[at], encode=drawn < encoding[at])
+                found = doc.own(found.take((known[at] == keys) & (drawn < kept[at])))
+                counts.update(static=len(found), encoded=int(found["encode"].sum()))
+                found = found.assign(weight=1 / (found["chance"] * sample["share"]))
+                yield from use_rows(
+                    linker, doc, found.assign(answer=np.full(len(found), UNLABELLED)), texts, store_text
+                )
+
+    return write_rows(read_texts(spark, sample), gather, out / "uses", USES)
 
 
-def _longest_matches(parts: Parts, texts: dict[str, list]) -> Matches:
-    matches = parts.terms.find(texts["text"])
-    return matches.take(np.flatnonzero(longest(matches.text, matches.start, matches.end)))
-
-
-def draws_of(texts: dict[str, list], matches: Matches, seed: int) -> np.ndarray:
-    return draws_at(texts, matches.text, matches.start, seed)
-
-
-def draws_at(texts: dict[str, list], text: np.ndarray, start: np.ndarray, seed: int) -> np.ndarray:
-    return draws_from(np.array(list(map(digest, texts["text"])), np.int64)[text], start, seed)
-
-
-def draws_from(digests: np.ndarray, start: np.ndarray, seed: int) -> np.ndarray:
-    """The finaliser of SplitMix64, on each document and place."""
-    state = digests.view(np.uint64) + (start.astype(np.uint64) + (seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        state = (state ^ (state >> shift)) * np.uint64(factor)
-    return (state >> 11) / 2.0**53
+def _occurrences(linker: Linker, texts: dict[str, list]) -> Iterator[tuple[Doc, Candidates, np.ndarray]]:
+    matches = linker.lexicon.find(texts["text"]) if NETWORK in linker.sources else None
+    longest = None if matches is None else matches.take(matches.longest())
+    for doc in linker.space.docs(texts["text"], texts["topic"], matches):
+        found = doc.words() if longest is None else longest
+        yield doc, found, found["word" if longest is None else "term"]
 
 
 def use_rows(
-    parts: Parts, texts: dict[str, list], matches: Matches, facts: dict[str, np.ndarray], to_encode: np.ndarray
+    linker: Linker, doc: Doc, uses: Candidates, texts: dict[str, list], store_text: bool = False
 ) -> Iterator[dict]:
-    """Rows of USES. `facts` and `to_encode` have an entry for each match."""
-    documents, topics = (pa.array(texts[name], pa.string()).take(matches.text) for name in ("id", "topic"))
-    facts = facts | {"document": documents, "topic": topics, "start": matches.start, "end": matches.end}
-    for own, mentions in mentions_of(parts, texts, matches):
-        yield {name: values[own] for name, values in facts.items()} | _contexts(parts, mentions, to_encode[own])
+    """Rows of USES for a Doc's own spans, which have a `draw`, `weight` and `answer`, and say whether to `encode`."""
+    scorer = linker.scorer(None)
+    for first in range(0, len(uses), _USES_AT_ONCE):
+        found = uses.take(slice(first, first + _USES_AT_ONCE))
+        rows = dict.fromkeys(USES.names) | {name: found[name] for name in USES.names if name in found.spans}
+        rows["document"], domains = (pa.array(texts[name], pa.string()).take(found.text) for name in ("id", "topic"))
+        if NETWORK in linker.sources:
+            scores = scorer.score(doc, found)
+            contexts, rows["domain"], rows["short"] = scores.features.contexts, domains, scores.features.shortness
+            rows["senses"] = packed_runs(found["sense"].astype(np.int32), found.offsets)
+            rows["cues"] = packed_runs(scores.totals.astype(np.float32), found.offsets)
+        else:
+            contexts = linker.space.contexts(doc, found)
+            rows["topic"] = linker.topics.topics[linker.topics.of_stretches(doc, found).argmax(axis=1)]
+        encoded = np.zeros((len(found), 0))
+        if found["encode"].any():
+            encoded = use_vectors(scorer.evidence.encoding.contexts(doc.texts, found, found["encode"]))
+        rows["static"] = quantised(use_vectors(contexts), np.ones(len(found), bool))
+        yield rows | {"encoded": quantised(encoded, found["encode"])} | (_sentences(doc, found) if store_text else {})
 
 
-def mentions_of(parts: Parts, texts: dict[str, list], matches: Matches) -> Iterator[tuple[slice, Mentions]]:
-    remembered = np.zeros((len(texts["text"]), parts.folder.dimensions), np.float32)
-    for row, context in enumerate(texts.get("remembered", ())):
-        remembered[row] = context or 0
-    for own, mentions in parts.terms.batches(matches, texts["text"], texts["topic"]):
-        yield own, replace(mentions, remembered=remembered[matches.text[own]])
-
-
-def _contexts(parts: Parts, mentions: Mentions, to_encode: np.ndarray) -> dict:
-    features, weights = NetworkFeatures(parts.network, mentions), parts.folder.manifest["scoring"]["network"]
-    cues = sum(weights[name] * getattr(features, name) for name in CUES if name in weights)
-    encoded = np.zeros((len(mentions), 0))
-    if to_encode.any():
-        encoded = use_vectors(parts.network.encoding.contexts(mentions.targets, to_encode))
-    return {
-        "term": mentions.terms,
-        "short": features.shortness.astype(np.float32),
-        "senses": packed_runs(mentions.senses.astype(np.int32), mentions.offsets),
-        "cues": packed_runs(np.asarray(cues, np.float32), mentions.offsets),
-        "static": quantised(use_vectors(features.contexts), np.ones(len(mentions), bool)),
-        "encoded": quantised(encoded, to_encode),
-    }
+def _sentences(doc: Doc, found: Candidates) -> dict[str, list]:
+    places = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
+    bounds = [(row, *passage_of(doc.texts[row], start, end, WINDOW)) for row, start, end in places]
+    # Arrow cannot hold half a character. Its stand-in has the same length.
+    sentences = [doc.texts[row][first:last].encode(errors="replace").decode() for row, first, last in bounds]
+    return {"sentence": sentences, "sentence_start": [first for _, first, _ in bounds]}
 
 
 def packed_runs(values: np.ndarray, offsets: np.ndarray) -> pa.Array:

@@ -12,10 +12,6 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.maths.lineage import Senses, descent
 from senselib.maths.vectors import unit
-from senselib.model.arrays import to_matrix, unpack
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import TABLES, TOPICS
-from senselib.model.tables.lineage import ADDED, KEPT, MERGED, SPLIT
 from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
 from senselib.pipeline.runtime.tables import (
     RESULTS,
@@ -27,8 +23,12 @@ from senselib.pipeline.runtime.tables import (
     run_tasks,
 )
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, parquet_files, part, read_batches, read_here, to_table, write_file
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import to_matrix, unpack
+from senselib.store.folder import ModelFolder
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, parquet_files, part, read_batches, read_here, to_table, write_file
+from senselib.store.schema import ADDED, KEPT, MERGED, SPLIT, TABLES, TOPICS
+from senselib.store.work import Stage
 
 NEW, OLD, SPENT = range(3)  # a spent id may not be inherited, and is never given out again
 _READ = {"senses": ["sense_id", "weight", "topics", "vector"], "induced_centroids": ["sense_id", "centroid"]}
@@ -50,7 +50,7 @@ def inherit_ids(
     files = [(table, name) for table, stage in tables.items() for name in parquet_files(stage / table)]
     buckets = sum(table == "senses" for table, _ in files)
     tasks: list[tuple] = [(NEW, *file) for file in files if file[0] in _READ] + [(SPENT, "retired_ids", None)]
-    tasks += [(OLD, table, file) for table in _READ for file in range(len(previous.manifest["files"].get(table, ())))]
+    tasks += [(OLD, table, file) for table in _READ for file in range(len(previous.files.get(table, ())))]
 
     def deal(task: int) -> Frames:
         age, table, file = tasks[task]

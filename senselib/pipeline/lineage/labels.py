@@ -4,32 +4,30 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import SparkSession
-from pyspark.sql import functions as F
 
 from senselib.maths.new_words import context_counts, from_contexts
 from senselib.maths.profiles import rarity, word_shares
 from senselib.maths.vectors import unit
 from senselib.pipeline.corpus.analysis import Analysis, load_analyzer
-from senselib.pipeline.corpus.documents import Documents
 from senselib.pipeline.corpus.words import read_vectors, read_words, write_words
+from senselib.pipeline.learning.sample import read_texts
 from senselib.pipeline.runtime.tables import Batches, run_on_all
 from senselib.storage import Location
-from senselib.stored.work import Stage, Summary
-from senselib.text.analyzer import as_text, in_parts
+from senselib.store.manifest import Summary
+from senselib.store.work import Stage
+from senselib.text.batches import in_parts
 
 SAMPLE_TOKENS = 20_000_000
 _KNOWN_WORDS, _USES = 5_000, 200  # that the map is fitted to, and the most uses of any word
-_DRAWS = 1 << 30
 
 
 def embed_labels(
     spark: SparkSession,
     out: Location,
-    corpus: Documents,
+    sample: Stage,
     analysis: Analysis,
     words: Stage,
     labels: list[str],
-    share: float,
     min_count: int,
     seed: int,
 ) -> Summary:
@@ -52,19 +50,17 @@ def embed_labels(
         telling = vectors * rarity(word_shares(counts + 1, len(names)))[:known, None]
         found = from_contexts(near[new] @ telling, near[old] @ telling, vectors[old])
         new, found = new[found.any(axis=1)], found[found.any(axis=1)]
-        uses = np.rint(counts[new] / share).astype(np.int64)
+        uses = np.rint(counts[new] / sample["share"]).astype(np.int64)
         return write_words(out, [(names.take(new), uses, found)], words["dimensions"])
 
-    texts = corpus.frame(spark, ids=False).select("text").withColumn("draw", F.xxhash64("text", F.lit(seed)))
-    sample = texts.where(F.pmod("draw", F.lit(_DRAWS)) < share * _DRAWS)
-    return run_on_all(sample, embed, "draw") | {"labels": len(labels)}
+    return run_on_all(read_texts(spark, sample), embed, "digest") | {"labels": len(labels)}
 
 
 def _as_ids(batches: Batches, analysis: Analysis, names: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Each token's place in `names` or -1, and the number of its sentence."""
     tokens, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
-    for parts in in_parts(as_text(text) for batch in batches for text in batch["text"].to_pylist()):
-        found = load_analyzer(analysis).words([part.text for part in parts])
+    for parts in in_parts(text for batch in batches for text in batch["text"].to_pylist()):
+        found = load_analyzer(analysis).sentences([part.text for part in parts])
         tokens.append(pc.index_in(pa.array(found.words, pa.string()), names).fill_null(-1).to_numpy())
         lengths.append(np.diff(found.sentences))
     sizes = np.concatenate(lengths)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import TOPICS
 from senselib.readers.network.neutral import INDUCED_ID
+from senselib.store.folder import ModelFolder
+from senselib.store.schema import TOPICS
 
 
 def stream(folder: ModelFolder, table: str, columns: list[str], file: int | None = None) -> Iterator[pa.Table]:

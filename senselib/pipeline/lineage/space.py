@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 from senselib.maths.anchors import procrustes
 from senselib.maths.lineage import pooled
 from senselib.maths.vectors import cosine, unit
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.words import WordRows, read_vectors, read_words, stream_words, write_words
 from senselib.pipeline.lineage.reading import stream
 from senselib.storage import Location
-from senselib.stored.tables import read_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.folder import ModelFolder
+from senselib.store.manifest import Summary
+from senselib.store.parquet import read_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 _ANCHORS = 10_000
 _LEAST_AGREEMENT = 0.4  # two trainings on two million tokens reach 0.7, and unrelated spaces about 0

@@ -5,21 +5,23 @@ They read only the previous model's published tables, so its `_work` may be gone
 
 import pyarrow.compute as pc
 
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import TABLES, TOPICS
 from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus, Space
 from senselib.pipeline.corpus.words import read_words
+from senselib.pipeline.learning.steps import draw_documents
 from senselib.pipeline.lineage.ids import inherit_ids
 from senselib.pipeline.lineage.labels import SAMPLE_TOKENS, embed_labels
 from senselib.pipeline.lineage.space import extend_words, import_words, rotate_words
 from senselib.pipeline.lineage.table import write_lineage
 from senselib.pipeline.lineage.topics import deal_uses, import_induced, import_topics
+from senselib.pipeline.network.labels import LABEL_TABLES
 from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.topics.steps import Induced, sample_words
-from senselib.stored.fingerprints import fingerprint
-from senselib.stored.tables import read_here
-from senselib.stored.work import Input, Stage, Work
+from senselib.store.fingerprints import fingerprint
+from senselib.store.folder import ModelFolder
+from senselib.store.parquet import read_here
+from senselib.store.schema import TABLES, TOPICS
+from senselib.store.work import Input, Stage, Work
 
 _WORD_STAGES = ("vectors", "word2vec", "words")
 _CORPUS_STAGES = ("sentences", "vocabulary")
@@ -27,15 +29,15 @@ _TOPIC_STAGES = ("lda", "assign", "topic_word2vec", "align", "gmm", "word_uses",
 
 
 def _whole(previous: ModelFolder) -> Input:
-    return Input(previous, previous.manifest["model_id"])
+    return Input(previous, previous.manifest.model_id)
 
 
 def _keep(work: Work, previous: ModelFolder, names: tuple[str, ...]) -> None:
-    stages = previous.manifest["stages"]
+    stages = previous.manifest.stages
     if kept := [name for name in names if name in stages]:
         log.info("%s: reused from --previous", ", ".join(kept))
     for name in kept:
-        work.keep(name, previous.manifest["model_id"], stages[name])
+        work.keep(name, previous.manifest.model_id, stages[name])
 
 
 def previous_words(work: Work, plan: BuildPlan) -> Stage | None:
@@ -48,8 +50,10 @@ def previous_words(work: Work, plan: BuildPlan) -> Stage | None:
     if for_topics and previous.has("topics"):
         log.info("topics: not reused, since %s changed; they keep their numbers, and senses their ids", for_topics)
     # By content, so that what rests on the words alone is reused from one generation to the next.
-    checksums = [crcs for path, crcs in previous.manifest.get("checksums", {}).items() if path.startswith("words/")]
-    return work.run_here("previous_words", import_words, previous=Input(previous, [previous.space_id, checksums]))
+    checksums = [crcs for path, crcs in previous.manifest.checksums.items() if path.startswith("words/")]
+    return work.run_here(
+        "previous_words", import_words, previous=Input(previous, [previous.manifest.space_id, checksums])
+    )
 
 
 def kept_words(work: Work, plan: BuildPlan, words: Stage | None, keys: Stage | None) -> Stage | None:
@@ -69,15 +73,14 @@ def kept_words(work: Work, plan: BuildPlan, words: Stage | None, keys: Stage | N
         labels = labels.filter(pc.invert(pc.is_in(labels, known)))
     if not len(labels):
         return words
-    tokens = plan.previous.manifest["stages"]["sentences"]["tokens"]
+    tokens = plan.previous.manifest.stages["sentences"]["tokens"]
     embedded = work.run(
         "new_labels",
         embed_labels,
-        corpus=Input(plan.corpus, plan.inputs["corpus"]["fingerprint"]),
+        sample=draw_documents(work, plan, "label_sample", SAMPLE_TOKENS / tokens),
         analysis=Analysis(keys, text),
         words=words,
         labels=Input(labels.to_pylist(), fingerprint(labels.to_pylist())),
-        share=min(1.0, SAMPLE_TOKENS / tokens),
         min_count=plan.settings.word2vec.for_corpus(tokens).min_count,
         seed=plan.settings.seed,
     )
@@ -100,19 +103,18 @@ def kept_topics(
     work: Work, plan: BuildPlan, words: Stage, sample: Stage | None, keys: Stage | None
 ) -> tuple[Induced | None, dict[str, Stage]]:
     """The previous model's induced senses, and the tables that go with them. Uses are drawn again, to be counted."""
-    if not (plan.previous and TOPICS in plan.previous.sources):
+    if not (plan.previous and TOPICS in plan.previous.manifest.sources):
         return None, {}
     kept, counted = work.run_here("kept_topics", import_induced, previous=_whole(plan.previous)), None
     if sample and keys:
-        uses = sample_words(
-            work, plan, sample, kept, {"words": words, "keys": keys, "topics": kept, "topic_model": kept}
-        )
+        tables = {"words": words, "topics": kept, "topic_model": kept} | dict.fromkeys(LABEL_TABLES, keys)
+        uses = sample_words(work, plan, sample, kept, tables)
         counted = work.run("kept_uses", deal_uses, kept=kept, uses=uses)
     return Induced(kept, kept, kept, kept, counted), dict.fromkeys(kept["copied"], kept)
 
 
 def previous_topics(work: Work, plan: BuildPlan) -> Stage | None:
-    if not (plan.previous and TOPICS in plan.previous.sources and plan.retraining.topics):
+    if not (plan.previous and TOPICS in plan.previous.manifest.sources and plan.retraining.topics):
         return None
     return work.run_here("previous_topics", import_topics, previous=_whole(plan.previous))
 

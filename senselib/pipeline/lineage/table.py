@@ -5,12 +5,12 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import NETWORK, TABLES, TOPICS
-from senselib.model.tables.lineage import ADDED, CHANGES, KEPT, RETIRED
 from senselib.storage import Location
-from senselib.stored.tables import read_here, to_table, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.folder import ModelFolder
+from senselib.store.manifest import Summary
+from senselib.store.parquet import read_here, to_table, write_here
+from senselib.store.schema import ADDED, CHANGES, KEPT, NETWORK, RETIRED, TABLES, TOPICS
+from senselib.store.work import Stage
 
 _COLUMNS = ["sense_id", "lemma", "source"]
 
@@ -35,7 +35,7 @@ def write_lineage(
     write_here(out / "lineage", TABLES["lineage"], lineage)
 
     gone = _without(old, new["sense_id"])  # of the induced senses, which came last
-    gone = gone.append_column("model_id", pa.repeat(previous.manifest["model_id"], len(gone)))
+    gone = gone.append_column("model_id", pa.repeat(previous.manifest.model_id, len(gone)))
     write_here(out / "retired_ids", TABLES["retired_ids"], [previous.read("retired_ids"), gone])
     return counts
 

@@ -12,23 +12,23 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from senselib.model.arrays import pack
-from senselib.model.folder import ModelFolder
-from senselib.model.schema import TABLES, TOPICS
-from senselib.model.tables import induced
 from senselib.pipeline.corpus.vocabulary import VOCABULARY, read_vocabulary
+from senselib.pipeline.learning.uses import USES
 from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.pipeline.topics.gmm import INDUCED
 from senselib.pipeline.topics.induce import COUNTED_USES, EARLIER, read_background, usable
-from senselib.pipeline.topics.word_uses import WORD_USES
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, Columns, part, to_table, write_file, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import pack
+from senselib.store.folder import ModelFolder
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, Columns, part, to_table, write_file, write_here
+from senselib.store.schema import INDUCED_TABLES, TABLES, TOPICS
+from senselib.store.work import Stage
 
 _BUCKET_BYTES = 64 << 20
 # Those of the topic method that nothing of the network bears on.
-COPIED_TABLES = ("topics", "topic_model", "alignments", *induced.TABLES)
+COPIED_TABLES = ("topics", "topic_model", "alignments", *INDUCED_TABLES)
 
 
 def import_topics(out: Location, previous: ModelFolder) -> Summary:
@@ -38,7 +38,7 @@ def import_topics(out: Location, previous: ModelFolder) -> Summary:
         out / "centroids", EARLIER, ({"word": words_of(rows), "centroid": rows["centroid"]} for rows in centroids)
     )
     topics = previous.read("topics", ["topic", "tokens"]).to_pydict()
-    return {"kept": topics["topic"], "tokens": topics["tokens"], "labels": previous.manifest["stages"]["lda"]["labels"]}
+    return {"kept": topics["topic"], "tokens": topics["tokens"], "labels": previous.manifest.stages["lda"]["labels"]}
 
 
 def import_induced(out: Location, previous: ModelFolder) -> Summary:
@@ -51,13 +51,12 @@ def import_induced(out: Location, previous: ModelFolder) -> Summary:
     words = vocabulary["lemma"].combine_chunks()
     write_here(out / "vocabulary", VOCABULARY, [{"word": words, "count": vocabulary["count_sum"]}])
 
-    buckets = min(len(words), 1 + sum(previous.manifest["files"]["topic_vectors"].values()) // _BUCKET_BYTES)
+    buckets = min(len(words), 1 + sum(previous.manifest.files["topic_vectors"].values()) // _BUCKET_BYTES)
     topic_vectors = stream(previous, "topic_vectors", TABLES["topic_vectors"].names)
     _deal(out / "topic_vectors", TABLES["topic_vectors"], topic_vectors, words, buckets)
     _deal(out / "induced", INDUCED, _induced_senses(previous), words, buckets)
     return {
         "copied": copied,
-        "from_column": previous.manifest["topic_column"],
         "kept": previous.read("topics", ["topic"])["topic"].to_pylist(),
         "dimensions": previous.dimensions,
         "buckets": buckets,
@@ -70,11 +69,11 @@ def deal_uses(spark: SparkSession, out: Location, kept: Stage, uses: Stage) -> S
 
     def write(sampled: pd.DataFrame) -> pd.DataFrame:
         bucket, sampled = int(sampled["bucket"][0]), usable(sampled)
-        sampled["word"] = read_vocabulary(kept).take(sampled["word_id"].to_numpy()).to_pylist()
+        sampled["word"] = read_vocabulary(kept).take(sampled["term"].to_numpy()).to_pylist()
         write_file(part(out / "uses", bucket), COUNTED_USES, [sampled])
         return result_row(bucket, len(sampled))
 
-    rows = read(spark, uses / "uses", WORD_USES).withColumn("bucket", F.col("word_id") % kept["buckets"])
+    rows = read(spark, uses / "uses", USES).withColumn("bucket", F.col("term") % kept["buckets"])
     filled = collect_results(grouped(rows, "bucket", kept["buckets"]).applyInPandas(write, from_arrow_schema(RESULTS)))
     for bucket in set(kept["filled_buckets"]) - filled.keys():
         write_file(part(out / "uses", bucket), COUNTED_USES, [])

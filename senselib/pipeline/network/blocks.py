@@ -12,7 +12,6 @@ from scipy import sparse
 from senselib.maths.profiles import bags, rarity, word_shares
 from senselib.maths.sweep import Block, Edges
 from senselib.maths.vectors import unit
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.analysis import Analysis, load_analyzer
 from senselib.pipeline.corpus.words import read_vectors
 from senselib.pipeline.network.lemmas import PLACES, read_lemmas
@@ -20,9 +19,13 @@ from senselib.pipeline.network.load import stream_links
 from senselib.pipeline.runtime.tables import Batches, map_batches, read, run_on_groups, run_tasks
 from senselib.readers.network.neutral import EDGES
 from senselib.storage import Location
-from senselib.stored.tables import Columns, part, read_file, read_here, read_matrix, to_table, write_file
-from senselib.stored.work import Stage, Summary
-from senselib.text.matching import WordIndex, token_rows
+from senselib.store.manifest import Summary
+from senselib.store.parquet import Columns, part, read_file, read_here, read_matrix, to_table, write_file
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
+from senselib.text.batches import Part
+from senselib.text.word_index import WordIndex
+from senselib.vectors.analyzer import WordRows
 
 _GLOSS_WORDS = 150_000  # glosses are read with the most frequent words only, which bounds a task's memory
 _GLOSSES_AT_ONCE = 8192
@@ -109,11 +112,12 @@ def _write_nodes(
 
 def _gloss_vectors(senses: pa.RecordBatch, analysis: Analysis, words: Stage, wordnet: bool) -> np.ndarray:
     analyzer, (index, weights, vectors) = load_analyzer(analysis), _gloss_words(words)
+    rows = WordRows(analyzer, index)
 
     def bagged(texts: pa.Array) -> sparse.csr_matrix:
         distinct = texts.fill_null("").dictionary_encode()  # synonyms share their gloss
-        tokens = analyzer.tokens(distinct.dictionary.to_pylist())
-        return bags(token_rows(tokens, analyzer, index), tokens.offsets, weights)[distinct.indices.to_numpy()]
+        tokens = analyzer.tokens([Part(row, 0, text) for row, text in enumerate(distinct.dictionary.to_pylist())])
+        return bags(rows.of(tokens)[0], tokens.offsets, weights)[distinct.indices.to_numpy()]
 
     glosses = bagged(senses["gloss"])
     if wordnet:

@@ -22,7 +22,7 @@ from senselib.pipeline.runtime.tables import (
     result_row,
     run_tasks,
 )
-from senselib.stored.work import Stage
+from senselib.store.work import Stage
 
 _MESSAGE_BYTES = 16_384
 _MESSAGES = pa.schema({"receiver": pa.int32(), "sender": pa.int32(), "part": pa.int32(), "vectors": pa.binary()})

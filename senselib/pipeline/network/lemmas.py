@@ -12,8 +12,11 @@ from senselib.plan.lemmas import NAMED_SENSES, ONE_BLOCK_FLOATS, match_words
 from senselib.plan.refusals import no_lemma_has_a_vector
 from senselib.readers.network.hierarchy import concept_ids
 from senselib.storage import Location
-from senselib.stored.tables import part, read_file, read_here, write_file, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, read_file, read_here, write_file, write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
+from senselib.text.labels import distinct_labels
 
 _BLOCK_FLOATS = 24_000_000
 
@@ -30,7 +33,7 @@ PLACES = pa.schema({"index": pa.int32(), "word_id": pa.int32()})  # of each sens
 
 
 def match_lemmas(out: Location, network: Stage, words: Stage, dimensions: int, partitions: int, given: bool) -> Summary:
-    """Writes `lemmas`, a file for each block. `words` are `given` vectors, or a vocabulary."""
+    """Writes `lemmas`, a file for each block, and `labels`. `words` are `given` vectors, or a vocabulary."""
     senses = read_here(network / "named", NAMED_SENSES, ["sense_id", "written", "key", "pos"])
     listed, warnings = read_words(words), []
     lemmas, word_ids = match_words(senses, listed)
@@ -54,12 +57,14 @@ def match_lemmas(out: Location, network: Stage, words: Stage, dimensions: int, p
         rows |= {"index": np.arange(start, end), "lemma": lemmas[start:end]}
         rows |= {"first": first[start:end], "word_id": word_ids[start:end]}
         write_file(part(out / "lemmas", block), LEMMAS, [rows])
+    labels = distinct_labels(senses.select(["written", "pos", "exact", "key", "other_labels"]).take(order))
+    write_here(out / "labels", TABLES["labels"], [labels])
     # A wordnet may give two spellings of one concept a sense each, which is no ambiguity.
     concepts = concept_ids(senses).combine_chunks().dictionary_encode().indices.to_numpy()[order]
     ambiguous = np.minimum.reduceat(concepts, starts) < np.maximum.reduceat(concepts, starts)
     has_vector = word_ids[starts] >= 0
     return {
-        "table": "lemmas",
+        "stand_ins": {"profiles": "lemmas"},
         "senses": len(first),
         "lemmas": len(starts),
         "lemmas_with_vector": int(has_vector.sum()),

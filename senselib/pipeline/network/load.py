@@ -1,4 +1,4 @@
-"""A semantic network as tables: its senses, edges and concepts, and the analyzer's keys."""
+"""A semantic network as tables: its senses, edges and concepts."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from senselib.model.schema import TABLES
 from senselib.plan.lemmas import NAMED_SENSES, named_senses
 from senselib.readers import Network, network_warnings
 from senselib.readers.network.neutral import EDGES, ILLUSTRATIONS
 from senselib.storage import Location
-from senselib.stored.tables import parquet_files, read_batches, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import parquet_files, read_batches, write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 _EDGES_AT_ONCE = 1 << 18
 
@@ -53,9 +54,3 @@ def import_network(out: Location, network: Network) -> Summary:
 def stream_links(network: Stage | Location) -> Iterator[pa.Table]:
     for name in parquet_files(network / "links"):
         yield from read_batches(network / "links" / name)
-
-
-def import_keys(out: Location, keys: pa.Table) -> Summary:
-    """A stage of its own, so that editing edges or glosses does not analyse the corpus again."""
-    write_here(out / "keys", TABLES["keys"], [keys])
-    return {"keys": len(keys)}

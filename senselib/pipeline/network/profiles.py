@@ -5,14 +5,15 @@ from pyspark.sql import SparkSession
 
 from senselib.maths.profiles import TAXONOMY_NEIGHBOURS, WORDNET_NEIGHBOURS
 from senselib.maths.sweep import Block, Inbox, LearntSenses, Profiles, introduce
-from senselib.model.arrays import to_matrix
-from senselib.model.schema import TABLES
 from senselib.pipeline.network.blocks import load_block
 from senselib.pipeline.network.exchange import exchange
 from senselib.pipeline.network.lemmas import read_lemmas
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, parquet_files, part, read_file, write_file
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import to_matrix
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, parquet_files, part, read_file, write_file
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 
 def find_profiles(spark: SparkSession, out: Location, blocks: Stage, lemmas: Stage, wordnet: bool) -> Summary:
@@ -37,12 +38,16 @@ def load_profiles(stage: Stage, number: int, width: int) -> Profiles:
 def load_learnt(learnt: Stage, block: Block) -> LearntSenses:
     """Of a block's senses. A sense that several terms may mean has what the term with most uses of it learnt."""
     count, width = block.glosses.shape
-    uses, tilts, centroids = np.zeros(count), np.zeros(count), np.zeros((count, width), np.float32)
+    uses, log_ratios, centroids = np.zeros(count), np.zeros(count), np.zeros((count, width), np.float32)
     for name in parquet_files(learnt / "learnt"):
-        table = read_file(learnt / "learnt" / name, ["sense", "uses", "tilt", "centroid"]).sort_by("uses")
+        table = read_file(learnt / "learnt" / name, ["sense", "uses", "log_ratio", "centroid"]).sort_by("uses")
         own = table["sense"].to_numpy() - block.start
         rows = np.flatnonzero((own >= 0) & (own < count))
         rows = rows[table["uses"].to_numpy()[rows] >= uses[own[rows]]]
         table, own = table.take(rows), own[rows]
-        uses[own], tilts[own], centroids[own] = table["uses"], table["tilt"], to_matrix(table["centroid"], width)
-    return LearntSenses(tilts, centroids)
+        uses[own], log_ratios[own], centroids[own] = (
+            table["uses"],
+            table["log_ratio"],
+            to_matrix(table["centroid"], width),
+        )
+    return LearntSenses(log_ratios, centroids)

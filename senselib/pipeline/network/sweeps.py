@@ -20,8 +20,9 @@ from senselib.pipeline.network.profiles import load_learnt, load_profiles
 from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
-from senselib.stored.tables import part, read_file, read_matrix, write_file
-from senselib.stored.work import Stage, Summary, clear_progress, read_progress, write_progress
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, read_file, read_matrix, write_file
+from senselib.store.work import Stage, clear_progress, read_progress, write_progress
 
 SOLVED = pa.schema(
     {

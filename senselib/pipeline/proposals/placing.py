@@ -6,7 +6,7 @@ from scipy import sparse
 
 from senselib.maths.proposing import nearest
 from senselib.pipeline.proposals.taxonomy import Taxonomy
-from senselib.text.wordings import Wordings, ones
+from senselib.pipeline.proposals.wordings import Wordings, ones
 
 _NEAREST, _CONCEPTS = 30, 5
 # For a parent, and for a synonym. From `python -m tests.fitting proposing`.
@@ -76,14 +76,13 @@ def _signs(taxonomy: Taxonomy, phrases: pd.DataFrame) -> dict[str, sparse.csr_ma
 
 def _spelt_alike(taxonomy: Taxonomy, terms: Wordings) -> sparse.csr_matrix:
     """The cosine with each concept's nearest label, as sets of letter trigrams that are weighted by their rarity."""
-    labels = taxonomy.labels
-    padded = [f" {word} " for word in (*terms.stems, *labels.stems)]
-    trigrams, distinct = pd.factorize(pd.Series([word[at : at + 3] for word in padded for at in range(len(word) - 2)]))
-    words = np.repeat(np.arange(len(padded)), [len(word) - 2 for word in padded])
-    held = sparse.block_diag([terms.bags(), labels.bags()], "csr") @ ones(words, trigrams, (len(padded), len(distinct)))
-    held = held.sign() @ sparse.diags(np.log1p(held.shape[0] / held.getnnz(axis=0)).astype(np.float32))
-    held = sparse.diags(1 / np.sqrt(np.ravel(held.power(2).sum(axis=1)).clip(1e-9))) @ held
-    count = len(terms.lengths)
+    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
+
+    count, trigrams = (
+        len(terms.lengths),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), binary=True, dtype=np.float32),
+    )
+    held = trigrams.fit_transform([*terms.stemmed(), *taxonomy.labels.stemmed()])
     near = nearest(held[:count], held[count:], _NEAREST).tocoo()
     best = pd.Series(near.data).groupby([near.row, taxonomy.label_concepts[near.col]]).max()
     places = tuple(best.index.get_level_values(level) for level in (0, 1))

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from senselib.maths.proposing import membership
 from senselib.pipeline.proposals.taxonomy import Taxonomy
-from senselib.text.wordings import Wordings
+from senselib.pipeline.proposals.wordings import Wordings
 
 # Where the weights start. From `python -m tests.fitting proposing`.
 PRIOR = {

@@ -8,27 +8,27 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from senselib.link.linker import Linker
 from senselib.maths.vectors import unit
-from senselib.model.parts import Parts
-from senselib.text.wordings import Wordings, ones
+from senselib.pipeline.proposals.wordings import Wordings, ones
 
 
 @dataclass
 class Taxonomy:
     """Concepts are numbered by their rows."""
 
-    parts: Parts
+    linker: Linker
     senses: pd.DataFrame  # written and concept_id, indexed by row of `profiles`
     concepts: pd.DataFrame  # gloss and parents, indexed by concept_id
 
     @classmethod
-    def of(cls, parts: Parts) -> "Taxonomy":
-        senses = {"written": parts.network.written.to_pandas(), "concept_id": parts.network.concept_ids.to_pandas()}
-        concepts = parts.folder.read("concepts", ["concept_id", "gloss", "parents"]).to_pandas()
-        return cls(parts, pd.DataFrame(senses), concepts.set_index("concept_id"))
+    def of(cls, linker: Linker) -> "Taxonomy":
+        senses = {"written": linker.lexicon.written.to_pandas(), "concept_id": linker.lexicon.concept_ids.to_pandas()}
+        concepts = linker.tables.read("concepts", ["concept_id", "gloss", "parents"]).to_pandas()
+        return cls(linker, pd.DataFrame(senses), concepts.set_index("concept_id"))
 
     def read(self, texts: Sequence[str]) -> Wordings:
-        return Wordings.of(texts, self.parts.space.language)
+        return Wordings.of(texts, self.linker.space.language)
 
     @cached_property
     def labels(self) -> Wordings:
@@ -46,9 +46,9 @@ class Taxonomy:
 
     def concepts_named(self, terms: Sequence[str]) -> np.ndarray:
         """For each term a concept that has it as a label, in any case or any spelling that `link` finds; or -1."""
-        named, matches = np.full(len(terms), -1), self.parts.terms.find(terms)
+        named, matches = np.full(len(terms), -1), self.linker.lexicon.find(terms)
         is_whole = matches.end - matches.start == np.array(list(map(len, terms)))[matches.text]
-        labels = self.senses.index.get_indexer(matches.labels[matches.offsets[:-1]])
+        labels = self.senses.index.get_indexer(matches["sense"][matches.offsets[:-1]])
         found = is_whole & (labels >= 0)
         named[matches.text[found]] = self.label_concepts[labels[found]]
         term, concept = self.in_labels(self.read(terms).keys(), opens=True, closes=True).nonzero()
@@ -73,13 +73,13 @@ class Taxonomy:
 
     def vectors_of(self, phrases: Wordings) -> np.ndarray:
         """From their words, since only a phrase that is a label already has a vector of its own."""
-        return unit(self._bags(phrases) @ self.parts.space.vectors.whole())
+        return unit(self._bags(phrases) @ self.linker.space.vectors.whole())
 
     def concept_vectors(self) -> np.ndarray:
-        return unit((self._owners.T @ self._bags(self.labels)).tocsr() @ self.parts.space.vectors.whole())
+        return unit((self._owners.T @ self._bags(self.labels)).tocsr() @ self.linker.space.vectors.whole())
 
     def _bags(self, phrases: Wordings) -> sparse.csr_matrix:
-        space = self.parts.space
+        space = self.linker.space
         rows = np.array([space.index.row_of_key(word) for word in phrases.stems], np.int64)
         lacking = np.flatnonzero(rows < 0)
         rows[lacking] = [space.index.row_of_key(space.analyzer.word(word)) for word in phrases.stems[lacking]]

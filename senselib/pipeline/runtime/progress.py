@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pyspark.sql import SparkSession
 
 from senselib.pipeline.runtime import compat
-from senselib.stored.work import log, logged
+from senselib.store.work import log, logged
 
 __all__ = ["log", "reported", "task_status"]
 

@@ -14,7 +14,7 @@ from senselib.errors import InputError, SenselibError
 from senselib.java import java_problem
 from senselib.pipeline.runtime import compat
 from senselib.storage import S3_SCHEMES, Location
-from senselib.stored import s3a
+from senselib.store import s3a
 
 _JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _STAGE_CONF = {"spark.sql.parquet.columnarReaderBatchSize": "512"}  # a row may hold a whole passage

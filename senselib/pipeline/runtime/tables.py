@@ -21,7 +21,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.storage import Location
-from senselib.stored.tables import part, write_file
+from senselib.store.parquet import part, write_file
 
 Batches = Iterator[pa.RecordBatch]
 Frames = Iterator[pd.DataFrame]

@@ -11,10 +11,8 @@ from pyspark.sql import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.maths.joining import counted_mixes, match, topic_mixes
-from senselib.maths.learning import Holding
+from senselib.maths.learning import Regularisation
 from senselib.maths.vectors import unit
-from senselib.model.arrays import to_matrix, unpack
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.vocabulary import read_vocabulary
 from senselib.pipeline.corpus.words import read_vectors
 from senselib.pipeline.network.lemmas import LEMMAS, read_lemmas
@@ -23,8 +21,11 @@ from senselib.pipeline.runtime.tables import RESULTS, Frames, collect_results, g
 from senselib.pipeline.topics.align import read_by_topic
 from senselib.pipeline.topics.induce import centred_uses, read_background
 from senselib.storage import Location
-from senselib.stored.tables import part, read_file, write_file, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import to_matrix, unpack
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, read_file, write_file, write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 LABELS = pa.schema([TABLES["senses"].field(name) for name in ("sense_id", "pos", "concept_id", "gloss", "novelty")])
 _NAMES = ["key", "lemma", "word_id", "sense_id", "pos", "concept_id", "gloss"]
@@ -65,7 +66,7 @@ def join_methods(
     aligned: Stage,
     smoothed: Stage,
     counted: Stage | None,
-    holding: Holding,
+    regularisation: Regularisation,
 ) -> Summary:
     """Each network sense goes to the bucket that holds its word's topic vectors and, if they were `counted`, uses."""
 
@@ -82,7 +83,7 @@ def join_methods(
         bucket = int(senses["bucket"].iloc[0])
         uses = read_file(part(smoothed / "topic_vectors", bucket))
         learnt = _learnt_senses(smoothed, bucket)
-        count = _counter(counted, bucket, holding) if counted else None
+        count = _counter(counted, bucket, regularisation) if counted else None
         mixes, labels = _join(senses.sort_values("sense_id"), uses, learnt, count, words, aligned)
         write_file(part(out / "topic_mixes", bucket), TABLES["topic_mixes"], [mixes])
         write_file(part(out / "labels", bucket), LABELS, [labels])
@@ -108,7 +109,7 @@ def _learnt_senses(smoothed: Stage, bucket: int) -> dict[str, _Uses]:
     return {word: _Uses(*(column[rows] for column in senses)) for word, rows in _rows_by_word(table).items()}
 
 
-def _counter(counted: Stage, bucket: int, holding: Holding) -> _Counter:
+def _counter(counted: Stage, bucket: int, regularisation: Regularisation) -> _Counter:
     table = read_file(part(counted / "uses", bucket))
     rows_of, topics, vectors = _rows_by_word(table), table["topic"].to_numpy(), table["static"].to_numpy()
     background = read_background(counted)["static"]
@@ -118,7 +119,7 @@ def _counter(counted: Stage, bucket: int, holding: Holding) -> _Counter:
             return guesses
         in_topic = used.topics[:, None] == topics[rows_of[word]]
         contexts = centred_uses(vectors[rows_of[word]], background)
-        return counted_mixes(senses.profiles, senses.priors, contexts, in_topic, guesses, holding)
+        return counted_mixes(senses.profiles, senses.priors, contexts, in_topic, guesses, regularisation)
 
     return count
 

@@ -10,21 +10,23 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from senselib.errors import InputError
 from senselib.maths.alignment import TopicWords, align_topic
 from senselib.maths.neighbours import POOL_WORDS, drift_among, neighbours_of
 from senselib.maths.vectors import unit
-from senselib.model.arrays import to_matrix, unpack
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.words import read_vectors, read_words
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row, run_tasks
 from senselib.pipeline.topics.train import UNALIGNED
-from senselib.plan.refusals import NO_TOPIC_ALIGNS, TooLittleText
+from senselib.plan.refusals import NO_TOPIC_ALIGNS
 from senselib.storage import Location
-from senselib.stored.tables import part, read_file, read_here, write_file, write_here
-from senselib.stored.work import Stage, Summary
-from senselib.text.matching import WordIndex
+from senselib.store.arrays import to_matrix, unpack
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, read_file, read_here, write_file, write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
+from senselib.text.word_index import WordIndex
 
 _WORDS_AT_ONCE = 512
 _WORDS_A_TASK = 4096
@@ -85,7 +87,7 @@ def align_topics(
     sizes = collect_results(topics.applyInPandas(align, from_arrow_schema(RESULTS)))
     kept = [topic for topic, size in sizes.items() if size]
     if not kept:
-        raise TooLittleText(NO_TOPIC_ALIGNS)
+        raise InputError(NO_TOPIC_ALIGNS)
     write_here(out / "alignments", TABLES["alignments"], (read_file(part(out / "by_topic", topic)) for topic in kept))
     warnings = [
         f"Topic {topic} is dropped: too few of its words reach topics.min_count and have a global vector."

@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import SparkSession
 
+from senselib.errors import InputError
 from senselib.maths import lda
 from senselib.maths.vectors import offsets_of
 from senselib.pipeline.corpus.vocabulary import read_passages
 from senselib.pipeline.runtime.tables import Batches, write_rows
 from senselib.pipeline.topics.lda import load_topic_model
-from senselib.plan.refusals import TooLittleText
 from senselib.storage import Location
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.work import Stage
 
 TOPIC_SENTENCES = pa.schema(
     {"topic": pa.int32(), "key": pa.int64(), "tokens": pa.binary(), "lengths": pa.binary(), "size": pa.int32()}
@@ -57,7 +58,7 @@ def assign_sentences(
     sizes = np.array([counted[str(topic)] for topic in range(model["topics"])])
     kept = np.flatnonzero(sizes >= min_tokens).tolist()
     if len(kept) < 2:
-        raise TooLittleText(
+        raise InputError(
             f"The corpus is too small for {len(sizes)} topics: {len(kept)} of them have {min_tokens} tokens "
             "(topics.min_tokens). Give more text, or lower topics.count."
         )

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.vocabulary import read_vocabulary
 from senselib.pipeline.topics.lda import load_topic_model
 from senselib.storage import Location
-from senselib.stored.tables import write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import write_here
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 
 _TOP_WORDS = 20
 

@@ -10,15 +10,16 @@ from scipy import sparse
 
 from senselib.maths.gmm import components
 from senselib.maths.vectors import offsets_of
-from senselib.model.arrays import unpack
-from senselib.model.schema import TABLES
 from senselib.pipeline.corpus.vocabulary import read_vocabulary
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.pipeline.topics.align import ALIGNED, read_by_topic
 from senselib.settings import GmmSettings
 from senselib.storage import Location
-from senselib.stored.tables import part, write_file
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import unpack
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, write_file
+from senselib.store.schema import TABLES
+from senselib.store.work import Stage
 from senselib.text.english import function_words_of
 
 _BUCKET_BYTES = 64 << 20

@@ -15,18 +15,18 @@ from senselib.maths.contexts import centred
 from senselib.maths.induction import LEAST_USES, Senses, Splitting, Word, induce
 from senselib.maths.learning import share_of
 from senselib.maths.vectors import unit
-from senselib.model.arrays import pack, to_matrix
-from senselib.model.schema import TABLES, VECTOR
 from senselib.pipeline.corpus.vocabulary import read_counts, read_vocabulary
 from senselib.pipeline.corpus.words import read_vectors
-from senselib.pipeline.learning.uses import as_floats, whole_numbers
+from senselib.pipeline.learning.uses import USES, as_floats, whole_numbers
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row, run_tasks
 from senselib.pipeline.topics.align import neighbours_in, read_pool, read_rows
 from senselib.pipeline.topics.gmm import INDUCED, counted, totals_of
-from senselib.pipeline.topics.word_uses import WORD_USES
 from senselib.storage import Location
-from senselib.stored.tables import QUERIED_ROWS, part, read_file, read_here, write_file, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import pack, to_matrix
+from senselib.store.manifest import Summary
+from senselib.store.parquet import QUERIED_ROWS, part, read_file, read_here, write_file, write_here
+from senselib.store.schema import TABLES, VECTOR
+from senselib.store.work import Stage
 
 _USES_A_BUCKET = 100_000
 _EXAMPLES = 3
@@ -73,7 +73,7 @@ def induce_senses(
         own_words = names.take(np.arange(bucket, len(names), buckets))
         gmm, vectors = (_rows_of(own_words, smoothed, table, bucket) for table in ("induced", "topic_vectors"))
         sampled = usable(sampled)
-        sampled["word"] = names.take(sampled["word_id"].to_numpy()).to_pylist()
+        sampled["word"] = names.take(sampled["term"].to_numpy()).to_pylist()
         learnt, known = _Learnt([], [], []), _centroids_of(own_words, earlier, words["dimensions"]) if earlier else {}
         for word in words_of(sampled, vectors, words, aligned, uses):
             senses = induce(word.word._replace(earlier=known.get(word.name)), most, splitting)
@@ -88,10 +88,10 @@ def induce_senses(
         bucket = int(sampled["bucket"][0])
         return result_row(bucket, learn(bucket, sampled))
 
-    rows = read(spark, uses / "uses", WORD_USES).withColumn("bucket", F.col("word_id") % buckets)
+    rows = read(spark, uses / "uses", USES).withColumn("bucket", F.col("term") % buckets)
     results = collect_results(grouped(rows, "bucket", buckets).applyInPandas(learn_group, from_arrow_schema(RESULTS)))
     if unused := [bucket for bucket in range(buckets) if bucket not in results]:
-        rest = run_tasks(spark, len(unused), lambda at: learn(unused[at], WORD_USES.empty_table().to_pandas()))
+        rest = run_tasks(spark, len(unused), lambda at: learn(unused[at], USES.empty_table().to_pandas()))
         results |= zip(unused, rest, strict=True)
     write_here(out / "induced_background", TABLES["induced_background"], [read_background(uses)])
     return totals_of(results) | {"dimensions": smoothed["dimensions"], "buckets": buckets, "learnt": True}
@@ -102,7 +102,7 @@ def read_background(uses: Stage) -> pa.Table:
 
 
 def centred_uses(rows: np.ndarray, background: pa.ChunkedArray) -> np.ndarray:
-    """Unit vectors from a column of WORD_USES, and the same column of the background."""
+    """Unit vectors from a column of USES, and the same column of the background."""
     mean = np.array(background[0].as_py(), np.float32)
     return centred(as_floats(whole_numbers(rows, len(mean))), mean)
 
@@ -123,14 +123,14 @@ def _centroids_of(words: pa.Array, earlier: Stage, width: int) -> dict[str, np.n
 
 def usable(uses: pd.DataFrame) -> pd.DataFrame:
     """By word, in random order. Copies of a document count once, and a use with no known word around it not at all."""
-    uses = uses.sort_values(["word_id", "draw", "document", "topic"]).drop_duplicates(["word_id", "draw"])
+    uses = uses.sort_values(["term", "draw", "document", "topic"]).drop_duplicates(["term", "draw"])
     uses = uses.loc[[bool(vector.strip(b"\0")) for vector in uses["static"]]]
-    return uses[uses.groupby("word_id")["draw"].transform("size") >= 2 * LEAST_USES].reset_index(drop=True)
+    return uses[uses.groupby("term")["draw"].transform("size") >= 2 * LEAST_USES].reset_index(drop=True)
 
 
 def words_of(sampled: pd.DataFrame, vectors: pa.Table, words: Stage, aligned: Stage, uses: Stage) -> Iterator[Sampled]:
     """From `usable` uses with their `word`, and those words' topic `vectors`."""
-    ids, firsts, sizes = np.unique(sampled["word_id"].to_numpy(), return_index=True, return_counts=True)
+    ids, firsts, sizes = np.unique(sampled["term"].to_numpy(), return_index=True, return_counts=True)
     rows, pool, background = read_rows(aligned.location)[ids], read_pool(words), read_background(uses)
     homes, in_topics = unit(read_vectors(words, rows)), vectors.select(["word", "topic", "sense_id"]).to_pandas()
     components = pd.factorize(sampled[["word", "topic"]].merge(in_topics, how="left")["sense_id"], sort=True)[0]

@@ -10,16 +10,17 @@ from scipy import sparse
 from senselib.errors import InputError
 from senselib.maths import lda
 from senselib.maths.vectors import offsets_of
-from senselib.model.arrays import to_matrix
-from senselib.model.schema import TABLES, VECTOR
 from senselib.pipeline.corpus.vocabulary import drawn, joined, read_passages, read_vocabulary
 from senselib.pipeline.runtime.tables import Batches, run_on_all
-from senselib.plan.refusals import TooLittleText, unusable_labels
+from senselib.plan.refusals import unusable_labels
 from senselib.readers.corpus.survey import label_problems
 from senselib.settings import MOST_TOPICS
 from senselib.storage import Location
-from senselib.stored.tables import read_here, write_here
-from senselib.stored.work import Stage, Summary
+from senselib.store.arrays import to_matrix
+from senselib.store.manifest import Summary
+from senselib.store.parquet import read_here, write_here
+from senselib.store.schema import TABLES, VECTOR
+from senselib.store.work import Stage
 
 _LDA_WORDS = 50_000
 _TOPIC_MODEL = pa.schema({"word_id": pa.int32(), "weights": VECTOR})
@@ -65,7 +66,7 @@ def fit_topics(
         return True
 
     if not run_on_all(passages.where(drawn(seed, "lda") < share), fit, "key"):
-        raise TooLittleText(
+        raise InputError(
             f"A sample of at most {sample_tokens} tokens has fewer documents than there are topics. Give more text, "
             "lower topics.count, or raise topics.sample_tokens."
         )

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+from senselib.errors import InputError
+from senselib.link.linker import LinkerSettings
 from senselib.maths.induction import Splitting
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus, Space
-from senselib.pipeline.learning.draft import Draft
+from senselib.pipeline.learning.staged import StagedLinker
+from senselib.pipeline.network.labels import LABEL_TABLES
 from senselib.pipeline.topics.align import align_topics
 from senselib.pipeline.topics.assign import assign_sentences
 from senselib.pipeline.topics.describe import describe_topics
@@ -12,9 +15,9 @@ from senselib.pipeline.topics.gmm import smooth_words
 from senselib.pipeline.topics.induce import induce_senses
 from senselib.pipeline.topics.lda import fit_topics
 from senselib.pipeline.topics.train import train_topics
-from senselib.pipeline.topics.word_uses import gather_word_uses
-from senselib.plan.refusals import TooLittleText, too_few_for_topics
-from senselib.stored.work import Stage, Work
+from senselib.pipeline.topics.words import gather_word_uses
+from senselib.plan.refusals import too_few_for_topics
+from senselib.store.work import Stage, Work
 
 
 class Topics(NamedTuple):
@@ -31,43 +34,31 @@ class Induced(NamedTuple):
     counted: Stage | None = None  # each word's uses with their topics, in the buckets of `smoothed`
 
 
-def _skip_topics(work: Work, plan: BuildPlan, reason: TooLittleText) -> None:
-    if not plan.topics_are_optional:
-        raise reason
-    work.warn(f"The model has the network's senses only. {reason} topics.count=0 asks for just that.")
-
-
 def find_topics(work: Work, plan: BuildPlan, corpus: ReadCorpus | None, previous: Stage | None = None) -> Topics | None:
     topics, labelled = plan.settings.topics, bool(plan.options.topic_column)
     if not (corpus and topics.count):
         return None
     documents, passages, tokens = (corpus.sentences[name] for name in ("documents", "passages", "tokens"))
-    try:
-        if not labelled and (
-            problem := too_few_for_topics(documents, passages, tokens, topics.count, topics.min_tokens)
-        ):
-            raise TooLittleText(problem)
-        model = work.run(
-            "lda",
-            fit_topics,
-            vocabulary=corpus.vocabulary,
-            count=None if labelled else topics.count,
-            sample_tokens=topics.sample_tokens,
-            seed=plan.settings.seed,
-            **({"previous": previous} if previous else {}),
-        )
-        assigned = work.run(
-            "assign",
-            assign_sentences,
-            vocabulary=corpus.vocabulary,
-            model=model,
-            threshold=topics.threshold,
-            min_tokens=topics.min_tokens,
-            document_prior=topics.document_prior,
-        )
-    except TooLittleText as reason:
-        _skip_topics(work, plan, reason)
-        return None
+    if not labelled and (problem := too_few_for_topics(documents, passages, tokens, topics.count, topics.min_tokens)):
+        raise InputError(problem)
+    model = work.run(
+        "lda",
+        fit_topics,
+        vocabulary=corpus.vocabulary,
+        count=None if labelled else topics.count,
+        sample_tokens=topics.sample_tokens,
+        seed=plan.settings.seed,
+        **({"previous": previous} if previous else {}),
+    )
+    assigned = work.run(
+        "assign",
+        assign_sentences,
+        vocabulary=corpus.vocabulary,
+        model=model,
+        threshold=topics.threshold,
+        min_tokens=topics.min_tokens,
+        document_prior=topics.document_prior,
+    )
     return Topics(corpus, model, assigned)
 
 
@@ -97,23 +88,19 @@ def topic_method(
         max_size_ratio=topics.max_size_ratio,
         seed=settings.seed,
     )
-    try:
-        aligned = work.run(
-            "align",
-            align_topics,
-            vocabulary=vocabulary,
-            words=space.words,
-            warm_start=space.trained_words,
-            assigned=assigned,
-            unaligned=unaligned,
-            anchors=topics.anchors,
-            anchor_choice=topics.anchor_choice,
-            shrink=topics.shrink,
-            seed=settings.seed,
-        )
-    except TooLittleText as reason:
-        _skip_topics(work, plan, reason)
-        return None
+    aligned = work.run(
+        "align",
+        align_topics,
+        vocabulary=vocabulary,
+        words=space.words,
+        warm_start=space.trained_words,
+        assigned=assigned,
+        unaligned=unaligned,
+        anchors=topics.anchors,
+        anchor_choice=topics.anchor_choice,
+        shrink=topics.shrink,
+        seed=settings.seed,
+    )
     smoothed = work.run(
         "gmm",
         smooth_words,
@@ -129,7 +116,9 @@ def topic_method(
     )
     if not sample:
         return Induced(vocabulary, aligned, smoothed, described)
-    tables = {"words": space.words, "topics": described, "topic_model": described} | ({"keys": keys} if keys else {})
+    tables = {"words": space.words, "topics": described, "topic_model": described} | (
+        dict.fromkeys(LABEL_TABLES, keys) if keys else {}
+    )
     uses = sample_words(work, plan, sample, vocabulary, tables, smoothed, encoder)
     induced = work.run(
         "induce",
@@ -156,14 +145,16 @@ def sample_words(
     encoder: Stage | None = None,
 ) -> Stage:
     settings = plan.settings
-    needed = {"text": settings.text.model_dump(), "encoder": {"window": settings.encoder.window}}
+    needed = LinkerSettings(
+        settings.text, encoder_window=settings.encoder.window, has_topic_column=bool(plan.options.topic_column)
+    )
     return work.run(
         "word_uses",
         gather_word_uses,
         sample=sample,
         vocabulary=vocabulary,
         smoothed=smoothed if encoder else None,
-        draft=Draft(tables, needed, {}, encoder),
+        staged=StagedLinker(tables, needed, encoder=encoder),
         most=settings.learning.uses,
         sentences=settings.encoder.uses if encoder else 0,
         store_text=settings.induction.store_text,

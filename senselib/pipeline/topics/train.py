@@ -14,8 +14,9 @@ from senselib.pipeline.runtime.tables import Batches, lookup, read, run_on_group
 from senselib.pipeline.topics.assign import TOPIC_SENTENCES
 from senselib.settings import Word2VecSettings
 from senselib.storage import Location
-from senselib.stored.tables import part, write_file
-from senselib.stored.work import Stage, Summary
+from senselib.store.manifest import Summary
+from senselib.store.parquet import part, write_file
+from senselib.store.work import Stage
 
 _WARM_PROGRESS = (0.5, 1.0)  # a warm start takes up the learning rate's fall halfway down
 

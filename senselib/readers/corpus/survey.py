@@ -16,7 +16,7 @@ from senselib.readers.corpus.probe import has_ids
 from senselib.readers.files.streams import is_compressed
 from senselib.readers.limits import MAX_LISTED_PROBLEMS
 from senselib.readers.problems import some
-from senselib.text.analyzer import as_text
+from senselib.text.batches import as_text
 
 # Budgets count characters and not seconds, so that a result does not depend on the machine.
 READ_CHARACTERS = 150_000_000

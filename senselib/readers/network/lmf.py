@@ -8,8 +8,8 @@ from html.entities import html5
 
 from senselib.errors import InputError
 from senselib.readers.files.xml_stream import Element, children, fault, need, read_elements, tag_of
+from senselib.readers.network.builder import NetworkBuilder
 from senselib.readers.network.languages import FOREIGN, distance, language_code
-from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import Network
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote, some
@@ -79,7 +79,7 @@ def _texts(parent: Element, tag: str) -> Iterator[str]:
     return (" ".join("".join(element.itertext()).split()) for element in children(parent, tag))
 
 
-def _borrow_relations(lexicon: Lexicon, own: dict[str, str], source: Location, only: str | None) -> None:
+def _borrow_relations(lexicon: NetworkBuilder, own: dict[str, str], source: Location, only: str | None) -> None:
     """Adds the relations between the synsets of another lexicon, matched to this one's by `ili`."""
     concepts: dict[str, str] = {}
     links, wanted = [], True
@@ -101,7 +101,7 @@ def _borrow_relations(lexicon: Lexicon, own: dict[str, str], source: Location, o
 
 class _Reader:
     def __init__(self, file: Location) -> None:
-        self.file, self.lexicon, self.prefix = file, Lexicon(file), ""
+        self.file, self.lexicon, self.prefix = file, NetworkBuilder(file), ""
         self._lemmas: dict[str, tuple[str, str | None, str]] = {}  # by entry: lemma, pos, the form it is ranked under
         self._orders: dict[tuple, list[tuple[int, int, bool]]] = defaultdict(list)  # place, row, is the place meant
         self._sense_ids: set[str] = set()
@@ -155,7 +155,7 @@ class _Reader:
             raise fault(self.file, element, f"{quote(text)} must be a whole number. Correct it.")
         return int(text)
 
-    def finish(self) -> Lexicon:
+    def finish(self) -> NetworkBuilder:
         senses = self.lexicon.senses
         for order in self._orders.values():
             if any(meant for _, _, meant in order):

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from senselib.errors import InputError
 from senselib.readers.files.streams import first_bytes, read_lines
+from senselib.readers.network.builder import NetworkBuilder
 from senselib.readers.network.languages import language_code
-from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import Network
 from senselib.readers.network.wordnet import Database, Synset, find_database
 from senselib.readers.options import ReadOptions
@@ -28,7 +28,7 @@ def read_omw(file: Location, options: ReadOptions) -> Network:
     database = _princeton(file, options)
     synsets = list(database.synsets())
     original = _original_ids(synsets)
-    lexicon, tag = Lexicon(file), None
+    lexicon, tag = NetworkBuilder(file), None
     for synset in synsets:
         lexicon.glosses[concept := original(synset.id)] = None
         # Pointers between single English words say nothing of another language's words.

@@ -1,15 +1,15 @@
 """SALDO, the Swedish semantic network, in Språkbanken's LMF."""
 
 from senselib.readers.files.xml_stream import Element, children, fault, need, read_elements
+from senselib.readers.network.builder import NetworkBuilder
 from senselib.readers.network.languages import language_code
-from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import Network
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
 
 
 def read_saldo(file: Location) -> Network:
-    lexicon, language = Lexicon(file), None
+    lexicon, language = NetworkBuilder(file), None
     wordless = []
     for element in read_elements(file, ("LexicalEntry",)):
         if not lexicon.glosses:  # the first entry still has the lexicon's own features before it

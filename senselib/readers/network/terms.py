@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 from operator import itemgetter
 
+from senselib.readers.network.builder import NetworkBuilder
 from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, parents_of
-from senselib.readers.network.lexicon import Lexicon
 from senselib.readers.network.neutral import INDUCED_ID, Network
 from senselib.readers.problems import some
 from senselib.storage import Location
@@ -27,7 +27,7 @@ def _bare(label: str) -> str:
     return _BRACKETS.sub("", label) if label.endswith(")") else label
 
 
-class Taxonomy(Lexicon):
+class Taxonomy(NetworkBuilder):
     def __init__(self, path: Location) -> None:
         super().__init__(path)
         self.obsolete: dict[str, None] = {}

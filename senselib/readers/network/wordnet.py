@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from senselib.errors import InputError
 from senselib.readers.files.streams import plain_name, read_lines
-from senselib.readers.network.lexicon import Lexicon
+from senselib.readers.network.builder import NetworkBuilder
 from senselib.readers.network.neutral import Network
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote, some
@@ -72,7 +72,7 @@ def find_database(path: Location) -> Location | None:
 
 
 def read_wordnet(folder: Location, options: ReadOptions) -> Network:
-    database, lexicon = Database(folder, options), Lexicon(folder)
+    database, lexicon = Database(folder, options), NetworkBuilder(folder)
     if absent := [f"data.{part}" for part in _PARTS if f"data.{part}" not in database.present]:
         lexicon.warnings.append(f"{folder}: lacks {some(absent)}, so those parts of speech are missing.")
     synsets = {synset.id: synset for synset in database.synsets()}

@@ -25,13 +25,6 @@ const FIXES = [
       quiet("Used with: ", wordLinks(found.neighbours)), quiet("Its concepts: ", conceptsOf(found)), sentencesOf(found)),
   },
   {
-    name: "confusable_pairs",
-    title: "Concepts that are hard to tell apart",
-    advice: "They share a term and are used alike. Merge them, or make their definitions differ.",
-    draw: (found) => lead(wordLink(found.term), counted(found.uses, "use"),
-      found.concepts.map(({ concept_id }) => conceptRow(conceptsById.get(concept_id))), sentencesOf(found)),
-  },
-  {
     name: "new_terms",
     title: "Terms that the taxonomy lacks",
     advice: "The corpus uses these as it uses your terms. Add those that belong.",
@@ -45,15 +38,6 @@ const FIXES = [
     title: "Concepts never seen",
     advice: "The build found no use of these. Add the words that your text has for them.",
     draw: (found) => lead(conceptWithId(found.concept_id), found.uses_below > 0 && `${counted(found.uses_below, "use")} below it`),
-  },
-  {
-    name: "missing_senses",
-    title: "Senses that the network may lack",
-    advice: "Induced senses that none of the word's senses in the network explains well.",
-    rows: findings.uncovered_meanings ? null : findings.missing_senses,  // the rougher of two answers to one question
-    draw: (found) => lead(wordLink(found.lemma, found.sense_id), counted(found.support, "use"),
-      quiet("Nearest words: ", wordLinks(found.neighbours)), quiet("Used in ", joined(found.topics.map(topicNamed), "; ")),
-      sentencesOf(found)),
   },
   {
     name: "shifting_words",

@@ -190,8 +190,13 @@ def paper_baselines(records):
 def link_speed(records):
     yield "Taxonomy", "Words a CPU second", "spaCy's", "Times spaCy's", "Loading, CPU s", "Linking, GB", "Building"
     speeds = "{words_a_second:,}", "{spacy_words_a_second:,}", "{ratio}", "{load_s}", "{link_gb}"
-    yield "UBERON", *cells(records.row("link-speed"), *speeds), ""
-    yield "A million labels", *cells(records.row("million-labels"), *speeds, "{seconds:.0f} s, {total_gb} GB")
+    for row in records.rows("link-speed"):
+        way = {"batches": "in batches", "documents": "a document at a time"}[row["way"]]
+        yield f"UBERON, {way}, at {row['release']}", *cells(row, *speeds), ""
+    yield (
+        "A million labels, in batches",
+        *cells(records.row("million-labels"), *speeds, "{seconds:.0f} s, {total_gb} GB"),
+    )
 
 
 def rebuild(records):
@@ -199,12 +204,6 @@ def rebuild(records):
     for ontology in ("UBERON", "CL"):
         rows = (records.row("craft", ontology=ontology, given=given) for given in ("taxonomy", "examples"))
         yield ontology, *(cell(row, "{build_s:.0f} s") for row in rows)
-
-
-def tag(records):
-    yield "Tokens", "Release", "Seconds", "Tokens a second", "GB in all", "Largest worker"
-    for row in records.rows("tag"):
-        yield cells(row, "{tokens:,}", "{release}", "{seconds:.0f}", "{tokens_a_second:,}", "{total_gb}", "{worker_gb}")
 
 
 def waiting(records):

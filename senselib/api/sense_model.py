@@ -1,0 +1,115 @@
+"""The public face of a model."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+
+import numpy as np
+import pyarrow.compute as pc
+
+from senselib.api.links import Link, Links
+from senselib.errors import InputError
+from senselib.link.model import Model
+from senselib.link.rows import Job, answers
+from senselib.link.similarity import similarity, use_of
+from senselib.link.token import Token
+from senselib.maths.vectors import unit
+from senselib.store.schema import LINKS
+from senselib.text.batches import as_text
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A row of the `senses` table."""
+
+    sense_id: str
+    lemma: str
+    source: str
+    pos: str | None
+    concept_id: str | None
+    gloss: str | None
+    weight: float
+    vector: np.ndarray = field(repr=False, compare=False)
+
+
+class SenseModel:
+    """A finished model, used without Spark. Tables are read when a call first needs them."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "SenseModel":
+        """Open the folder or URI that a build wrote."""
+        return cls(Model.open(path))
+
+    def senses(self, word: str) -> list[Sense]:
+        """The senses of a word in any case or inflection: the network's, then the induced ones, heaviest first."""
+        rows = self._model.rows_of_word(word)
+        table = self._model.senses.take(rows).select(
+            ["sense_id", "lemma", "source", "pos", "concept_id", "gloss", "weight"]
+        )
+        return [
+            Sense(**columns, vector=self._model.sense_vectors[row].copy())
+            for row, columns in zip(rows, table.to_pylist(), strict=True)
+        ]
+
+    def disambiguate(
+        self,
+        tokens: Sequence[str],
+        index: int,
+        lemma: str | None = None,
+        pos: str | None = None,
+        source: str | None = None,
+    ) -> list[tuple[str, float]]:
+        """(sense_id, probability) for each sense that tokens[index] may have, best first. An unknown word has none.
+
+        `source` is "network" or "topics"; by default the network, if the model has one.
+        """
+        token, scorer = Token(self._model, tokens, index), self._model.scorer(source).scaled({})
+        found = scorer.score(token.doc, token.candidates(source, lemma, pos)).candidates
+        order = np.argsort(-found["chance"], kind="stable")
+        sense_ids = scorer.evidence.lexicon.sense_ids.take(found["sense"][order]).to_pylist()
+        return list(zip(sense_ids, found["chance"][order].tolist(), strict=True))
+
+    def link(self, text: str | Sequence[str], with_none: bool = False, topic: str | None = None) -> Links:
+        """The network's concepts that a text mentions, in order.
+
+        `with_none` adds the matches that mean none of them. `topic` is the text's value of the build's topic column.
+        """
+        if isinstance(text, Iterable) and not isinstance(text, str):
+            text = list(text)
+            if any(len(as_text(token).split()) > 1 for token in text):
+                raise InputError("`link` takes one text or its tokens, and these are several texts. Link each in turn.")
+        text, model_id = as_text(text), self._model.manifest.model_id
+        (columns,) = answers(Job("link", with_none=with_none), self._model, [text], [topic])
+        lists = [columns[name] if name == "token" else columns[name].tolist() for name in LINKS.names[:-1]]
+        return Links(text, map(Link, *lists, repeat(model_id)))
+
+    def similarity(self, tokens_a: Sequence[str], index_a: int, tokens_b: Sequence[str], index_b: int) -> float:
+        """How alike two words are in their contexts, from -1 to 1. For an unknown word only the contexts count."""
+        uses = ((tokens_a, index_a), (tokens_b, index_b))
+        a, b = (use_of(self._model, Token(self._model, *use)) for use in uses)
+        return similarity(a, b, self._model.scoring.similarity)
+
+    def neighbours(self, sense_id: str, count: int = 10) -> list[tuple[str, float]]:
+        """(sense_id, cosine) of the nearest senses of other lemmas from the same source, nearest first."""
+        if count < 0:
+            raise InputError(f"count is {count}. It must be 0 or more.")
+        senses, vectors = self._model.senses, self._model.sense_vectors.whole()
+        (row,) = self._model.sense_rows([sense_id])
+        others = pc.and_(
+            pc.equal(senses["source"], senses["source"][row]), pc.not_equal(senses["lemma"], senses["lemma"][row])
+        )
+        lengths = np.sqrt(np.einsum("nd,nd->n", vectors, vectors))
+        rows = np.flatnonzero(others.to_numpy() & (lengths > 0) & (lengths[row] > 0))
+        cosines = (vectors @ unit(vectors[row]))[rows] / lengths[rows]
+        nearest = np.argsort(-cosines, kind="stable")[:count]
+        return list(zip(senses["sense_id"].take(rows[nearest]).to_pylist(), cosines[nearest].tolist(), strict=True))
+
+    def embed(self, texts: Iterable[str | Sequence[str] | None]) -> np.ndarray:
+        """A unit float32 row for each text or list of tokens. A text with no known word gets zeros."""
+        if isinstance(texts, str):
+            raise InputError("`texts` must be a list of texts, not one string. Write embed([text]).")
+        return self._model.embed(list(map(as_text, texts)))

@@ -1,0 +1,118 @@
+"""The rows that `tag`, `link` and `embed` give for a batch of documents, with Spark or without it."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from senselib.errors import InputError
+from senselib.link.lexicon import Lexicon
+from senselib.link.linker import Linker
+from senselib.link.model import Model
+from senselib.link.select import likeliest
+from senselib.match.candidates import Candidates
+from senselib.maths.learning import NIL
+from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.storage import Location
+from senselib.store.arrays import to_lists
+from senselib.store.folder import ModelFolder
+from senselib.store.schema import LINKS, NETWORK, TAGS, VECTOR
+from senselib.text.batches import as_text, in_slices
+from senselib.vectors.space import Topics
+
+_COLUMNS = {"tag": TAGS, "link": LINKS, "embed": pa.schema({"vector": VECTOR})}
+_LINKED = ("text", "start", "end", "answer", "probability")
+_log = logging.getLogger("senselib")
+
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: Literal["tag", "link", "embed"]
+    source: str | None = None  # of tag
+    with_none: bool = False  # of link
+
+    def check(self, folder: ModelFolder, id_column: str) -> None:
+        Model(folder).choose_source(NETWORK if self.name == "link" else self.source)
+        if id_column.lower() in self.columns.names:
+            raise InputError(f"The id column is called {id_column!r}, like a column of the output. Rename it.")
+
+    @property
+    def columns(self) -> pa.Schema:
+        """The output's columns after the id."""
+        return _COLUMNS[self.name]
+
+    @property
+    def reads_topic_unasked(self) -> bool:
+        """Vectors often feed a classifier, whose label may be the very column that the model was built on."""
+        return self.name != "embed"
+
+
+def open_for_model(
+    folder: ModelFolder, paths: Sequence[Location], options: ReadOptions, topic_unasked: bool = True
+) -> Corpus:
+    """Open a corpus. With `topic_unasked`, the topic column that the model was built on is read if it is there."""
+    folder.check_topic_column(options.topic_column)
+    corpus, built_on = open_corpus(paths, options), folder.manifest.topic_column
+    if built_on and topic_unasked and not options.topic_column:
+        try:
+            corpus = open_corpus(paths, replace(options, topic_column=built_on))
+        except InputError:
+            _log.warning(
+                "The corpus has no column %r, so each document's topics are inferred from its words.", built_on
+            )
+    return corpus
+
+
+def output_rows(job: Job, model: Model, documents: pa.RecordBatch, id_column: str) -> Iterator[pa.RecordBatch]:
+    """From documents with `id`, `text` and `topic`, batches of the id under the caller's name and the job's columns."""
+    ids, schema = documents["id"], job.columns.insert(0, pa.field(id_column, documents["id"].type))
+    texts, topics = list(map(as_text, documents["text"].to_pylist())), documents["topic"].to_pylist()
+    for found in answers(job, model, texts, topics):
+        if count := len(found["row"]):
+            values = found | {"model_id": pa.repeat(model.manifest.model_id, count)}
+            yield pa.record_batch([ids.take(found["row"]), *(values[name] for name in schema.names[1:])], schema=schema)
+
+
+def answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | None = None) -> Iterator[Columns]:
+    """The job's columns but for `model_id`, a bounded amount of text at a time. `row` says which text each is in."""
+    for rows in in_slices(texts):
+        for found in _answers(job, linker, texts[rows], topics and topics[rows]):
+            yield found | {"row": rows.start + found["row"]}
+
+
+def _answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | None) -> Iterator[Columns]:
+    if job.name == "embed":
+        yield {"row": np.arange(len(texts)), "vector": to_lists(linker.embed(texts, topics))}
+    elif job.name == "link":
+        found = linker.link(texts, topics)
+        found = Candidates.at(**{name: found[name][job.with_none | (found["answer"] != NIL)] for name in _LINKED})
+        yield _mentions(texts, found, linker.lexicon, found["answer"], found["probability"])
+    elif linker.choose_source(job.source) == NETWORK:
+        found = linker.tag(texts, topics)
+        yield _mentions(texts, found, linker.lexicon, found["best"], found["best_chance"], lemmas=True)
+    else:
+        for found in (scores.candidates for scores in linker.score_words(texts, topics)):
+            best = likeliest(found)
+            yield _mentions(texts, found, linker.induced, found["sense"][best], found["chance"][best], lemmas=True)
+
+
+def _mentions(
+    texts: Sequence[str],
+    found: Candidates,
+    lexicon: Lexicon,
+    senses: np.ndarray,
+    chance: np.ndarray,
+    lemmas: bool = False,
+) -> Columns:
+    spans = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
+    columns = {"row": found.text, "start": found.start, "end": found.end, "token": [texts[t][a:b] for t, a, b in spans]}
+    named = {"concept_id": lexicon.concept_ids, "sense_id": lexicon.sense_ids} | (
+        {"lemma": lexicon.lemmas} if lemmas else {}
+    )
+    rows = pa.array(senses, mask=senses == NIL)
+    return columns | {name: values.take(rows) for name, values in named.items()} | {"probability": chance}

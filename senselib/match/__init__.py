@@ -1,0 +1,1 @@
+"""Finding where texts spell a network's labels. It knows the labels and their spellings, and nothing of vectors."""

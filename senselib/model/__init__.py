@@ -1,1 +1,0 @@
-"""The model folder, and what can be asked of it. No Spark."""

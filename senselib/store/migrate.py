@@ -1,0 +1,154 @@
+"""Models of formats 1 and 2, given the present form as they open. No other file knows an earlier format.
+
+Nothing is written. What a model lacks is made in memory from what it has, when it is first needed.
+"""
+
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from senselib.errors import InputError
+from senselib.match.index import index_terms
+from senselib.settings import ADAPTED, Word2VecSettings
+from senselib.storage import Location
+from senselib.store.checksums import REMEDY
+from senselib.store.manifest import Manifest, without_local_folders
+from senselib.store.schema import FORMAT_VERSION, MANIFEST, NETWORK, TABLES, TOPICS
+from senselib.store.tables import Tables
+
+_TABLES_OF_1 = {
+    NETWORK: {"profiles", "edges", "keys"},
+    TOPICS: {"topics", "topic_vectors", "topic_model", "alignments"},
+}
+# A path may hold spaces, so in a warning it runs to the next colon or line number.
+_LOCAL_PATH = re.compile(r"""(?<![^\s'"(])/\S.*?(?=: |, line |$)""", re.M)
+_CONTEXT_OF_1 = {"prior": 1.0, "near": 3.2, "wide": 4.8}
+_SPELLING_OF_1 = {"name_in_lower_case": -2.0, "common_word_capitalised": -1.1, "recased": -2.0, "inflected": -0.5}
+_SCORING_OF_1 = {
+    "network": _CONTEXT_OF_1 | _SPELLING_OF_1 | {"verb_cue": 2.0},
+    "none": {},
+    "topics": _CONTEXT_OF_1,
+    "similarity": {"word": 1.0, "sense": 0.7, "context": 0.2, "prior": 0.5},
+}
+
+
+def is_sealed(stored: dict[str, Any]) -> bool:
+    return stored["format_version"] > 1 or "seal" in stored
+
+
+def fault_of(stored: dict[str, Any]) -> str | None:
+    """Format 1 has no seal, but it says some things twice."""
+    if stored["dimensions"] != stored["settings"]["word2vec"]["dimensions"]:
+        return "`dimensions` disagrees with `settings`"
+    if stored["settings"]["text"].keys() < {"language", "lemmatise", "multiwords"}:
+        return "`settings.text` is not whole"
+    sources = [source for source, tables in _TABLES_OF_1.items() if tables & stored["files"].keys()]
+    if sources != stored["sources"]:
+        return "`sources` disagrees with `files`"
+    expected = {"words", "senses", *["topic_mixes"] * (len(sources) == 2)}.union(
+        *(_TABLES_OF_1[name] for name in sources)
+    )
+    return next((f"`files` lacks {table}" for table in sorted(expected - stored["files"].keys())), None)
+
+
+def present_manifest(stored: dict[str, Any]) -> dict[str, Any]:
+    if stored["format_version"] == FORMAT_VERSION:
+        return stored
+    inputs = {role: {"names": []} | described for role, described in stored["inputs"].items()}
+    said = {"inputs": inputs, "stages": stored["stages"], "warnings": stored["warnings"]}
+    paths = [name for described in inputs.values() for name in described["names"] if name.startswith("/")]
+    paths += _LOCAL_PATH.findall("\n".join(stored["warnings"]))
+    scoring = _scoring(stored.get("scoring", _SCORING_OF_1), "induced_background" in stored["files"])
+    present = {"scoring": scoring, "settings": _settings(stored["settings"])}
+    return {"space_id": stored["model_id"]} | stored | without_local_folders(said, paths) | present
+
+
+def _settings(old: dict[str, Any]) -> dict[str, Any]:
+    """`word2vec.adapt` is as it would be for whoever gave the same settings today."""
+    is_unset = all(old["word2vec"][name] == Word2VecSettings.model_fields[name].default for name in ADAPTED)
+    return old | {"word2vec": {"adapt": is_unset} | old["word2vec"]}
+
+
+def _scoring(old: dict[str, Any], is_induced: bool) -> dict[str, Any]:
+    def weights(group: dict[str, Any]) -> dict[str, Any]:
+        encoded = weights(group["encoded"]) if "encoded" in group else None
+        return {
+            "choice": group["network"],
+            "nil": group["none"],
+            "undescribed": group.get("bare", {}),
+            "encoded": encoded,
+        }
+
+    topics: dict[str, Any] = {"choice": old["topics"]}
+    if is_induced and "induced" in old:
+        topics = {"choice": old["topics"] | {"centroid": old["induced"]["uses"]}}
+        halves = {"centroid": old["induced"]["uses"] / 2, "encoded_uses": old["induced"]["encoded_uses"] / 2}
+        topics["encoded"] = {"choice": old["topics"] | halves} if "encoded" in old else None
+    return {"network": weights(old), "topics": topics, "similarity": old["similarity"]}
+
+
+def add_tables(tables: Tables, manifest: Manifest, location: Location) -> None:
+    if manifest.format_version == FORMAT_VERSION:
+        return
+    if manifest.format_version == 1:
+        _check_listing(manifest, location)
+    if tables.has("profiles"):
+        tables.held["labels"] = partial(_labels, tables)
+        if not tables.has("terms"):
+            tables.held["terms"] = partial(_terms, tables, manifest.settings.text.language)
+        if not tables.has("concepts"):
+            tables.held |= {"profiles": partial(_concept_ids, tables), "concepts": partial(_concepts, tables, location)}
+    if "topic_tilts" in tables.files:
+        tables.files["topic_ratios"] = tables.files.pop("topic_tilts")
+    tables.held |= {name: partial(_log_ratios, tables, name) for name in ("learnt", "topic_ratios") if tables.has(name)}
+    if tables.has("examples"):
+        tables.held["examples"] = partial(_origins, tables, manifest.inputs["examples"]["names"][0])
+
+
+def _check_listing(manifest: Manifest, location: Location) -> None:
+    for table, listed in manifest.files.items():
+        for name in (location / table).files().keys() - listed.keys():
+            if name.startswith("part-") and name.endswith(f"-{manifest.model_id}.parquet"):
+                raise InputError(f"{location / MANIFEST} is damaged: `files` lacks {table}/{name}. {REMEDY}")
+
+
+def _labels(tables: Tables) -> pa.Table:
+    """The index of spellings had a label for each sense."""
+    labels = tables.read("profiles", ["written", "pos", "exact", "key"])
+    numbers = np.arange(len(labels) + 1, dtype=np.int32)
+    return labels.append_column("senses", pa.ListArray.from_arrays(numbers, numbers[:-1]))
+
+
+def _terms(tables: Tables, language: str) -> pa.Table:
+    return index_terms(tables.read("labels"), language)
+
+
+def _concept_ids(tables: Tables) -> pa.Table:
+    own = tables.read_files("profiles", pa.schema({"sense_id": pa.string()}))["sense_id"]
+    senses = tables.read("senses", ["sense_id", "concept_id"])
+    return senses.take(pc.index_in(own, senses["sense_id"]))
+
+
+def _concepts(tables: Tables, location: Location) -> pa.Table:
+    """Each is named by its first sense, and has the parents that the edges give."""
+    from senselib.readers.network import hierarchy  # the readers are slow to import
+
+    senses = tables.read("senses", ["sense_id", "concept_id", "written", "gloss"], pc.field("source") == NETWORK)
+    ids = hierarchy.concept_ids(senses)
+    edges = tables.read("edges", where=pc.field("relation").isin([*hierarchy.UPWARD, *hierarchy.DOWNWARD]))
+    ends = (ids.take(pc.index_in(edges[end], senses["sense_id"])).to_pylist() for end in ("source", "target"))
+    parents = hierarchy.parents_of(zip(*ends, edges["relation"].to_pylist(), strict=True), set(ids.to_pylist()))
+    return hierarchy.concept_table(location, senses.rename_columns({"written": "lemma"}), {}, parents)
+
+
+def _log_ratios(tables: Tables, table: str) -> pa.Table:
+    return tables.read_files(table, pa.schema({"tilt": pa.float64()})).rename_columns(["log_ratio"])
+
+
+def _origins(tables: Tables, source: str) -> pa.Table:
+    places = tables.read_files("examples", pa.schema([TABLES["examples"].field("place")]))["place"]
+    return pa.table({"place": pc.replace_substring_regex(places, "^.*/", ""), "source": pa.repeat(source, len(places))})
