@@ -16,8 +16,6 @@ from senselib.maths.contexts import centred, cosine_with_sum, mean_of_others, pa
 from senselib.maths.learning import NIL
 from senselib.maths.nil import shortness, signs_of_nil
 from senselib.maths.vectors import unit
-from senselib.text import english
-from senselib.text.tokens import fold
 from senselib.vectors.encoding import Encoding
 from senselib.vectors.space import Doc
 
@@ -134,8 +132,7 @@ class Features:
         is_verb, tokens = self.lexicon.is_verb[self.senses], self.doc.tokens
         if not (self.lexicon.space.language == "en" and is_verb.any() and len(tokens.token)):
             return np.zeros(len(self.senses))
-        used, before = np.unique(tokens.token[self.found["tokens"][:, 0] - 1], return_inverse=True)
-        cues = np.array([english.VERB_CUES.get(fold(tokens.written[token]), 0) for token in used.tolist()])[before]
+        cues = self.doc.verb_cues[tokens.token[self.found["tokens"][:, 0] - 1]]
         return (cues * ~self._of_first_token(tokens.after_stop))[self.owners] * is_verb
 
     @cached_property

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from senselib.match.candidates import place
+from senselib.maths.compiled import kernel
 from senselib.maths.vectors import offsets_of, spans
 from senselib.store.schema import TABLES
 from senselib.store.tables import LazyMatrix, Tables, shared_property
@@ -17,9 +17,10 @@ class ByTerm:
         self._tables, self._name = tables, name
         self._matrices: dict[str, LazyMatrix] = {}
         self._columns: dict[str, np.ndarray] = {}
-        keys = place(terms, concepts + 1)
-        order = np.argsort(keys, kind="stable")
-        self._order, self._keys = np.append(order, -1), np.append(keys[order], np.iinfo(np.int64).max)
+        concepts = np.zeros(len(terms), np.int64) + concepts
+        self._order = np.lexsort((concepts, terms))
+        self._concepts = concepts[self._order]
+        self._offsets = offsets_of(np.append(np.bincount(terms), 0))  # later terms share the last, which is empty
 
     @classmethod
     def of(cls, tables: Tables, name: str) -> "ByTerm":
@@ -28,14 +29,17 @@ class ByTerm:
 
     def rows(self, terms: np.ndarray, concepts: np.ndarray | int) -> np.ndarray:
         """The row of each term with each concept, or -1."""
-        keys = place(terms, concepts + 1)
-        at = np.searchsorted(self._keys, keys)
-        return np.where(self._keys[at] == keys, self._order[at], -1)
+        wanted = np.zeros(len(terms), np.int64) + concepts
+        return _rows_with(*self._bounds(terms), wanted, self._concepts, self._order)
 
     def all_rows(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Offsets, and the rows of each term end to end."""
-        first, last = (np.searchsorted(self._keys, place(terms + step, 0)) for step in (0, 1))
+        first, last = self._bounds(terms)
         return offsets_of(last - first), self._order[spans(first, last - first)]
+
+    def _bounds(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        terms = np.minimum(terms, len(self._offsets) - 2)
+        return self._offsets[terms], self._offsets[terms + 1]
 
     def values(self, column: str, rows: np.ndarray) -> np.ndarray:
         """0 for a row of -1."""
@@ -48,6 +52,18 @@ class ByTerm:
         if column not in self._matrices:
             self._matrices[column] = LazyMatrix(self._tables, self._name, column, width)
         return self._matrices[column].with_rows(rows), rows
+
+
+@kernel
+def _rows_with(
+    first: np.ndarray, last: np.ndarray, wanted: np.ndarray, concepts: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    rows = np.full(len(first), -1)
+    for pair in range(len(first)):
+        at = first[pair] + np.searchsorted(concepts[first[pair] : last[pair]], wanted[pair])
+        if at < last[pair] and concepts[at] == wanted[pair]:
+            rows[pair] = order[at]
+    return rows
 
 
 class Learnt:

@@ -14,7 +14,7 @@ from senselib.maths.contexts import softmax
 from senselib.store.manifest import Weights
 from senselib.vectors.space import Doc
 
-_SPANS_AT_ONCE, _PAIRS_AT_ONCE = 1_500, 30_000  # so that their contexts stay in the processor's cache
+_SPANS_AT_ONCE, _PAIRS_AT_ONCE = 1_000, 8_000  # so that their contexts stay in the processor's cache
 _NIL_IN_DOUBT = 0.25  # the encoder settles which sense is meant more often than whether any is
 
 Factors = Mapping[str, float | np.ndarray]  # a weight for all the pairs or spans, or for each

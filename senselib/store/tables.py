@@ -167,16 +167,18 @@ class LazyMatrix:
         name = f"{table}.{column}.{unit_rows}"
         self._matrix = tables.zeros(name, (int(self._starts[-1]), width or tables.dimensions), np.float32)
         self._loaded = tables.zeros(f"{name}.loaded", (len(self._starts) - 1,), bool)
+        self._unseen = np.append(np.ones(len(self._matrix), bool), False)  # by this process; -1 falls on the last
         self._lock = threading.Lock()
 
     def with_rows(self, rows: np.ndarray) -> np.ndarray:
         """The whole matrix, in which at least `rows` are filled in. Negative rows are passed over."""
-        if not self._loaded.all():
-            self._load(_groups_of(self._starts, rows))
+        if len(missing := rows[self._unseen[rows]]):
+            self._load(np.unique(np.searchsorted(self._starts, missing, "right") - 1))
         return self._matrix
 
     def whole(self) -> np.ndarray:
-        self._load(np.arange(len(self._loaded)))
+        if self._unseen.any():
+            self._load(np.arange(len(self._loaded)))
         return self._matrix
 
     def __getitem__(self, rows: int | np.ndarray) -> np.ndarray:
@@ -193,6 +195,8 @@ class LazyMatrix:
                 vectors = to_matrix(rows[self._column], self._matrix.shape[1])
                 self._matrix[slice(*self._starts[number : number + 2])] = unit(vectors) if self._unit_rows else vectors
                 self._loaded[number] = True
+            for number in groups.tolist():
+                self._unseen[slice(*self._starts[number : number + 2])] = False
 
 
 def shared_property(method: Callable[[Any], T]) -> "cached_property[T]":
@@ -203,12 +207,6 @@ def shared_property(method: Callable[[Any], T]) -> "cached_property[T]":
         return self.tables.shared(f"{type(self).__name__}.{method.__name__}", lambda: method(self))
 
     return cached_property(value)
-
-
-def _groups_of(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    wanted = np.zeros(starts[-1] + 1, bool)
-    wanted[rows] = True  # -1 falls on the spare entry
-    return np.unique(np.searchsorted(starts, np.flatnonzero(wanted[:-1]), "right") - 1)
 
 
 def _save(value: pa.Table | np.ndarray, sink: BinaryIO) -> None:

@@ -31,7 +31,7 @@ class Part(NamedTuple):
     text: str
 
 
-def in_slices(texts: Sequence[str], characters: int = 4_000_000, overhead: int = 1) -> Iterator[slice]:
+def in_slices(texts: Sequence[str], characters: int = 1_000_000, overhead: int = 1) -> Iterator[slice]:
     """Whole texts, about so many `characters` at a time: a wordnet matches nearly every word.
 
     Each text counts for `overhead` more, so that very short ones are bounded too.

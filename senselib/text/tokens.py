@@ -37,7 +37,7 @@ class Cut(NamedTuple):
 
 def cut(text: str) -> Cut:
     points = code_points(text)
-    kinds = _kinds_of(points)
+    kinds = _kinds_of(text, points)
     start, end, inside = _token_bounds(text, kinds)
     written, token = _distinct(text, points[inside], start, end)
 
@@ -57,11 +57,12 @@ def _kind_of(point: int) -> int:
     return match.lastindex if match else _OTHER
 
 
-_ASCII_KINDS = np.array(list(map(_kind_of, range(128))), np.uint8)
+_ASCII_KINDS = bytes(map(_kind_of, range(256)))
 
 
-def _kinds_of(points: np.ndarray) -> np.ndarray:
-    kinds, beyond_ascii = _ASCII_KINDS.take(points, mode="clip"), np.flatnonzero(points > 127)
+def _kinds_of(text: str, points: np.ndarray) -> np.ndarray:
+    kinds = np.frombuffer(bytearray(text, "ascii", "replace").translate(_ASCII_KINDS), np.uint8)
+    beyond_ascii = np.flatnonzero(points > 127)
     distinct, which = np.unique(points[beyond_ascii], return_inverse=True)
     kinds[beyond_ascii] = np.array(list(map(_kind_of, distinct.tolist())), np.uint8)[which]
     return kinds

@@ -13,6 +13,7 @@ from senselib.maths.profiles import rarity, word_shares
 from senselib.maths.vectors import offsets_of
 from senselib.settings import TextSettings
 from senselib.store.tables import LazyMatrix, Tables
+from senselib.text import english
 from senselib.text.batches import Part, in_parts
 from senselib.text.word_index import WordIndex
 from senselib.vectors.analyzer import Analyzer, Tokens, WordRows
@@ -39,6 +40,11 @@ class Doc:
     def has_capitals(self) -> np.ndarray:
         """For each part."""
         return np.diff(offsets_of(self.tokens.capital)[self.tokens.offsets]) > 0
+
+    @cached_property
+    def verb_cues(self) -> np.ndarray:
+        """For each distinct token: how strongly it foretells a verb, in English."""
+        return np.array([english.VERB_CUES.get(token.lower().replace("’", "'"), 0) for token in self.tokens.written])
 
     def own(self, found: Candidates) -> Candidates:
         """The spans that start in these parts, each with its `part` and its `tokens`.
