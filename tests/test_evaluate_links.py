@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from senselib.evaluation.dictionary import Dictionary
 from senselib.evaluation.linking import score_links
 from senselib.evaluation.scoring import calibration_error
 from senselib.link import examples
@@ -14,7 +13,9 @@ TEXTS = ["aa bb cc dd ee ff", "aa aa gg"]
 
 
 def score(gold, ours, baseline):
-    frames = pd.DataFrame(gold, columns=COLUMNS), pd.DataFrame(ours, columns=[*COLUMNS, "probability"])
+    ours = pd.DataFrame(ours, columns=[*COLUMNS, "probability"])
+    chance = ours["probability"].where(ours["concept_id"] != "", 1 - ours["probability"])
+    frames = pd.DataFrame(gold, columns=COLUMNS), ours.assign(best=ours["concept_id"].replace("", "A"), chance=chance)
     return score_links(TEXTS, *frames, pd.DataFrame(baseline, columns=COLUMNS))
 
 
@@ -37,7 +38,8 @@ def test_each_kind_of_error_is_counted_once():
     ]
     thresholds = {row["threshold"]: (row["precision"], row["recall"]) for row in result["thresholds"]}
     assert (thresholds[0], thresholds[0.6], thresholds[0.95]) == ((33.3, 40), (50, 40), (100, 20))
-    assert result["calibration"][0] == {"of": "links", "error": round((0.1 + 1.2 + 1) / 6, 3), "items": 6}
+    assert result["calibration"][0] == {"of": "links", "error": round((0.1 + 1.2 + 1) / 6, 3), "auc": 1, "items": 6}
+    assert (result["calibration"][1]["of"], result["calibration"][1]["items"]) == ("matches", 7)
 
 
 def test_labelled_spans_count_refusals_and_weigh_terms_alike():
@@ -50,6 +52,7 @@ def test_labelled_spans_count_refusals_and_weigh_terms_alike():
         "none refused, mean over terms": (100, 0),
         "concepts right": (66.7, 33.3),
         "concepts right, mean over terms": (50, 50),
+        "links right": (100, 50),
     }
 
 
@@ -62,15 +65,6 @@ def test_the_interval_draws_documents_not_mentions():
 def test_errors_of_calibration_cancel_only_within_a_bin():
     assert calibration_error(np.array([0.75] * 4), np.array([1, 1, 1, 0])) == 0
     assert calibration_error(np.array([0.25, 0.75]), np.array([1, 0])) == 0.75
-
-
-def test_the_dictionary_takes_the_longest_label_and_its_first_concept():
-    dictionary = Dictionary([("ice", "a"), ("Ice cream", "b"), ("ice cream", "c"), ("cream", "d")])
-    assert list(dictionary.matches("İ ICE  cream, ice creams, nice ice")) == [
-        (2, 12, "b"),
-        (14, 17, "a"),
-        (31, 34, "a"),
-    ]
 
 
 @pytest.fixture
@@ -90,7 +84,7 @@ def test_links_are_scored_in_the_documents_named(evaluate, tmp_path):
     mentions = "id,start,end,concept_id\n0,0,4,jazz\n0,5,12,guitar\n0,18,22,rock-music\n1,8,12,stone\n"
     (tmp_path / "unused.txt").write_text("granite\n")
     result = json.loads(evaluate(mentions, "--json", "--leave-out", tmp_path / "unused.txt")[1])
-    assert by_measure(result["results"]) == {"precision": (100, 66.7), "recall": (100, 50), "F1": (100, 57.1)}
+    assert by_measure(result["results"]) == {"precision": (100, 75), "recall": (100, 75), "F1": (100, 75)}
     assert "spurious  granite" in evaluate(mentions)[1]
 
 
@@ -98,6 +92,12 @@ def test_mentions_may_hold_their_text_and_may_all_be_none(evaluate):
     result = json.loads(evaluate("text,start,end,concept_id\nno term here,3,7,\n", "--json")[1])
     assert by_measure(result["labelled_spans"])["none refused"] == (100, 100)
     assert by_measure(result["results"])["F1"] == (0, 0)
+
+
+def test_a_labelled_sample_leads_with_what_holds_for_a_sample(evaluate):
+    mentions = "id,start,end,concept_id\n0,0,4,jazz\n"
+    assert evaluate(mentions)[1].startswith("results")
+    assert evaluate(mentions + "1,8,12,\n")[1].startswith("labelled spans")
 
 
 def test_a_mention_of_an_unknown_document_is_refused(evaluate):

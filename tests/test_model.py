@@ -154,7 +154,7 @@ def test_tag_and_link_find_the_same_mentions(stored):
 
 def test_the_shared_model_is_as_a_build_would_write_it(stored):
     manifest = Model.open(stored).manifest
-    assert (manifest.format_version, manifest.scoring) == (FORMAT_VERSION, learnt_scoring(False, False))
+    assert (manifest.format_version, manifest.scoring) == (FORMAT_VERSION, learnt_scoring(False))
 
 
 def test_misuse_is_named(model):

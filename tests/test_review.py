@@ -23,7 +23,6 @@ from senselib.readers import ReadOptions, open_corpus
 from senselib.readers.examples import check_examples, read_examples
 from senselib.readers.files.guarding import guarded, unguarded
 from senselib.storage import Location
-from senselib.store.manifest import Weights
 from tests import planted, tiny_encoder
 
 CHANGED = ["007", "1.10", "2E5", "123456789012", "3-4", "1/2", "MARCH1", "5pm", "true", "2024-05-01T10:00", "'007"]
@@ -133,7 +132,7 @@ def test_examples_that_overlap_all_stand(stored, examples, expected):
     found = found.assign(nil=np.zeros(3)).with_pairs(np.arange(4), sense=np.zeros(3, int), chance=np.ones(3))
     start, end, answer, listed = map(np.array, zip(*examples, strict=True))
     given = Candidates.at(0 * start, start, end, answer=answer, listed=listed, example=np.arange(len(start)))
-    selected = select(found, given.in_order())
+    selected = select(found, given.in_order(), 0.5)
     assert list(zip(selected.start, selected.end, selected["answer"], strict=True)) == expected
 
 
@@ -169,8 +168,7 @@ def test_the_encoder_is_explained_and_reviewed(stored, tmp_path):
     model = Model.open(stored)
     folder = tiny_encoder.write_encoder(tmp_path / "encoder", ["rock stone played"])
     model.folder.plain = {f"encoder/{file.name}": Location.of(file) for file in folder.iterdir()}
-    encoded = Weights(choice={"prior": 2.0, "encoded_gloss": 1.0}, nil={"bias": -1.0})
-    model.scoring = PAPER.model_copy(update={"network": PAPER.network.model_copy(update={"encoded": encoded})})
+    model.scoring = PAPER.model_copy(update={"network": {"prior": 2.0, "read*encoded_gloss": 1.0, "nil": -1.0}})
     model.settings = replace(model.settings, encoder_doubt=-1)
     text = "The played rock"  # only the encoder knows "played"
     (row,) = pa.table(next(answers(Job("link", with_none=True), model, [text]))).to_pylist()

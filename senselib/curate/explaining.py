@@ -145,7 +145,7 @@ def _words(model: Model, source: str, scores: Scores, at: int, rivals: np.ndarra
     copies = found.take(same).assign(
         text=np.arange(len(same)), start=found.start[same] - low, end=found.end[same] - low
     )
-    without = model.scorer(source).score(doc, doc.own(copies), scores.features.doubtful[at + same])
+    without = model.scorer(source).score(doc, doc.own(copies), scores.features.read[at + same])
     totals = without.totals.reshape(len(same), -1)[:, rivals]
     odds = np.column_stack([totals[:, 0] - totals[:, -1], without.nil_odds if without.nil_terms else same])
     effects = odds[0] - odds[1:].reshape(len(words), len(_STAND_INS), 2).mean(axis=1)

@@ -65,7 +65,7 @@ class Doubtful:
 
 def sample_corpus(model: Model, corpus: Corpus, characters: int = _SAMPLED) -> Documents:
     """Whole documents that an example could name, of about so many `characters`. A copy of a text is left out."""
-    sample = Sample[Document](min(characters, _SAMPLED_FOR_ENCODER) if model.scoring.network.encoded else characters)
+    sample = Sample[Document](min(characters, _SAMPLED_FOR_ENCODER) if model.scorer().reads else characters)
     pieces, documents, nameless = corpus.pieces(), 0, 0
     random.Random(0).shuffle(pieces)
     for document in documents_of(pieces):

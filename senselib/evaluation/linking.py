@@ -1,4 +1,4 @@
-"""Scoring `link` against labelled mentions, beside a dictionary match."""
+"""Scoring `link` against labelled mentions, beside the finder alone."""
 
 import logging
 from bisect import bisect_left, bisect_right
@@ -10,17 +10,22 @@ import pandas as pd
 import pyarrow as pa
 
 from senselib.errors import InputError
-from senselib.evaluation.dictionary import Dictionary
-from senselib.evaluation.scoring import Results, Row, calibration_error, compare, percent, ratio
+from senselib.evaluation.scoring import Results, Row, auc, calibration_error, compare, percent, ratio
+from senselib.link.examples import Examples as Taught
+from senselib.link.linker import Linker
 from senselib.link.model import Model
-from senselib.link.rows import Job, answers, open_for_model
+from senselib.link.rows import open_for_model
+from senselib.link.weights import FINDER
+from senselib.maths.learning import NIL
 from senselib.readers import Corpus, ReadOptions
 from senselib.readers.examples import Examples, as_ids, check_examples, read_examples, with_concept_ids
 from senselib.readers.files.streams import read_lines
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
+from senselib.store.manifest import Scoring
 from senselib.store.schema import NETWORK
-from senselib.text.batches import as_text
+from senselib.store.tables import Tables
+from senselib.text.batches import as_text, in_slices
 from senselib.text.labels import every_label
 
 # Mentions are frames of these columns. `row` is the document, and the concept of a mention of none is "".
@@ -45,21 +50,17 @@ def links(
     labels = _labels(model)
     examples = with_concept_ids(examples, labels.itertuples(index=False))
     texts, topics, gold = _documents(examples, corpus)
-    schema = pa.schema(dict.fromkeys(_SPAN, pa.int64()) | {"concept_id": pa.string(), "probability": pa.float64()})
-    found = [
-        pa.table({name: part[name] for name in schema.names}, schema)
-        for part in answers(Job("link", with_none=True), model, texts, topics)
-    ]
-    ours = pa.concat_tables([schema.empty_table(), *found]).to_pandas().fillna({"concept_id": ""})
-
-    dictionary = Dictionary(labels.itertuples(index=False))
-    matches = [(row, *match) for row, text in enumerate(texts) for match in dictionary.matches(text)]
-    baseline = pd.DataFrame(matches, columns=_MENTION).astype(dict.fromkeys(_SPAN, int))
-
-    kept = [mentions[~mentions["concept_id"].isin(left_out)] for mentions in (gold, ours, baseline)]
+    finder = Linker(model.tables, model.settings, Scoring(network=FINDER))
+    finder.lexicon, finder.examples = model.lexicon, Taught(Tables(model.dimensions))
+    ours, baseline = _linked(model, texts, topics), _linked(finder, texts, topics)[_MENTION]
+    sides = (gold, "concept_id"), (ours, "best"), (baseline, "concept_id")
+    kept = [mentions[~mentions[column].isin(left_out)] for mentions, column in sides]
     if kept[0].empty:
         raise InputError("--leave-out lists the concept of every labelled mention, so nothing is left to score.")
     results = score_links(texts, *kept)
+    # Whoever labels every mention lists no match that is none, and gives no verdicts.
+    if (gold["concept_id"] == "").any() or any(examples.table["reviewed"].to_pylist()):
+        results = {name: results[name] for name in ("labelled_spans", "calibration")} | results
     if left_out:
         results["notes"].append(
             f"Left out: {len(gold) - len(kept[0]):,} labelled and {len(ours) - len(kept[1]):,} linked mentions."
@@ -69,6 +70,20 @@ def links(
     if unknown := sorted(set(kept[0]["concept_id"]) - {"", *labels["concept_id"]}):
         results["notes"].append(f"The model lacks the labelled concepts {some(unknown)}, which count as errors.")
     return results
+
+
+def _linked(linker: Linker, texts: list[str], topics: list[str | None]) -> pd.DataFrame:
+    """The rows of `link --with-none`, each with its `best` concept even if it is refused, and the `chance` of that."""
+    frames = []
+    for rows in in_slices(texts):
+        found = linker.link(texts[rows], topics[rows])
+        best = linker.lexicon.concept_ids.take(pa.array(found["best"], mask=found["best"] == NIL)).fill_null("")
+        is_linked, best = found["answer"] != NIL, np.array(best.to_pylist(), object)
+        columns = {"row": rows.start + found.text, "start": found.start, "end": found.end, "best": best}
+        columns |= {"concept_id": np.where(is_linked, best, ""), "probability": found["probability"]}
+        chance = np.where(is_linked, found["probability"], (1 - found["probability"]) * found["best_chance"])
+        frames.append(pd.DataFrame(columns | {"chance": chance}).astype(dict.fromkeys(_SPAN, int)))
+    return pd.concat(frames, ignore_index=True)
 
 
 def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], list[str | None], pd.DataFrame]:
@@ -100,18 +115,21 @@ def _labels(model: Model) -> pd.DataFrame:
 
 
 def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseline: pd.DataFrame) -> Results:
-    """`ours` has a `probability` too. Only the mentions of `gold` may overlap."""
+    """`ours` has all the columns of `_linked`. Only the mentions of `gold` may overlap."""
     gold, ours = (mentions.assign(token=_tokens(texts, mentions)) for mentions in (gold, ours))
     wanted, linked = (mentions[mentions["concept_id"] != ""] for mentions in (gold, ours))
     linked, baseline = (mentions.assign(right=_among(mentions, wanted)) for mentions in (linked, baseline))
     at_labels = ours[_among(ours, gold, _SPAN)]
     at_labels = at_labels.assign(right=_among(at_labels, gold))
+    matches = ours.assign(concept_id=ours["best"], probability=ours["chance"]).query("concept_id != ''")
+    matches = matches.assign(right=_among(matches, wanted))
     errors = pd.DataFrame(_errors(wanted, linked), columns=["error", "token", "labelled", "linked"])
 
     notes = [
         "A link is right if its span and concept are exact. Intervals are by drawing documents.",
-        "The baseline matches the model's labels in lower case, longest first, and takes a label's first concept.",
-        "Precision, F1 and the calibration of links hold only if every mention in these documents is labelled.",
+        "The baseline is the finder alone: it refuses nothing, and chooses by spelling and the preferred label.",
+        "`matches` are the likeliest concepts, refused or not. AUC is how well probability ranks right above wrong.",
+        "`results`, `thresholds` and the calibration of links and matches hold only if every mention is labelled.",
         "If not, read `labelled spans`, where `coverage` is the share of them at which a term was found.",
     ]
     if len(texts) < _FEW_DOCUMENTS:
@@ -121,15 +139,24 @@ def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseli
         "labelled_spans": _at_labelled_spans(len(texts), gold, ours, baseline),
         "thresholds": [_at_threshold(linked, threshold, len(wanted)) for threshold in _THRESHOLDS],
         "calibration": [
-            {"of": name, "error": round(calibration_error(*rows[["probability", "right"]].to_numpy(float).T), 3)}
-            | {"items": len(rows)}
-            for name, rows in (("links", linked), ("labelled spans", at_labels))
+            _calibration(name, *rows[["probability", "right"]].to_numpy(float).T)
+            for name, rows in (
+                ("links", linked),
+                ("matches", matches),
+                ("labelled spans", at_labels),
+                ("labelled matches", matches[_among(matches, gold, _SPAN)]),
+            )
             if len(rows)
         ],
         "errors": _most_first(errors[["error"]]).to_dict("records"),
         "commonest_errors": _most_first(errors).groupby("error").head(_ERRORS_SHOWN).to_dict("records"),
         "notes": notes,
     }
+
+
+def _calibration(name: str, probabilities: np.ndarray, right: np.ndarray) -> Row:
+    error = round(calibration_error(probabilities, right), 3)
+    return {"of": name, "error": error, "auc": auc(probabilities, right), "items": len(right)}
 
 
 def _tokens(texts: list[str], mentions: pd.DataFrame) -> list[str]:
@@ -173,6 +200,10 @@ def _at_labelled_spans(documents: int, gold: pd.DataFrame, ours: pd.DataFrame, b
         right = answers.to_numpy() == labelled["concept_id"].to_numpy()
         return np.array([_by_document(documents, labelled, values) for values in (weights * right, weights)])
 
+    def precision(mentions: pd.DataFrame) -> np.ndarray:
+        linked = mentions[_among(mentions, gold, _SPAN) & (mentions["concept_id"] != "")]
+        return np.array([_by_document(documents, linked, values) for values in (_among(linked, gold), None)])
+
     rows = []
     for name, labelled in ((name, labelled) for name, labelled in groups.items() if len(labelled)):
         terms = labelled["token"].str.lower()
@@ -180,6 +211,8 @@ def _at_labelled_spans(documents: int, gold: pd.DataFrame, ours: pd.DataFrame, b
         for measure, weights in ((name, np.ones(len(labelled))), (f"{name}, mean over terms", shares)):
             sides = (fraction(labelled, mentions, weights) for mentions in (ours, baseline))
             rows.append(_compared(measure, next(sides), next(sides), _among(labelled, ours, _SPAN)))
+    if none.any():
+        rows.append(_compared("links right", precision(ours), precision(baseline), _among(gold, ours, _SPAN)))
     return rows
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import bootstrap, spearmanr
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 RESAMPLES = 1000
 
@@ -63,6 +63,11 @@ def calibration_error(probabilities: np.ndarray, right: np.ndarray, bins: int = 
     """The gap between mean probability and share right in bins of equal width, averaged by their sizes."""
     in_bin = np.minimum(probabilities * bins, bins - 1).astype(int)
     return float(np.abs(np.bincount(in_bin, probabilities - right)).sum() / len(right))
+
+
+def auc(probabilities: np.ndarray, right: np.ndarray) -> float | None:
+    """The chance that a right answer is held likelier than a wrong one, if there are both."""
+    return round(float(roc_auc_score(right, probabilities)), 3) if np.ptp(right) else None
 
 
 def percent(share: float | np.floating) -> float:

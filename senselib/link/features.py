@@ -1,6 +1,7 @@
 """The features that a `Scorer` weighs. Each is a property, named as its weight is, and worked out only if weighed.
 
-A feature has a value for each pair of span and candidate or, if its name starts with `nil_`, for each span.
+A feature has a value for each pair of span and candidate, or for each span. Missing evidence is 0. For NIL, one whose
+name starts with `nil_` takes the place of its namesake.
 """
 
 from functools import cached_property
@@ -14,7 +15,7 @@ from senselib.link.lexicon import Lexicon
 from senselib.match.candidates import Candidates, place
 from senselib.maths.contexts import centred, cosine_with_sum, mean_of_others, paired_products, use_vectors
 from senselib.maths.learning import NIL
-from senselib.maths.nil import shortness, signs_of_nil
+from senselib.maths.nil import away_from, nearest_clusters, shortness, straying
 from senselib.maths.vectors import unit
 from senselib.vectors.encoding import Encoding
 from senselib.vectors.space import Doc
@@ -54,7 +55,7 @@ class Features:
         self.evidence, self.doc, self.found = evidence, doc, found
         self.lexicon, self.learnt = evidence.lexicon, evidence.learnt
         self.senses, self.owners = found["sense"], found.owners
-        self.doubtful = np.ones(len(found), bool)  # the spans that the encoder is to read
+        self.chosen = np.zeros(len(found), bool)  # the spans that the encoder is to read
 
     @cached_property
     def contexts(self) -> np.ndarray:
@@ -75,9 +76,9 @@ class Features:
         return paired_products(vectors, self.owners, self.lexicon.profiles.with_rows(rows), rows)
 
     @cached_property
-    def is_undescribed(self) -> np.ndarray:
-        """For each pair: its span has several candidates, and nothing but labels to tell them apart."""
-        return ~self.found.highest(self.lexicon.is_described[self.senses])[self.owners] & self._has_rivals
+    def described(self) -> np.ndarray:
+        """For each span: more than their labels tells its candidates apart."""
+        return self.found.highest(self.lexicon.is_described[self.senses])
 
     @cached_property
     def near(self) -> np.ndarray:
@@ -107,7 +108,7 @@ class Features:
 
     recased = property(lambda self: self.found["recased"])
     inflected = property(lambda self: self.found["inflected"])
-    preferred = property(lambda self: self.lexicon.preferred[self.senses])
+    preferred = property(lambda self: self.lexicon.preferred[self.senses] & ~self.found["respelt"])
 
     def _of_first_token(self, flags: np.ndarray) -> np.ndarray:
         """False for a span that is all symbols, and so has no token."""
@@ -197,16 +198,18 @@ class Features:
             total = total + paired_products(contexts, owners, *taught.vectors(window, rows, contexts.shape[1]))
         return total
 
+    read = property(lambda self: self.chosen)
+
     @cached_property
     def encoded_contexts(self) -> np.ndarray:
         """(2, t, width): the encoder's vector of each span and of its passage, or zeros if that was not in doubt."""
-        return self.evidence.encoding.contexts(self.doc.texts, self.found, self.doubtful)
+        return self.evidence.encoding.contexts(self.doc.texts, self.found, self.chosen)
 
     @cached_property
     def _encoded_glosses(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """With word and passage together: the spans' vectors; some senses, and their vectors; each pair's or -1."""
-        distinct = np.unique(self.senses[self.doubtful[self.owners]])
-        rows = np.where(self.doubtful[self.owners], np.searchsorted(distinct, self.senses), -1)
+        distinct = np.unique(self.senses[self.chosen[self.owners]])
+        rows = np.where(self.chosen[self.owners], np.searchsorted(distinct, self.senses), -1)
         glosses = unit(self.evidence.encoded.profiles(distinct).sum(axis=0))
         return unit(self.encoded_contexts.sum(axis=0)), distinct, glosses, rows
 
@@ -239,7 +242,7 @@ class Features:
     def encoded_uses(self) -> np.ndarray:
         """As `uses`, in the encoder's space."""
         vectors = centred(use_vectors(self.encoded_contexts), self.evidence.background("encoded"))
-        is_read, is_seen = self.doubtful[self.owners], self.has_encoded_centroid
+        is_read, is_seen = self.chosen[self.owners], self.has_encoded_centroid
         rows = np.where(is_read & is_seen, self._learnt_rows, -1)
         cosines = paired_products(vectors, self.owners, *self.lexicon.learnt.vectors("encoded", rows, vectors.shape[1]))
         if len(unseen := np.flatnonzero(is_read & ~is_seen)):
@@ -248,28 +251,45 @@ class Features:
         return cosines
 
     @cached_property
-    def shortness(self) -> np.ndarray:
-        return shortness(np.diff(self.found["tokens"][:, :2])[:, 0], self.found.end - self.found.start)
+    def breadth(self) -> np.ndarray:
+        return self.learnt.sign("breadth", self.senses[self.found.offsets[:-1]])
+
+    commonness = property(lambda self: self.learnt.sign("commonness", self.senses) * ~self.found["respelt"])
+    part_of_label = property(lambda self: self.learnt.sign("part_of_label", self.senses) * ~self.found["respelt"])
+    heads = property(lambda self: self.learnt.sign("heads", self.senses))
+    overlap = property(lambda self: self.lexicon.learnt.values("overlap", self._learnt_rows))
+    candidates = property(lambda self: np.log(self.found.sizes))
+    away = property(lambda self: np.full(len(self.found), away_from(float(self.evidence.background("field")))))
 
     @cached_property
-    def _signs(self) -> dict[str, np.ndarray]:
+    def short_word(self) -> np.ndarray:
+        return shortness(np.diff(self.found["tokens"][:, :2])[:, 0], self.found.end - self.found.start)
+
+    @property
+    def hyphenated(self) -> np.ndarray:
+        """A hyphen joins the span to another word."""
+        first, last = self.found["tokens"][:, :2].T
+        return self.doc.tokens.after_hyphen[first] | self.doc.tokens.after_hyphen[last]
+
+    @cached_property
+    def _clusters(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each cluster of each span's term: the span, the cluster's row, and how far it speaks for the span."""
         clusters, vectors = self.learnt.clusters, self.use_vectors
         offsets, rows = clusters.all_rows(self.found["term"])
         owners = np.repeat(np.arange(len(vectors)), np.diff(offsets))
         cosines = paired_products(vectors, owners, *clusters.vectors("centroid", rows, vectors.shape[1]))
-        trust, fit, coherence = (clusters.values(name, rows) for name in ("trust", "fit", "coherence"))
-        own_fit, field = self.found.highest(self.uses), float(self.evidence.background("field"))
-        return signs_of_nil(offsets, cosines, trust, fit, coherence, own_fit, self.shortness, field)
+        return owners, rows, nearest_clusters(cosines, offsets) * clusters.values("trust", rows)
 
-    nil_bias = property(lambda self: np.ones(len(self.found)))
-    nil_seen = property(lambda self: self._signs["seen"])
-    nil_cluster_fit = property(lambda self: self._signs["cluster_fit"])
-    nil_coherence = property(lambda self: self._signs["coherence"])
-    nil_own_fit = property(lambda self: self._signs["own_fit"])
-    nil_short_word = property(lambda self: self._signs["short_word"])
-    nil_field = property(lambda self: self._signs["field"])
-    nil_encoded_fit = property(lambda self: self._signs["seen"] * self.found.highest(self.encoded_uses))
-    nil_recased = property(lambda self: ~self.found.highest(~self.recased))
+    def _of_clusters(self, column: str | None = None) -> np.ndarray:
+        owners, rows, weights = self._clusters
+        return np.bincount(
+            owners, weights * (self.learnt.clusters.values(column, rows) if column else 1), len(self.found)
+        )
+
+    seen = property(lambda self: self._of_clusters())
+    cluster_fit = property(lambda self: self._of_clusters("fit"))
+    coherence = property(lambda self: self._of_clusters("coherence"))
+    stray = property(lambda self: straying(self.coherence, self.cluster_fit))
 
     @property
     def nil_topic(self) -> np.ndarray:

@@ -44,7 +44,8 @@ class ByTerm:
     def values(self, column: str, rows: np.ndarray) -> np.ndarray:
         """0 for a row of -1."""
         if column not in self._columns:
-            self._columns[column] = np.append(self._tables.read(self._name, [column])[column].to_numpy(), 0)
+            values = self._tables.read(self._name, [column])[column].fill_null(0)
+            self._columns[column] = np.append(values.to_numpy(), 0)
         return self._columns[column][rows]
 
     def vectors(self, column: str, rows: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
@@ -80,6 +81,14 @@ class Learnt:
     @cached_property
     def taught(self) -> ByTerm:
         return ByTerm.of(self.tables, "taught")
+
+    @shared_property
+    def _signs(self) -> np.ndarray:
+        """(columns, senses + 1)"""
+        return np.array([np.append(column, np.float32(0)) for column in self.tables.read("signs").columns])
+
+    def sign(self, column: str, senses: np.ndarray) -> np.ndarray:
+        return self._signs[TABLES["signs"].get_field_index(column)].take(senses, mode="clip")
 
     def background(self, column: str, table: str = "background") -> np.ndarray:
         """The mean of all uses in a space, or their `field`; or 0."""

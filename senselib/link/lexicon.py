@@ -142,9 +142,12 @@ class Lexicon:
     @shared_property
     def _index(self) -> pa.Table:
         """The spellings of the labels, then those that examples added."""
-        spellings, first = self.tables.read("spellings")["written"], self._label_offsets.size - 1
-        learnt = index_spellings(spellings, self.space.language, first - len(spellings))
+        learnt = index_spellings(self.tables.read("spellings")["written"], self.space.language, self._listed_labels)
         return pa.concat_tables([self.tables.read("terms"), learnt]).combine_chunks()
+
+    @cached_property
+    def _listed_labels(self) -> int:
+        return len(self._label_offsets) - 1 - len(self.tables.read("spellings"))
 
     @shared_property
     def _label_offsets(self) -> np.ndarray:
@@ -170,6 +173,7 @@ class Lexicon:
             found.offsets, found["label"].astype(np.int64), self._label_offsets, self._label_senses, self.concepts
         )
         columns = {name: found[name][pairs] for name in ("inflected", "recased")}
+        columns["respelt"] = found["label"][pairs] >= self._listed_labels  # by a spelling that examples added
         return found.assign(term=terms, multiword=multiword).with_pairs(offsets, sense=senses, **columns)
 
     def _agrees(self, label: int, short: str, long_form: str) -> bool:
@@ -201,7 +205,7 @@ class Lexicon:
     def _with_senses(self, found: Candidates, sizes: np.ndarray, senses: np.ndarray) -> Candidates:
         offsets, unmarked = offsets_of(sizes[sizes > 0]), np.zeros(len(senses), bool)
         found = found.take(sizes > 0).assign(term=np.minimum.reduceat(self.terms[senses], offsets[:-1]))
-        return found.with_pairs(offsets, sense=senses, inflected=unmarked, recased=unmarked)
+        return found.with_pairs(offsets, sense=senses, inflected=unmarked, recased=unmarked, respelt=unmarked)
 
 
 def as_scalar(text: str) -> pa.Scalar:

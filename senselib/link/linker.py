@@ -110,7 +110,7 @@ class Linker:
 
     def select(self, scored: list[Candidates], texts: Sequence[str]) -> Candidates:
         slim = [Candidates(each.offsets, {name: each[name] for name in _SELECTED}, each.pairs) for each in scored]
-        return select(Candidates.join(slim), self.examples.of(texts))
+        return select(Candidates.join(slim), self.examples.of(texts), self.scoring.refusal)
 
     def tag(self, texts: Sequence[str], topics: Topics | None = None) -> Candidates:
         """The mentions that have several candidates, but for those that an example labels as NIL."""

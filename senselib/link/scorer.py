@@ -1,4 +1,4 @@
-"""Named features times the model's weights, for each candidate and for NIL, the answer that none is meant."""
+"""One softmax over a span's candidates and NIL, the answer that none is meant, from named features and weights."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,68 +15,99 @@ from senselib.store.manifest import Weights
 from senselib.vectors.space import Doc
 
 _SPANS_AT_ONCE, _PAIRS_AT_ONCE = 1_000, 8_000  # so that their contexts stay in the processor's cache
-_NIL_IN_DOUBT = 0.25  # the encoder settles which sense is meant more often than whether any is
 
-Factors = Mapping[str, float | np.ndarray]  # a weight for all the pairs or spans, or for each
+
+def is_of_nil(name: str) -> bool:
+    return name.partition("*")[0] == "nil"
+
+
+def evidence_of(name: str) -> str:
+    """A product's last feature is the evidence. Those before it say how far that counts."""
+    return "bias" if name == "nil" else name.rpartition("*")[2]
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Each term is a feature times its weight. Explaining an answer is printing them."""
+    """Each term is a column times its weight. Explaining an answer is printing them.
+
+    The candidates' scores are shifted so that their odds sum to 1. So what tells them apart need not bear on NIL.
+    """
 
     features: Features
-    weights: Factors
-    nil_weights: Factors
+    weights: Weights
+
+    def column(self, name: str) -> np.ndarray:
+        """For each pair; or if it is of NIL for each span, with its candidates' features counted by their chances."""
+        found, of_nil = self.features.found, is_of_nil(name)
+        product = np.ones(len(found))
+        for factor in name.split("*")[of_nil:]:
+            factor = f"nil_{factor}" if of_nil and hasattr(type(self.features), f"nil_{factor}") else factor
+            if not hasattr(type(self.features), factor):
+                raise InputError(f"The model scores by {factor}, which this senselib lacks. Upgrade it.")
+            if product.any():  # else what may be costly is not worked out
+                values = getattr(self.features, factor)
+                if len(values) != len(product):
+                    product, values = (a[found.owners] if len(a) == len(found) else a for a in (product, values))
+                product = product * values
+        if len(product) == len(found):
+            return product if of_nil else product[found.owners]
+        return np.bincount(found.owners, product * self.chances) if of_nil else product
+
+    def _terms(self, of_nil: bool) -> dict[str, np.ndarray]:
+        terms: dict[str, np.ndarray] = {}
+        for name, weight in self.weights.items():
+            if is_of_nil(name) == of_nil:
+                terms[evidence_of(name)] = terms.get(evidence_of(name), 0) + weight * self.column(name)
+        return terms
 
     @cached_property
     def terms(self) -> dict[str, np.ndarray]:
         """For each pair."""
-        return self._weighted(self.weights, "")
+        return self._terms(False)
 
     @cached_property
     def nil_terms(self) -> dict[str, np.ndarray]:
         """For each span."""
-        return self._weighted(self.nil_weights, "nil_")
+        return self._terms(True)
 
     @cached_property
     def totals(self) -> np.ndarray:
         return sum(self.terms.values(), np.zeros(len(self.features.senses)))
 
     @cached_property
+    def chances(self) -> np.ndarray:
+        """Of each pair, if its span means any of its candidates."""
+        return softmax(self.totals, self.features.found.offsets)
+
+    @cached_property
     def nil_odds(self) -> np.ndarray:
-        """The log odds that no candidate is meant. A model that has learnt nothing of NIL never answers it."""
+        """The log odds that no candidate is meant. A model with no weights for that never answers it."""
         return sum(self.nil_terms.values(), np.full(len(self.features.found), 0.0 if self.nil_terms else -np.inf))
 
     @cached_property
     def candidates(self) -> Candidates:
-        """With each span's probability of `nil`, and each pair's `chance` if the span means any of its candidates."""
-        found, chances = self.features.found, softmax(self.totals, self.features.found.offsets)
-        nil = np.exp(-np.logaddexp(0, -self.nil_odds))
-        return found.assign(nil=nil).with_pairs(found.offsets, **found.pairs, chance=chances)
-
-    def _weighted(self, weights: Factors, prefix: str) -> dict[str, np.ndarray]:
-        if unknown := [name for name in weights if not hasattr(Features, prefix + name)]:
-            raise InputError(f"The model scores by {', '.join(unknown)}, which this senselib lacks. Upgrade it.")
-        return {name: weight * getattr(self.features, prefix + name) for name, weight in weights.items()}
+        """With each span's probability of `nil`, and each pair's `chance`."""
+        found, nil = self.features.found, np.exp(-np.logaddexp(0, -self.nil_odds))
+        return found.assign(nil=nil).with_pairs(found.offsets, **found.pairs, chance=self.chances)
 
 
 @dataclass(frozen=True)
 class Scorer:
     evidence: Evidence
     weights: Weights
-    doubt: float  # the encoder reads a span whose answer is less sure than 1 less this
+    doubt: float  # the encoder reads a span whose choice is less sure than 1 less this
+
+    @property
+    def reads(self) -> bool:
+        """Whether an encoder reads mentions."""
+        return any("read*" in name for name in self.weights)
 
     def scaled(self, factors: Mapping[str, float]) -> "Scorer":
-        """With some weights of the choice multiplied, and no NIL."""
-
-        def of(weights: Weights) -> Weights:
-            choice, undescribed = (
-                {name: weight * factors.get(name, 1) for name, weight in group.items() if factors.get(name, 1)}
-                for group in (weights.choice, weights.undescribed)
-            )
-            return Weights(choice=choice, undescribed=undescribed, encoded=weights.encoded and of(weights.encoded))
-
-        return replace(self, weights=of(self.weights))
+        """With the weights of some evidence multiplied, and no NIL."""
+        scaled = {name: weight * factors.get(evidence_of(name), 1) for name, weight in self.weights.items()}
+        return replace(
+            self, weights={name: weight for name, weight in scaled.items() if weight and not is_of_nil(name)}
+        )
 
     def in_batches(self, doc: Doc, found: Candidates) -> Iterator[Scores]:
         """Whole runs of the Doc's `own` spans, as many at a time as are worth scoring together."""
@@ -86,33 +117,16 @@ class Scorer:
         for first, last in zip(cuts, [*cuts[1:], len(found)], strict=False):
             yield self.score(doc, found.take(slice(first, last)))
 
-    def score(self, doc: Doc, found: Candidates, doubtful: np.ndarray | None = None) -> Scores:
-        """The encoder is a thousand times as slow as word vectors, so it reads only the spans that are `doubtful`."""
-        features, encoded = Features(self.evidence, doc, found), self.weights.encoded
-        static = Scores(features, _of_choice(self.weights, features), self.weights.nil)
-        if not encoded:
-            return static
-        doubtful = features.doubtful = self._in_doubt(static) if doubtful is None else doubtful
-        choice = _where(doubtful[found.owners], _of_choice(encoded, features), static.weights)
-        return Scores(features, choice, _where(doubtful, encoded.nil, self.weights.nil))
+    def score(self, doc: Doc, found: Candidates, read: np.ndarray | None = None) -> Scores:
+        """The encoder is a thousand times as slow as word vectors, so only the spans in doubt are `read` by it."""
+        features = Features(self.evidence, doc, found)
+        if self.reads:
+            _ = self.evidence.encoding  # one that cannot be loaded should fail on every text, not just on some
+            features.chosen = self._in_doubt(Scores(features, self.weights)) if read is None else read
+        return Scores(features, self.weights)
 
     def _in_doubt(self, static: Scores) -> np.ndarray:
-        features, found = static.features, static.candidates
+        features, found = static.features, static.features.found
         if isinstance(features.lexicon, InducedLexicon):  # it reads the words that it read in the build
             return found.highest(features.has_encoded_centroid)
-        doubt = 1 - found.highest(found["chance"])
-        if "seen" in static.nil_weights:  # where contexts say nothing of NIL, neither does the encoder
-            # Examples correct the odds as they were without them, so they must not change what is read.
-            nil = np.exp(-np.logaddexp(0, np.abs(static.nil_odds - static.nil_terms.get("examples", 0))))
-            doubt = np.maximum(doubt, _NIL_IN_DOUBT * features.nil_seen * nil)
-        return doubt > self.doubt
-
-
-def _of_choice(weights: Weights, features: Features) -> Factors:
-    if weights.undescribed and features.is_undescribed.any():
-        return _where(features.is_undescribed, weights.choice | weights.undescribed, weights.choice)
-    return weights.choice
-
-
-def _where(chosen: np.ndarray, weights: Factors, others: Factors) -> Factors:
-    return {name: np.where(chosen, weights.get(name, 0), others.get(name, 0)) for name in {**others, **weights}}
+        return 1 - found.highest(static.chances) > self.doubt

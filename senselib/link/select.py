@@ -12,7 +12,7 @@ def likeliest(scored: Candidates) -> np.ndarray:
     return at_peak[np.searchsorted(at_peak, scored.offsets[:-1])]
 
 
-def select(scored: Candidates, examples: Candidates) -> Candidates:
+def select(scored: Candidates, examples: Candidates, refusal: float) -> Candidates:
     """The mentions that stand. Only those that examples label may overlap.
 
     Each gains its `answer`, which is a sense or NIL, and the `probability` of that; its `best` sense even if the answer
@@ -20,7 +20,7 @@ def select(scored: Candidates, examples: Candidates) -> Candidates:
     """
     best = likeliest(scored)
     sense, chance, nil = scored["sense"][best], scored["chance"][best], scored["nil"]
-    is_nil = nil > 0.5
+    is_nil = nil > refusal
     found = scored.assign(best=sense, best_chance=chance, example=np.full(len(scored), -1))
     found = found.assign(answer=np.where(is_nil, NIL, sense), probability=np.where(is_nil, nil, (1 - nil) * chance))
     if len(examples):

@@ -52,7 +52,7 @@ def use_of(linker: Linker, token: Token, damping: float | None = None) -> Use:
         if linker.tables.has("induced_background"):
             senses, chances = prototypes(linker, token, TOPICS)
             sense = unit(sense + unit(chances @ linker.induced.profiles[linker.induced.profile_rows(senses)]))
-    (near, wide), windows = linker.space.contexts(token.doc, token.span)[:, 0], linker.scoring.topics.choice
+    (near, wide), windows = linker.space.contexts(token.doc, token.span)[:, 0], linker.scoring.topics
     return Use(word if row >= 0 else sense, sense, unit(windows["near"] * near + windows["wide"] * wide))
 
 

@@ -1,12 +1,14 @@
 """Signs that a use means none of its term's senses.
 
 One context is too noisy to judge by, so a term's uses are clustered. A cluster that is tight, yet far from every sense,
-is a meaning that the network lacks. Shapes: n uses, m senses, k clusters and d dimensions.
+is a meaning that the network lacks. So is a term whose uses keep the company of other concepts as much as of its own.
+Shapes: n uses, m senses, k clusters and d dimensions.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from senselib.maths.contexts import softmax
 from senselib.maths.vectors import spherical_kmeans, unit
@@ -15,8 +17,9 @@ from senselib.maths.vectors import spherical_kmeans, unit
 _MOST_CLUSTERS, _USES_A_CLUSTER, _ROUNDS, _SHARPNESS = 4, 15, 8, 20.0
 _TRUSTED_USES = 8  # a cluster of this many counts for half
 _LONG_WORD, _SHORT_WORD = 10, 4  # letters
+_FIT_TO_COHERENCE = 1.5  # of 1, 1.5, 2 and 3, the best on the tuning sets
 _MANY_PHRASES = 100
-_OWN_FIELD = 0.15  # CRAFT has 0.13 for CL and 0.21 for UBERON; CoarseWSD has 0
+_HALF_AWAY = 0.05  # corpora of a taxonomy's own field have 0.07 to 0.46
 
 
 @dataclass(frozen=True)
@@ -37,29 +40,24 @@ def cluster(uses: np.ndarray, anchors: np.ndarray) -> Clusters:
     return Clusters(centroids, sizes / (sizes + _TRUSTED_USES), (centroids @ anchors.T).max(axis=1), coherence, members)
 
 
-def signs_of_nil(
-    offsets: np.ndarray,
-    cosines: np.ndarray,
-    trust: np.ndarray,
-    fit: np.ndarray,
-    coherence: np.ndarray,
-    own_fit: np.ndarray,
-    short: np.ndarray,
-    field: float,
-) -> dict[str, np.ndarray]:
-    """Features (n,) of each use, all 0 for a term that was never seen: without evidence a match stands.
+def nearest_clusters(cosines: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """How far each cluster speaks for a use. Use i has cosines[offsets[i]:offsets[i + 1]] with those of its term."""
+    return softmax(_SHARPNESS * cosines, offsets)
 
-    Use i has the entries offsets[i]:offsets[i + 1] of the next four arrays, one for each cluster of its term.
-    `own_fit` (n,) is its own cosine with the nearest sense.
+
+def straying(coherence: np.ndarray, fit: np.ndarray) -> np.ndarray:
+    """How much more a cluster's uses are like each other than like any of the senses."""
+    return coherence - _FIT_TO_COHERENCE * fit
+
+
+def overlaps(company: sparse.csr_matrix, own: sparse.csr_matrix, others: sparse.csr_matrix) -> np.ndarray:
+    """(n,): how far the words around a term are those of a concept, as a damped z-score among `others` (k, V).
+
+    `company` and `own` are (n, V), a row for each pair of term and concept. All rows are unit TF-IDF vectors.
     """
-    owners = np.repeat(np.arange(len(own_fit)), np.diff(offsets))
-    weights = softmax(_SHARPNESS * cosines, offsets) * trust
-    seen, cluster_fit, tight = (np.bincount(owners, weights * values, len(own_fit)) for values in (1, fit, coherence))
-    signs = {"seen": seen, "cluster_fit": cluster_fit, "coherence": tight}
-    signs |= {"own_fit": seen * own_fit, "short_word": seen * short}
-    # In the network's own field a context says little, and only a base rate is left.
-    at_home = min(field / _OWN_FIELD, 1)
-    return {name: (1 - at_home) * values for name, values in signs.items()} | {"field": at_home * seen}
+    cosines, rest = np.ravel(company.multiply(own).sum(axis=1)), (company @ others.T).toarray()
+    # A concept that has few words shares none, which is no evidence against it.
+    return np.arcsinh(np.maximum(cosines - rest.mean(axis=1), 0) / (rest.std(axis=1) + 1e-3))
 
 
 def shortness(tokens: np.ndarray, letters: np.ndarray) -> np.ndarray:
@@ -74,3 +72,8 @@ def field_of(counts: np.ndarray, is_phrase: np.ndarray) -> float:
     be meant too, though their contexts say little: in a corpus on mice, "liver" keeps the same company as any organ.
     """
     return float(counts[is_phrase].sum() / max(counts.sum(), 1) * is_phrase.sum() / (is_phrase.sum() + _MANY_PHRASES))
+
+
+def away_from(field: float) -> float:
+    """From 1 for a corpus on other matters, toward 0 for one on the network's own `field`."""
+    return _HALF_AWAY / (_HALF_AWAY + field)

@@ -168,7 +168,7 @@ def _manifest(plan: BuildPlan, model_id: str, work: Work, built: Built, seconds:
         dimensions=plan.settings.word2vec.dimensions,
         topic_column=plan.options.topic_column if TOPICS in sources or "learnt" in built.tables else None,
         settings=plan.settings,
-        scoring=plan.scoring,
+        scoring=built.scoring,
         document_ids=plan.document_ids,
         libraries={"senselib": __version__} | {name: _version(name) for name in _LIBRARIES},
         seconds=round(seconds, 1),

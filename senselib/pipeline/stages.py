@@ -24,6 +24,7 @@ from senselib.pipeline.proposals.steps import proposal_tables
 from senselib.pipeline.senses.steps import induced_tables
 from senselib.pipeline.topics.steps import Induced, find_topics, topic_method
 from senselib.storage import Location
+from senselib.store.manifest import Scoring
 from senselib.store.work import Stage, Work
 from senselib.vectors.encoding import MODEL_FILE, TOKENIZER_FILE
 
@@ -36,6 +37,7 @@ class Built(NamedTuple):
     tables: dict[str, list[Location]]  # the folders of each table of the model
     plain_files: dict[str, Location]
     same_space: bool  # as that of --previous
+    scoring: Scoring  # as examples have left it
 
 
 def run_stages(work: Work, plan: BuildPlan) -> Built:
@@ -92,4 +94,4 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     tables += lineage.with_lineage(work, plan, solved.published if solved else None, of_topics, same_space).items()
     folders = {name: [stage / name for table, stage in tables if table == name] for name, _ in tables}
     plain_files = {name: encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)} if encoder else {}
-    return Built(space.words, folders, plain_files, same_space)
+    return Built(space.words, folders, plain_files, same_space, staged.scoring if staged else plan.scoring)

@@ -110,7 +110,7 @@ class Plan(Generic[C]):
         """A build that neither learns nor is taught has the papers' evidence alone."""
         if not (self.settings.learning.uses or self.examples or self.carried or self.encoder):
             return PAPER
-        return learnt_scoring(self.is_wordnet, self.encoder is not None)
+        return learnt_scoring(self.encoder is not None)
 
     @cached_property
     def request(self) -> dict[str, Any]:

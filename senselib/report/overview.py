@@ -80,7 +80,7 @@ def _about_links(model: Model, data: Data, scores: dict[str, list] | None) -> It
         return
     if scores and (accuracy := scores["labelled_spans"][0])["score"] < accuracy["baseline"]:
         yield Caution(
-            "On your labelled mentions the model does worse than a dictionary match.",
+            "On your labelled mentions the model does worse than the finder alone.",
             "Mend the definitions of the concepts in its commonest errors, or give it examples of them.",
         )
     if not model.tables.has("learnt"):

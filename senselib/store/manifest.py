@@ -14,21 +14,18 @@ from senselib.store.checksums import crc
 Summary = dict[str, Any]  # what a stage counted, or what an input was
 
 
-class Weights(BaseModel, frozen=True):
-    """How much each named feature counts. One that is not named is not worked out."""
-
-    choice: dict[str, float] = {}  # for a candidate against the others
-    nil: dict[str, float] = {}  # for the log odds that none is meant; without any, one always is
-    undescribed: dict[str, float] = {}  # over `choice`, where the candidates have nothing but their labels
-    encoded: "Weights | None" = None  # for the mentions that the encoder reads
+# Each name is of a feature, or of several joined by "*" for their product. One that starts with "nil" counts for the
+# answer that no candidate is meant, and the others for the candidates. Without any of the first kind, one always is.
+Weights = dict[str, float]
 
 
 class Scoring(BaseModel, frozen=True):
     """A model keeps its own weights, so that retuning changes none of its answers."""
 
-    network: Weights = Weights()
-    topics: Weights = Weights()
+    network: Weights = {}
+    topics: Weights = {}
     similarity: dict[str, float] = {}
+    refusal: float = 0.5  # a match is refused where NIL is likelier than this
 
 
 class Manifest(BaseModel, frozen=True, protected_namespaces=()):

@@ -16,7 +16,7 @@ from senselib.match.index import index_terms
 from senselib.settings import ADAPTED, Word2VecSettings
 from senselib.storage import Location
 from senselib.store.checksums import REMEDY
-from senselib.store.manifest import Manifest, without_local_folders
+from senselib.store.manifest import Manifest, Weights, without_local_folders
 from senselib.store.schema import FORMAT_VERSION, MANIFEST, NETWORK, TABLES, TOPICS
 from senselib.store.tables import Tables
 
@@ -34,6 +34,9 @@ _SCORING_OF_1 = {
     "topics": _CONTEXT_OF_1,
     "similarity": {"word": 1.0, "sense": 0.7, "context": 0.2, "prior": 0.5},
 }
+_OWN_FIELD_OF_2 = 0.15
+_CONTEXT_OF_NONE = {name: name for name in ("seen", "cluster_fit", "coherence")}
+_CONTEXT_OF_NONE |= {"own_fit": "seen*uses", "short_word": "seen*short_word", "encoded_fit": "seen*encoded_uses"}
 
 
 def is_sealed(stored: dict[str, Any]) -> bool:
@@ -62,8 +65,7 @@ def present_manifest(stored: dict[str, Any]) -> dict[str, Any]:
     said = {"inputs": inputs, "stages": stored["stages"], "warnings": stored["warnings"]}
     paths = [name for described in inputs.values() for name in described["names"] if name.startswith("/")]
     paths += _LOCAL_PATH.findall("\n".join(stored["warnings"]))
-    scoring = _scoring(stored.get("scoring", _SCORING_OF_1), "induced_background" in stored["files"])
-    present = {"scoring": scoring, "settings": _settings(stored["settings"])}
+    present = {"scoring": _scoring(stored), "settings": _settings(stored["settings"])}
     return {"space_id": stored["model_id"]} | stored | without_local_folders(said, paths) | present
 
 
@@ -73,22 +75,37 @@ def _settings(old: dict[str, Any]) -> dict[str, Any]:
     return old | {"word2vec": {"adapt": is_unset} | old["word2vec"]}
 
 
-def _scoring(old: dict[str, Any], is_induced: bool) -> dict[str, Any]:
-    def weights(group: dict[str, Any]) -> dict[str, Any]:
-        encoded = weights(group["encoded"]) if "encoded" in group else None
-        return {
-            "choice": group["network"],
-            "nil": group["none"],
-            "undescribed": group.get("bare", {}),
-            "encoded": encoded,
-        }
+def _scoring(stored: dict[str, Any]) -> dict[str, Any]:
+    """Tables of weights, which were chosen among by switches, as one table with products."""
+    old, field = stored.get("scoring", _SCORING_OF_1), stored["stages"].get("uses", {}).get("field", 0)
+    at_home = min(field / _OWN_FIELD_OF_2, 1)
 
-    topics: dict[str, Any] = {"choice": old["topics"]}
-    if is_induced and "induced" in old:
-        topics = {"choice": old["topics"] | {"centroid": old["induced"]["uses"]}}
-        halves = {"centroid": old["induced"]["uses"] / 2, "encoded_uses": old["induced"]["encoded_uses"] / 2}
-        topics["encoded"] = {"choice": old["topics"] | halves} if "encoded" in old else None
-    return {"network": weights(old), "topics": topics, "similarity": old["similarity"]}
+    def weights(group: dict[str, Any]) -> Weights:
+        choice = group["network"]
+        bare = group.get("bare", {})
+        found = choice | bare | {f"described*{name}": choice.get(name, 0) - weight for name, weight in bare.items()}
+        for name, weight in group["none"].items():
+            if name in _CONTEXT_OF_NONE:
+                name, weight = _CONTEXT_OF_NONE[name], weight * (1 - at_home)
+            elif name == "field":
+                name, weight = "seen", weight * at_home
+            name = "nil" if name == "bias" else f"nil*{name}"
+            found[name] = found.get(name, 0) + weight
+        return found
+
+    def with_encoded(static: Weights, read: Weights) -> Weights:
+        changes = {name: weight - static.get(name, 0) for name, weight in read.items() if weight != static.get(name)}
+        return static | {re.sub(r"^(nil\*)?", r"\1read*", name): weight for name, weight in changes.items()}
+
+    network, topics = weights(old), old["topics"]
+    if is_induced := "induced_background" in stored["files"] and "induced" in old:
+        topics = topics | {"centroid": old["induced"]["uses"]}
+    if "encoded" in old:
+        network = with_encoded(network, weights(old["encoded"]))
+        if is_induced:
+            halves = {"centroid": old["induced"]["uses"] / 2, "encoded_uses": old["induced"]["encoded_uses"] / 2}
+            topics = with_encoded(topics, halves)
+    return {"network": network, "topics": topics, "similarity": old["similarity"]}
 
 
 def add_tables(tables: Tables, manifest: Manifest, location: Location) -> None:

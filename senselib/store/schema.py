@@ -119,6 +119,8 @@ TABLES: dict[str, pa.Schema] = {
             "context": VECTOR,  # the mean of their contexts, at unit length
         }
     ),
+    # For each sense, what the network and the general language say of its label. See pipeline/learning/signs.py.
+    "signs": pa.schema(dict.fromkeys(("commonness", "part_of_label", "heads", "breadth"), pa.float32())),
     "spellings": pa.schema({"written": pa.string(), "sense": pa.int32()}),  # more labels, learnt from examples
     "learnt": pa.schema(
         _TERM_AND_CONCEPT
@@ -126,6 +128,7 @@ TABLES: dict[str, pa.Schema] = {
             "sense": pa.int32(),
             "uses": pa.float64(),  # estimated for the whole corpus
             "log_ratio": pa.float64(),  # the log of the learnt share over the prior
+            "overlap": pa.float64(),  # of the words around the term with the concept's, against other concepts'
             "centroid": VECTOR,
             "encoded": VECTOR,  # the same in the encoder's space, if there is one
         }

@@ -33,6 +33,7 @@ class Cut(NamedTuple):
     after_pause: np.ndarray  # any punctuation that a reader would pause at
     after_stop: np.ndarray
     line_breaks: np.ndarray  # two or more part paragraphs
+    after_hyphen: np.ndarray  # and nothing else
 
 
 def cut(text: str) -> Cut:
@@ -49,7 +50,9 @@ def cut(text: str) -> Cut:
 
     after_stop = np.bincount(np.searchsorted(start, sentence_ends(text)), minlength=len(start) + 1)[:-1] > 0
     line_breaks = count(_NEWLINE) + 2 * count(_NEW_PARAGRAPH)
-    return Cut(written, token, start, end, after_stop | (count(_PAUSE) > 0), after_stop, line_breaks)
+    before = points[start - 1]
+    after_hyphen = ((before == ord("-")) | (before == ord("‐"))) & (start - 1 == np.append(-2, end)[:-1])
+    return Cut(written, token, start, end, after_stop | (count(_PAUSE) > 0), after_stop, line_breaks, after_hyphen)
 
 
 def _kind_of(point: int) -> int:

@@ -42,6 +42,7 @@ class Tokens:
     capital: np.ndarray  # it starts with a capital letter
     after_stop: np.ndarray  # it is the first of a sentence
     after_line: np.ndarray  # it is the first of a line that is not merely a wrapped one
+    after_hyphen: np.ndarray  # only a hyphen parts it from the one before; this has one more entry, for the end
     multiword: np.ndarray  # the label of the multiword that it is part of, or -1
     length: np.ndarray  # tokens in the word that starts here: 1, more for a multiword, 0 inside one
 
@@ -218,6 +219,7 @@ def _tokens(parts: Sequence[Part]) -> Tokens:
         capital=capital,
         after_stop=after_stop,
         after_line=capital & (found.line_breaks > 0),
+        after_hyphen=np.append(found.after_hyphen, False),
         multiword=np.full(len(shift), -1),
         length=np.ones(len(shift), np.int64),
     )

@@ -11,6 +11,8 @@ from tests.benchmarks import inputs, measure, records, tables
 
 # Each yields rows. Its docstring goes into the record, and so says what the system was given.
 BENCHMARKS = {
+    "fields": "fields:left_out",
+    "features": "fields:ablation",
     "craft": "linking:craft",
     "coarsewsd": "linking:coarsewsd",
     "acronyms": "linking:acronyms",

@@ -14,7 +14,7 @@ from senselib.maths.learning import WORDNET
 from senselib.maths.mix import soft_mix
 from senselib.maths.sweep import Block, introduce, settle
 from senselib.maths.vectors import offsets_of
-from senselib.pipeline.learning.bucket import learn_bucket
+from senselib.pipeline.learning.bucket import CorpusFacts, learn_bucket
 from senselib.pipeline.learning.learn import distinct_uses
 from senselib.pipeline.learning.relatives import write_means
 from senselib.pipeline.learning.uses import USES, packed_runs, unpacked_runs
@@ -177,6 +177,7 @@ def clusters_without(model, is_hidden, profiles, terms):
     uses = distinct_uses(read_here(inputs.stage("full", "uses") / "uses", USES).to_pandas())
     write_means(part(means, 0), uses, network, "static", len(background))
 
+    corpus = CorpusFacts({"static": means}, {"static": background}, field, len(uses))
     uses = uses[uses["term"].isin(terms)].copy()
     senses, offsets = unpacked_runs(uses["senses"].to_numpy(), np.int32)
     cues, kept = unpacked_runs(uses["cues"].to_numpy(), np.float32)[0], ~is_hidden[senses]
@@ -184,5 +185,5 @@ def clusters_without(model, is_hidden, profiles, terms):
     uses["senses"], uses["cues"] = (packed_runs(values[kept], offsets).to_pylist() for values in (senses, cues))
     uses = uses[np.diff(offsets) > 0].reset_index(drop=True)
     network.profiles.whole()[:] = profiles
-    tables = learn_bucket(model, uses, {"static": means}, {"static": background}, field, WORDNET)
+    tables = learn_bucket(model, uses, corpus, inputs.company_of(model), WORDNET)
     return [pd.DataFrame(tables[name] | {"centroid": 0}) for name in ("clusters", "learnt")]

@@ -11,8 +11,10 @@ from senselib.evaluation import datasets
 from senselib.evaluation.scoring import spearman
 from senselib.link.model import Model
 from senselib.maths.vectors import cosine
+from senselib.pipeline.learning.company import CONCEPT_WORDS, Company
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
+from senselib.store.parquet import read_here
 from senselib.store.work import Stage
 from tests.benchmarks import measure
 from tests.benchmarks.records import ROOT
@@ -106,6 +108,10 @@ def stage(size, name):
 def stage_of(model, name):
     (folder,) = measure.work_of(model).glob(f"stages/{name}-*")
     return Stage(Location.of(folder), json.loads((folder / "_done.json").read_text()))
+
+
+def company_of(model):
+    return Company(model, read_here(stage_of(model.folder.location, "concept_words") / "concept_words", CONCEPT_WORDS))
 
 
 def word_similarity(words, vectors):

@@ -11,15 +11,15 @@ _COARSE = inputs.DATA / "coarsewsd"
 _SHOWN = ("score", "baseline", "difference", "interval", "items")
 
 
-def _evaluate(model, folder, mentions, leave_out=None):
-    """The rows of scores by measure, and the calibration errors."""
+def evaluate(model, folder, mentions, leave_out=None):
+    """The rows of scores by measure, and those of calibration by what they are of."""
     corpus = [Location.of(folder / "corpus.jsonl")]
     tables = links(model, Location.of(mentions), corpus, ReadOptions(), leave_out and Location.of(leave_out))
     scores = {row["measure"]: {key: row[key] for key in _SHOWN} for row in tables["results"] + tables["labelled_spans"]}
-    return scores, {row["of"]: row["error"] for row in tables["calibration"]}
+    return scores, {row["of"]: row for row in tables["calibration"]}
 
 
-def _name(name, encoder):
+def kept_name(name, encoder):
     return f"{name}-{encoder.rpartition('/')[2]}" if encoder else name
 
 
@@ -29,14 +29,14 @@ def arguments(folder, network, encoder=None):
 
 
 def craft_model(ontology, encoder=None):
-    folder, name = inputs.DATA / "craft", _name(f"craft-{ontology}", encoder)
+    folder, name = inputs.DATA / "craft", kept_name(f"craft-{ontology}", encoder)
     flags = arguments(folder, folder / f"{ontology}.obo.gz", encoder)
     return name, flags, *inputs.kept(name, *flags)
 
 
 def craft_scores(model, ontology):
     folder = inputs.DATA / "craft"
-    return _evaluate(model, folder, folder / f"{ontology}.test.csv", folder / f"{ontology}.unused-classes.txt")
+    return evaluate(model, folder, folder / f"{ontology}.test.csv", folder / f"{ontology}.unused-classes.txt")
 
 
 def craft(encoder=None):
@@ -49,7 +49,7 @@ def craft(encoder=None):
     def row(ontology, given, model, built):
         scores, calibration = craft_scores(model, ontology)
         others = {name: scores[name]["score"] for name in ("precision", "recall")}
-        others |= {"calibration_error": calibration["links"], "build_s": built["seconds"]}
+        others |= {"calibration_error": calibration["links"]["error"], "build_s": built["seconds"]}
         return {"ontology": ontology, "given": given} | scores["F1"] | others
 
     for ontology in ("UBERON", "CL"):
@@ -72,7 +72,7 @@ def without_senses(which):
 
 
 def coarsewsd_model(vectors="own", encoder=None):
-    name, flags = _name(f"coarsewsd-{vectors}", encoder), arguments(_COARSE, _COARSE / "glossary.csv", encoder)
+    name, flags = kept_name(f"coarsewsd-{vectors}", encoder), arguments(_COARSE, _COARSE / "glossary.csv", encoder)
     if vectors == "wikipedia":
         flags += ["--vectors", inputs.model("full").folder.location / "words"]
     return name, flags, inputs.kept(name, *flags)[0]
@@ -86,12 +86,12 @@ def coarsewsd(encoder=None):
     folder, lacking = _COARSE, without_senses("first")
 
     def row(given, vectors, model, test):
-        scores, calibration = _evaluate(model, folder, test / "test.csv")
+        scores, calibration = evaluate(model, folder, test / "test.csv")
         found = {"given": given, "vectors": vectors} | scores["accuracy, mean over terms"]
         if "none refused" in scores:
             found["refused"] = scores["none refused, mean over terms"]["score"]
             found["others_right"] = scores["concepts right, mean over terms"]["score"]
-        return found | {"calibration_error": calibration["labelled spans"]}
+        return found | {"calibration_error": calibration["labelled spans"]["error"]}
 
     for vectors in ["own"] if encoder else ["own", "wikipedia"]:
         name, flags, model = coarsewsd_model(vectors, encoder)
@@ -105,12 +105,12 @@ def coarsewsd(encoder=None):
 def acronyms_model(name, encoder=None):
     folder, language = inputs.DATA / f"acronyms-{name}", {"science": "en", "french": "fr"}[name]
     flags = *arguments(folder, folder / "glossary.csv", encoder), "--set", f"text.language={language}"
-    return folder, inputs.kept(_name(folder.name, encoder), *flags)[0]
+    return folder, inputs.kept(kept_name(folder.name, encoder), *flags)[0]
 
 
 def acronyms(encoder=None):
     """Each acronym's long forms, with no definitions, and the text of all sentences. No labels, and not the span."""
     for name in ("science", "french"):
         folder, model = acronyms_model(name, encoder)
-        scores, calibration = _evaluate(model, folder, folder / "test.csv")
-        yield {"set": name} | scores["accuracy"] | {"calibration_error": calibration["labelled spans"]}
+        scores, calibration = evaluate(model, folder, folder / "test.csv")
+        yield {"set": name} | scores["accuracy"] | {"calibration_error": calibration["labelled spans"]["error"]}

@@ -13,21 +13,6 @@ from tests.benchmarks import inputs
 
 # WordNet's keys of the senses that these words have in computing.
 REPORTED = {"window": ["06:03"], "drive": ["06:03"], "driver": ["10:00"], "mouse": ["06:00"]}
-TUNING = {
-    "application": ["10:01"],
-    "board": ["06:04"],
-    "cache": ["06:01"],
-    "card": ["06:01"],
-    "chip": ["06:00"],
-    "client": ["06:00"],
-    "library": ["14:01"],
-    "memory": ["06:00"],
-    "menu": ["10:01"],
-    "port": ["06:01"],
-    "program": ["10:02"],
-    "server": ["06:01"],
-    "terminal": ["06:02"],
-}
 
 
 def keys_of(words):

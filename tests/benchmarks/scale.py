@@ -82,7 +82,7 @@ def _generated(first, count, senses, labels, dimensions):
 def _enlarged(base, count, folder):
     """A copy of a model with generated senses after its own."""
     scratch, manifest = Location.of(folder), base.folder.manifest
-    tables = {name: [base.folder.location / name] for name in manifest.files}
+    tables = {name: [base.folder.location / name] for name in manifest.files if name != "signs"}
     before = len(base.lexicon), len(base.tables.read("labels", ["key"]))
     for first in range(0, count, _SENSES_AT_ONCE):
         size = min(_SENSES_AT_ONCE, count - first)

@@ -1,82 +1,101 @@
-"""The tuning sets of linking: a model, and the right answer at its matches. No test label is read."""
-
-from dataclasses import dataclass, field
+"""The tuning sets of linking: a model's matches, each with the right answer."""
 
 import numpy as np
 import pandas as pd
 
 from senselib.link.features import Features
-from senselib.maths.vectors import offsets_of
-from tests.benchmarks import inputs, linking
-from tests.fitting.search import Choices
+from senselib.link.refitting import Labelled
+from senselib.link.scorer import Scores
+from senselib.link.weights import learnt_scoring
+from senselib.match.candidates import Candidates, place
+from senselib.maths.contexts import softmax
+from senselib.maths.vectors import cosine, unit
+from tests.benchmarks import inputs
+
+_MOST = 3000  # spans of a set
+_TERM_POWER = 0.15  # a frequent term's mentions each count a little less
+_OTHER_BOUNDS = 0.5  # the share of a wrong match that overlaps a mention: where a name ends is partly convention
 
 
-@dataclass
-class Labelled:
-    """Batches of a Doc and its own Candidates, and for each pair whether it is right. Else NIL is."""
+class _Tried(Features):
+    """With the features that the papers suggest and the score lacks, since they gained nothing."""
 
-    batches: list
-    right: np.ndarray
-    by_term: bool = False  # each term counts alike, rather than each mention
-    shifts: dict = field(default_factory=dict)  # to be added to features
+    model = None
 
-    def __post_init__(self):
-        self.sizes = np.concatenate([found.sizes for _, found in self.batches])
-        self.terms = np.concatenate([found["term"] for _, found in self.batches])
-        self.is_none = ~np.logical_or.reduceat(self.right, offsets_of(self.sizes)[:-1])
-        self.is_choice = (self.sizes > 1) & ~self.is_none
-        self._pairs = np.repeat(self.is_choice, self.sizes)
-        offsets = offsets_of(self.sizes[self.is_choice])
-        self.choices = Choices(offsets, self.right[self._pairs], self._shares(self.terms[self.is_choice]))
-        self.refusals = Choices(
-            2 * np.arange(len(self.sizes) + 1),
-            np.column_stack([~self.is_none, self.is_none]).ravel(),
-            self._shares(self.terms),
+    @property
+    def sense_vector(self):
+        """The cosine of the wide context with the published vector."""
+        return np.sum(self.contexts[1][self.owners] * unit(self.model.sense_vectors[self.senses]), axis=1)
+
+    @property
+    def residual(self):
+        """How far the word's vector lies from its senses' profiles as the prior mixes them."""
+        space, offsets = self.lexicon.space, self.found.offsets
+        rows = np.array([space.index.find(lemma) for lemma in self.lexicon.lemmas.take(self.found["term"]).to_pylist()])
+        mixed = np.add.reduceat(
+            softmax(self.prior, offsets)[:, None] * self.lexicon.profiles[self.senses], offsets[:-1]
         )
+        return (rows >= 0) * (1 - cosine(space.vectors[rows.clip(min=0)], mixed))
 
-    def _shares(self, terms):
-        shares = 1 / np.bincount(terms)[terms] if self.by_term else np.ones(len(terms))
-        return shares / shares.sum()
-
-    def features(self, model, names, none_names=()):
-        """Those of the `choices` (pairs, k), and those of the `refusals`, between the candidates and "none"."""
-        batches = [Features(model.scorer().evidence, *batch) for batch in self.batches]
-
-        def stacked(names, rows):
-            columns = [np.concatenate([getattr(batch, name) for batch in batches]) for name in names]
-            columns = [column + self.shifts.get(name, 0) for name, column in zip(names, columns, strict=True)]
-            return np.array(columns, float).reshape(len(names), rows).T
-
-        of_none = stacked([f"nil_{name}" for name in none_names], len(self.sizes))
-        either = np.stack([np.zeros_like(of_none), of_none], axis=1).reshape(2 * len(self.sizes), len(none_names))
-        return stacked(names, len(self.right))[self._pairs], either
+    @property
+    def prior(self):
+        """A pair's `shift` takes its own document's tags out of the lexicon's counts."""
+        return super().prior + self.found.pairs.get("shift", 0)
 
 
 def read_labels(folder, *files):
     return pd.concat(pd.read_csv(folder / name, dtype={"id": str, "concept_id": str}) for name in files)
 
 
-def labelled(model, folder, gold, complete=False, unused=(), by_term=False):
-    """If the labels are `complete`, other matches in their documents are none, but for those of `unused` concepts."""
+def mentions(model, folder, gold, complete=False, unused=(), most=None):
+    """Batches of a Doc and its own Candidates. Each span has a `share`, and each pair says whether it is `right`.
+
+    If the labels are `complete`, other matches in their documents are NIL, but for those of `unused` concepts.
+    """
     corpus = pd.read_json(folder / "corpus.jsonl", lines=True, dtype={"id": str})
     corpus = corpus[corpus["id"].isin(gold["id"])]
-    texts = corpus["text"].tolist()
-    matches = model.lexicon.find(texts)
-    spans = pd.DataFrame({"id": corpus["id"].to_numpy()[matches.text], "start": matches.start, "end": matches.end})
-    labels = spans.merge(gold.drop_duplicates(list(spans)), how="left")["concept_id"]
+    texts, gold = corpus["text"].tolist(), gold.assign(text=pd.Index(corpus["id"]).get_indexer(gold["id"]))
+    matches, spans = model.lexicon.find(texts), Candidates.at(*gold[["text", "start", "end"]].to_numpy().T).in_order()
+    concepts = model.lexicon.concept_ids.take(matches["sense"]).to_pandas()
+    answers = gold.assign(concept_id=gold["concept_id"].str.split("|")).explode("concept_id")
+    pairs = pd.MultiIndex.from_arrays([*(matches[name][matches.owners] for name in ("text", "start", "end")), concepts])
+    right = pairs.isin(pd.MultiIndex.from_frame(answers[["text", "start", "end", "concept_id"]]))
 
-    owners = matches.owners
-    candidates = model.lexicon.concept_ids.take(matches["sense"]).to_pandas()
-    kept = matches.longest() & (matches["long_start"] < 0)
-    kept &= (np.bincount(owners, ~candidates.isin(unused)) > 0) & (complete | labels.notna().to_numpy())
-    right = (candidates.to_numpy() == labels.to_numpy()[owners])[kept[owners]]
-    batches = [(doc, doc.own(matches.take(kept))) for doc in model.space.docs(texts, None, matches)]
-    return Labelled(batches, right, by_term)
+    is_labelled = spans.index_of(matches.text, matches.start, matches.end) >= 0
+    overlaps = spans.reach(place(matches.text, matches.end)) > place(matches.text, matches.start)
+    kept = matches.longest() & (matches["long_start"] < 0) & (complete | is_labelled)
+    kept = np.flatnonzero(kept & matches.highest(~concepts.isin(unused).to_numpy()))
+    found = matches.assign(share=np.where(overlaps & ~is_labelled, _OTHER_BOUNDS, 1))
+    found = found.with_pairs(found.offsets, **found.pairs, right=right)
+    found = found.take(np.sort(np.random.default_rng(0).permutation(kept)[:most]))
+    return [(doc, doc.own(found)) for doc in model.space.docs(texts, None, matches)]
+
+
+def of_set(one, model, files=None, most=_MOST):
+    unused = one.path(one.unused).read_text().split() if one.unused else ()
+    return mentions(model, one.path(""), read_labels(one.path(""), *files or one.tuning), one.complete, unused, most)
+
+
+def scored(model, batches, read=False):
+    """With `read`, the encoder reads every span that has several candidates."""
+    for doc, found in batches:
+        features = _Tried(model.scorer().evidence, doc, found)
+        features.model, features.chosen = model, (found.sizes > 1) & read
+        yield Scores(features, learnt_scoring(read).network)
+
+
+def columns(model, batches, names, read=False):
+    """Their columns, and each span's share of the set."""
+    parts = [Labelled.of(each, each.features.found["right"], names).found for each in scored(model, batches, read)]
+    found = Candidates.join(parts)
+    shares = np.concatenate([own.spans.get("share", np.ones(len(own))) for _, own in batches])
+    shares *= np.bincount(found["term"])[found["term"]] ** -_TERM_POWER
+    return Labelled(names, found.assign(share=shares / shares.sum()))
 
 
 def coarsewsd(model, gold=None):
     folder = inputs.DATA / "coarsewsd"
-    return labelled(model, folder, read_labels(folder, "train.csv") if gold is None else gold, by_term=True)
+    return mentions(model, folder, read_labels(folder, "train.csv") if gold is None else gold)
 
 
 def lopsided(which):
@@ -84,14 +103,3 @@ def lopsided(which):
     gold = read_labels(inputs.DATA / "coarsewsd", "train.csv")
     kept = gold["concept_id"].groupby(gold["concept_id"].str.split("-").str[0]).transform(which)
     return gold[(gold["concept_id"] == kept) | (np.random.default_rng(0).random(len(gold)) < 0.05)]
-
-
-def craft(ontology):
-    folder, model = inputs.DATA / "craft", linking.craft_model(ontology)[2]
-    gold = read_labels(folder, f"{ontology}.train.csv", f"{ontology}.dev.csv")
-    return model, labelled(model, folder, gold, True, (folder / f"{ontology}.unused-classes.txt").read_text().split())
-
-
-def acronyms(name="science", encoder=None):
-    folder, model = linking.acronyms_model(name, encoder)
-    return model, labelled(model, folder, read_labels(folder, "train.csv")[:: 3 if encoder else 1])

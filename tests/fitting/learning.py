@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from senselib.match.candidates import Candidates
 from senselib.maths import learning, teaching
 from senselib.maths.vectors import offsets_of
 from tests.benchmarks import inputs, linking, scores
@@ -29,9 +30,11 @@ def _regularisation():
     def likelihood(sharpness, rounds, anchor):
         for _, _, relearn in sets:
             relearn(replace(learning.TAXONOMY, sharpness=sharpness, rounds=rounds, anchor=anchor))
-        features = [labels.features(model, FEATURES)[0] for model, labels, _ in sets]
-        choices = Choices.join([sets[at][1].choices for at in counted])
-        return {"log_likelihood": -choices.fit(np.vstack([features[at] for at in counted]))[1]}
+        found = [labelled.columns(model, batches, FEATURES).found for model, batches, _ in sets]
+        found = Candidates.join([found[at] for at in counted])
+        found = found.take(found.highest(found["right"]))
+        choices = Choices(found.offsets, found["right"], found["share"] / found["share"].sum())
+        return {"log_likelihood": -choices.fit(found["choice"])[1]}
 
     current = {name: getattr(learning.TAXONOMY, name) for name in ("sharpness", "rounds", "anchor")}
     yield from search.on_grid(likelihood, current, [(6, 10, 20), (2, 3, 8), (0.5, 1, 2)])
@@ -40,16 +43,16 @@ def _regularisation():
 def _teaching():
     """A word's corrections are fitted on a few of its labels, or on half, and scored on the other half."""
     model = linking.coarsewsd_model()[2]
-    labels = labelled.coarsewsd(model)
-    evidence = [model.scorer().score(*batch) for batch in labels.batches]
+    evidence = list(labelled.scored(model, labelled.coarsewsd(model)))
+    found = Candidates.join([each.features.found for each in evidence])
     odds = np.concatenate([each.totals for each in evidence])
     contexts = np.vstack([np.hstack(each.features.contexts) for each in evidence])
-    starts, random = offsets_of(labels.sizes), np.random.default_rng(0)
+    starts, random = found.offsets, np.random.default_rng(0)
     words = []
-    for term in np.unique(labels.terms):
-        own = random.permutation(np.flatnonzero(labels.terms == term))
-        pairs = starts[own, None] + np.arange(labels.sizes[own[0]])
-        words.append((contexts[own], odds[pairs], labels.right[pairs]))
+    for term in np.unique(found["term"]):
+        own = random.permutation(np.flatnonzero(found["term"] == term))
+        pairs = starts[own, None] + np.arange(found.sizes[own[0]])
+        words.append((contexts[own], odds[pairs], found["right"][pairs]))
 
     def loss(contexts, odds, right, count, variances):
         half = len(right) // 2
@@ -73,7 +76,7 @@ def encoded_teaching():
     for mentions, right, shift in tuning.semcor_words(model, 20, 60):
         evidence = model.scorer().score(*mentions)
         features, shape = evidence.features, (len(mentions[1]), -1)
-        odds = evidence.totals + evidence.weights["prior"] * shift
+        odds = evidence.totals + evidence.weights["breadth*prior"] * features.breadth[0] * shift
         words.append(
             (np.hstack(features.contexts), features.encoded_contexts[0], odds.reshape(shape), right.reshape(shape))
         )

@@ -1,97 +1,140 @@
-"""The weights of link/weights.py, by logistic regression. The models must have been built by this release."""
+"""The weights of link/weights.py, by one logistic regression on all tuning sets. Each set counts alike.
+
+The models must have been built by this release. They learnt under the weights in the code, so after a large change
+build them again, and fit once more.
+"""
+
+from functools import cache
 
 import numpy as np
 
-from senselib.link.weights import PAPER, learnt_scoring
-from senselib.maths.learning import TAXONOMY
-from tests.benchmarks import inputs, linking, newsgroups, scores
-from tests.fitting import labelled, learning, search, tuning
-from tests.fitting.search import Choices
+from senselib.link import weights
+from senselib.link.refitting import Labelled
+from senselib.link.scorer import evidence_of, is_of_nil
+from senselib.match.candidates import Candidates
+from senselib.maths.contexts import softmax
+from tests.benchmarks import inputs, scores, sets
+from tests.fitting import labelled, search, tuning
 
-_PENALTY = 1e-5
-_CHOICE, _NONE = 0, 1
-
-
-def _regression(group, sets, weights, names, side=_CHOICE):
-    """Fit the weights named beside the others as they are. A set that is listed twice counts twice."""
-    every = [*names, *(name for name in weights if name not in names)]
-    asked = (every, ()) if side == _CHOICE else ((), every)
-    distinct = {id(labels): (model, labels) for model, labels in sets}
-    features = {key: labels.features(model, *asked)[side] for key, (model, labels) in distinct.items()}
-    features = np.vstack([features[id(labels)] for _, labels in sets])
-    choices = Choices.join([(labels.choices, labels.refusals)[side] for _, labels in sets])
-    current = np.array([weights[name] for name in every])
-    fixed = features[:, len(names) :] @ current[len(names) :]
-    fitted, _ = choices.fit(features[:, : len(names)], fixed, _PENALTY)
-    for title, values in (("in the code", current[: len(names)]), ("fitted", fitted)):
-        total = fixed + features[:, : len(names)] @ values
-        measures = {"loss": choices.loss(total), "accuracy": choices.accuracy(total)}
-        yield {"group": group} | search.row(title, dict(zip(names, values, strict=True)) | measures)
+_MENTIONS = 50  # a set counts as so many independent ones, against a unit prior on each standardised column
+_CHOICE_VARIANCE = 10  # the choice carries over from set to set better than NIL does, and is held less
+_SEMCOR, _READ = 10_000, 2_000  # spans of SemCor, and of each set for the encoder
+TRIED = ["sense_vector", "breadth*sense_vector", "nil*sense_vector", "nil*residual"]
 
 
-def _lacking(which, encoder=None, gold=None):
-    name, flags, _ = linking.coarsewsd_model(encoder=encoder)
-    glossary = linking.without_senses(which) / "glossary.csv"
-    model, _ = inputs.kept(f"{name}-without-{which}", *flags, "--network", glossary)
-    return model, labelled.coarsewsd(model, gold)
+@cache
+def static_sets():
+    """(family, title) and the columns of each set."""
+    names = [*weights.FITTED, *weights.UNFITTED, *TRIED]
+    found = {}
+    for one in [*sets.FIELDS, *sets.COARSEWSD, *sets.ACRONYMS]:
+        model = one.model()
+        found[one.family, one.title] = labelled.columns(model, labelled.of_set(one, model), names)
+    model = inputs.model("full")
+    for title, given_pos in (("SemCor", True), ("SemCor, any part of speech", False)):
+        found["semcor", title] = labelled.columns(model, tuning.labelled_semcor(model, _SEMCOR, given_pos), names)
+    return found
 
 
-def taxonomy():
-    weights, sets = learnt_scoring(wordnet=False, encoded=False).network, []
-    for model, labels, relearn in learning.conditions():
-        relearn(TAXONOMY)
-        sets.append((model, labels))
-    whole, *lopsided = sets
-    yield from _regression("taxonomy", [whole] * 3 + lopsided, weights.choice, learning.FEATURES)
-    others = [_lacking("first"), _lacking("last"), labelled.craft("UBERON"), labelled.craft("CL"), labelled.acronyms()]
-    names = [name for name in weights.nil if name not in ("topic", "examples")]
-    yield from _regression("nil", [whole] * 2 + others, weights.nil, names, _NONE)
-
-
-def undescribed():
-    """A weight that is fitted near 0, or below it, is left at 0."""
-    weights, sets = learnt_scoring(wordnet=False, encoded=True).network, ("science", "french")
-    static, encoded = (group.choice | group.undescribed for group in (weights, weights.encoded))
-    yield from _regression("undescribed", list(map(labelled.acronyms, sets)), static, ["rare", "wide"])
-    with_encoder = [labelled.acronyms(name, inputs.ENCODER) for name in sets]
-    yield from _regression("encoded undescribed", with_encoder, encoded, ["encoded_uses", "encoded_gloss"])
-
-
-def wordnet():
-    """SemCor's counts leave out the tags of the document itself, which they were taken from."""
-    model, news = inputs.model("full"), newsgroups.model()
-    semcor, semeval = (model, tuning.labelled_semcor(model)), (model, tuning.labelled_semeval(model))
-    names = ["prior", "near", "wide", "name_in_lower_case", "common_word_capitalised"]
-    yield from _regression("without uses", [semcor], PAPER.network.choice, names)
-    # General prose counts for most, and the rest asks that a specialised corpus can overrule the counts.
-    sets = [semcor] * 5 + [semeval] * 4 + [(news, tuning.labelled_computing(news))]
-    weights = learnt_scoring(wordnet=True, encoded=False).network.choice
-    yield from _regression("wordnet", sets, weights, [*names[:3], "illustrations", "uses", "document", "share"])
-    any_part = [(model, tuning.labelled_semcor(model, given_pos=False))]
-    yield from _regression("verb cue", any_part, PAPER.network.choice, ["verb_cue"])
-
-
-def encoded_taxonomy():
-    model = linking.coarsewsd_model(encoder=inputs.ENCODER)[2]
-    gold = labelled.read_labels(inputs.DATA / "coarsewsd", "train.csv").sample(frac=1, random_state=0)
-    few = gold.groupby(gold["concept_id"].str.split("-").str[0]).head(250)
-    weights = learnt_scoring(wordnet=False, encoded=True).network.encoded.choice | {"document": 0}
-    sets = [(model, labelled.coarsewsd(model, few))]
-    yield from _regression("encoded taxonomy", sets, weights, ["rare", "uses", "encoded_uses"])
-    weights = learnt_scoring(wordnet=False, encoded=True).network.encoded.nil
-    # Half of the second set is "none", which few taxonomies come near.
-    sets = [*sets * 3, _lacking("first", inputs.ENCODER, few)]
-    yield from _regression("encoded none", sets, weights, ["seen", "encoded_fit"], _NONE)
-
-
-def encoded_wordnet():
+@cache
+def encoder_sets():
+    """The encoder bears on the choice alone, so these are the sets of ambiguous terms."""
+    names = [*weights.FITTED, *weights.UNFITTED, *weights.FITTED_WITH_ENCODER]
+    found = {}
+    for one in [sets.COARSEWSD[0], *sets.ACRONYMS]:
+        model = one.model(inputs.ENCODER)
+        found[one.family, one.title] = labelled.columns(model, labelled.of_set(one, model, most=_READ), names, True)
     model = scores.encoder_model(inputs.ENCODER)
-    weights = learnt_scoring(wordnet=True, encoded=True).network.encoded.choice
-    sets = [(model, tuning.labelled_semcor(model, most=6000))] * 3 + [(model, tuning.labelled_semeval(model))]
-    names = ["prior", "near", "wide", "illustrations", "encoded_gloss", "encoded_illustrations"]
-    yield from _regression("encoded wordnet", sets, weights, names)
+    return found | {("semcor", "SemCor"): labelled.columns(model, tuning.labelled_semcor(model, _READ), names, True)}
+
+
+def _joined(sets):
+    sets = list(sets)
+    return Labelled(sets[0].names, Candidates.join([each.found for each in sets]))
+
+
+def _spreads(each):
+    """Each column's standard deviation: within a span for the choice. No label is read."""
+    found = each.found
+    means = np.add.reduceat(found["choice"], found.offsets[:-1]) / found.sizes[:, None]
+    spreads = [*(found["choice"] - means[found.owners]).std(axis=0), *found["nil"].std(axis=0)]
+    return dict(zip(sorted(each.names, key=is_of_nil), spreads, strict=True)) | {"nil": 0.1}
+
+
+def fitted(found, names, others, without=None):
+    """The weights of the `names` beside the `others`, on all the sets but those of the family `without`."""
+    spread = _spreads(_joined(found.values()))
+    joined = _joined(each for (family, _), each in found.items() if family != without)
+    variances = {name: (1 if is_of_nil(name) else _CHOICE_VARIANCE) / max(spread[name], 0.02) ** 2 for name in names}
+    values = joined.fit(others, variances, _MENTIONS * joined.found["share"])
+    return {name: value for name, value in values.items() if value}
+
+
+def static_weights(without=None):
+    return fitted(static_sets(), weights.FITTED, weights.UNFITTED, without)
+
+
+def encoder_weights(static, without=None):
+    return fitted(encoder_sets(), weights.FITTED_WITH_ENCODER, static, without)
+
+
+def loss(each, values):
+    """The mean log loss of the right answer, be it a concept or NIL."""
+    (choice, nil), found = each.vectors(values), each.found
+    chances = softmax(found["choice"] @ choice, found.offsets)
+    of_right = np.where(each.is_nil, 1, np.bincount(found.owners, chances * found["right"]))
+    return (np.logaddexp(0, found["nil"] @ nil * (1 - 2 * each.is_nil)) - np.log(of_right)) @ found["share"]
+
+
+def left_out_losses(found, names, others):
+    """Of each set, under weights fitted without its family. SemCor alone tells those of `breadth`, and stays in."""
+    families = {family: fitted(found, names, others, family.replace("semcor", "")) for family in dict(found.keys())}
+    return {title: loss(each, families[family]) for (family, title), each in found.items()}
+
+
+def ablation():
+    """How far the mean loss rises without each kind of evidence, or with one that was only tried."""
+    found, current = dict(static_sets()), weights.FITTED | weights.UNFITTED
+    for key in [key for key in found if key[0] == "semcor"]:  # a sixth of it, since there are some 200 fits
+        some = found[key].found.take(np.arange(0, len(found[key].found), 6))
+        found[key] = Labelled(found[key].names, some.assign(share=some["share"] / some["share"].sum()))
+
+    @cache
+    def mean_loss(of_nil, *names):
+        others = {
+            name: value for name, value in current.items() if name not in weights.FITTED or is_of_nil(name) != of_nil
+        }
+        return np.mean(list(left_out_losses(found, names, others).values()))
+
+    for of_nil in (False, True):
+        names = [name for name in weights.FITTED if is_of_nil(name) == of_nil]
+        tried = [name for name in TRIED if is_of_nil(name) == of_nil]
+        for evidence in dict.fromkeys(map(evidence_of, names + tried)):
+            own = [name for name in names + tried if evidence_of(name) == evidence]
+            is_tried = own[0] in tried
+            changed = names + own if is_tried else [name for name in names if name not in own]
+            gain = (mean_loss(of_nil, *changed) - mean_loss(of_nil, *names)) * (-1 if is_tried else 1)
+            if evidence not in ("bias", "document"):
+                yield {
+                    "of": "none" if of_nil else "choice",
+                    "evidence": evidence,
+                    "kept": not is_tried,
+                    "gain": round(float(gain), 3),
+                }
+
+
+def _accuracy(each, values, refusal):
+    nil, _, right = each.answers(values)
+    return 100 * np.where(nil > refusal, each.is_nil, right) @ each.found["share"]
 
 
 def fit():
-    for group in (taxonomy, undescribed, wordnet, encoded_taxonomy, encoded_wordnet):
-        yield from group()
+    static = static_weights()
+    with_encoder = encoder_weights(static)
+    for found, current, new, names in (
+        (static_sets(), weights.learnt_scoring(False).network, static, weights.FITTED),
+        (encoder_sets(), weights.learnt_scoring(True).network, with_encoder, weights.FITTED_WITH_ENCODER),
+    ):
+        for title, values in (("in the code", current), ("fitted", new)):
+            yield search.row(title, {name: values[name] for name in names})
+            yield search.row(title, {key[1]: _accuracy(each, values, weights.REFUSAL) for key, each in found.items()})

@@ -7,7 +7,6 @@ import numpy as np
 
 from senselib.maths.contexts import softmax
 from senselib.maths.regression import fit_softmax
-from senselib.maths.vectors import offsets_of
 
 
 def defaults_of(function):
@@ -34,13 +33,6 @@ class Choices:
     def __init__(self, offsets, right, shares=None):
         self.offsets, self.right = offsets, right
         self.shares = np.full(len(offsets) - 1, 1 / (len(offsets) - 1)) if shares is None else shares
-
-    @classmethod
-    def join(cls, sets):
-        """Each counts alike."""
-        offsets = offsets_of(np.concatenate([np.diff(each.offsets) for each in sets]))
-        right, shares = (np.concatenate([getattr(each, name) for each in sets]) for name in ("right", "shares"))
-        return cls(offsets, right, shares / len(sets))
 
     def loss(self, scores):
         return -np.log(np.add.reduceat(softmax(scores, self.offsets) * self.right, self.offsets[:-1])) @ self.shares

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -12,8 +13,7 @@ from senselib.link.token import Token
 from senselib.match.candidates import Candidates
 from senselib.storage import Location
 from senselib.vectors.space import Doc
-from tests.benchmarks import inputs, newsgroups
-from tests.fitting.labelled import Labelled
+from tests.benchmarks import inputs
 from tests.fitting.search import Choices
 
 _EVERY = 6  # of SemCor's documents, which leaves some 30,000 ambiguous instances
@@ -61,11 +61,14 @@ def _semcor_pairs(model, tagged, instances, given_pos=True):
     return (doc, found), right, counts, np.maximum(0, counts - own)
 
 
-def labelled_semcor(model, most=None, given_pos=True):
+def labelled_semcor(model, most, given_pos=True):
+    """Whole documents, since a word's other mentions in its document are evidence."""
     tagged = _semcor_tags()
-    instances = tagged[:: len(tagged) // most] if most else tagged
-    mentions, right, counts, others = _semcor_pairs(model, tagged, instances, given_pos)
-    return Labelled([mentions], right, shifts={"prior": np.log1p(others) - np.log1p(counts)})
+    documents = [list(own) for _, own in groupby(tagged, lambda instance: id(instance.tokens))]
+    chosen = list(chain.from_iterable(documents[:: len(tagged) // most]))
+    (doc, found), right, counts, others = _semcor_pairs(model, tagged, chosen, given_pos)
+    found = found.with_pairs(found.offsets, **found.pairs, right=right, shift=np.log1p(others) - np.log1p(counts))
+    return [(doc, found)]
 
 
 def semcor_words(model, least, most):
@@ -77,24 +80,6 @@ def semcor_words(model, least, most):
         mentions, right, counts, others = _semcor_pairs(model, instances, instances)
         if len(right) > len(mentions[1]) and mentions[1].highest(right).all():
             yield mentions, right, np.log1p(others) - np.log1p(counts)
-
-
-def labelled_semeval(model):
-    """semeval2007, whose text, unlike SemCor's, is not what the counts were taken from."""
-    instances = dict(datasets.wsd_sets(Location.of(inputs.DATA / "wsd-eval")))["semeval2007"]
-    doc, found = given_mentions(model, instances)
-    pairs = zip(found["instance"][found.owners], model.lexicon.sense_ids.take(found["sense"]).to_pylist(), strict=True)
-    return Labelled([(doc, found)], np.array([sense_id in instances[at].gold for at, sense_id in pairs]))
-
-
-def labelled_computing(model):
-    """Words of computing in the comp.* groups' training messages, each taken to have that sense."""
-    lexicon, texts = model.lexicon, newsgroups.computing("train")["text"].tolist()
-    matches = lexicon.find(texts)
-    is_right = np.isin(lexicon.sense_ids.to_pylist(), newsgroups.keys_of(newsgroups.TUNING))
-    found = matches.take(matches.longest() & matches.highest(is_right[matches["sense"]]))
-    batches = [(doc, doc.own(found)) for doc in model.space.docs(texts, None, matches)]
-    return Labelled(batches, is_right[found["sense"]], by_term=True)
 
 
 def semcor(model):

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import softmax
 
 from senselib.maths.contexts import mean_of_others
 from senselib.maths.learning import NIL, TAXONOMY, UNLABELLED, anchors_of, learn_senses, sampling_chances, topic_ratios
-from senselib.maths.nil import cluster, field_of, signs_of_nil
+from senselib.maths.nil import cluster, field_of, nearest_clusters, overlaps
 from senselib.maths.teaching import BIAS_VARIANCE, corrections
 from senselib.maths.vectors import unit
 
@@ -78,23 +79,26 @@ def test_the_sample_is_bounded_for_each_term_and_for_all():
 
 def test_a_topic_ratios_toward_its_own_sense_and_toward_none():
     topics = np.repeat([0, 1, 2], 100)
-    tilts = topic_ratios(topics, np.array([[1.0, 0], [0, 1], [0, 0]])[topics], np.array([0.5, 0.5]))
-    assert (np.sign(tilts[:2, :2]) == [[1, -1], [-1, 1]]).all()
-    assert (np.sign(tilts[:, 2]) == [-1, -1, 1]).all()
+    ratios = topic_ratios(topics, np.array([[1.0, 0], [0, 1], [0, 0]])[topics], np.array([0.5, 0.5]))
+    assert (np.sign(ratios[:2, :2]) == [[1, -1], [-1, 1]]).all()
+    assert (np.sign(ratios[:, 2]) == [-1, -1, 1]).all()
 
 
 def test_a_meaning_that_no_sense_has_fits_badly():
     uses, meanings = uses_of(100, 0, 100)
     clusters, count = cluster(uses, VAGUE), len(uses)
-    facts = (np.tile(values, count) for values in (clusters.trust, clusters.fit, clusters.coherence))
-    offsets, zeros = np.arange(count + 1) * len(clusters.fit), np.zeros(count)
-    fit = signs_of_nil(offsets, (uses @ clusters.centroids.T).ravel(), *facts, zeros, zeros, 0)["cluster_fit"]
+    offsets = np.arange(count + 1) * len(clusters.fit)
+    nearness = nearest_clusters((uses @ clusters.centroids.T).ravel(), offsets).reshape(count, -1)
+    fit = nearness @ (clusters.trust * clusters.fit)
     assert np.percentile(fit[meanings == 2], 95) < 0.15 < 0.35 < np.percentile(fit[meanings == 0], 5)
 
 
-def test_a_term_that_was_never_seen_shows_no_sign_of_none():
-    signs = signs_of_nil(np.zeros(2, int), *[np.empty(0)] * 4, np.ones(1), np.ones(1), 1)
-    assert not np.any([*signs.values()])
+def test_a_terms_company_is_compared_with_that_of_other_concepts():
+    concepts = sparse.identity(10, format="csr")
+    own, other, none = overlaps(
+        sparse.csr_matrix(np.eye(10)[[0, 1, 0]] * [[1], [1], [0]]), concepts[[0, 0, 0]], concepts
+    )
+    assert own > 1.5 > none == other == 0
 
 
 def test_a_corpus_is_in_the_field_if_many_different_phrases_match():

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import senselib.spark
+from senselib import SenseModel
 from senselib.evaluation import links
 from senselib.link.model import Model
 from senselib.readers import ReadOptions
@@ -42,3 +43,12 @@ def test_four_ambiguous_nouns(scores, data):
         return ids.str.match(r"(apple|crane|java|spring)\.")
 
     assert scores(data / "coarsewsd", "glossary.csv", "train.csv", is_chosen)["accuracy, mean over terms"] > 91
+
+
+def test_a_term_that_fills_the_corpus_is_not_refused_for_it(scores, data, tmp_path):
+    gold = pd.read_csv(data / "coarsewsd/train.csv")
+    plain = gold["id"][gold["concept_id"] == gold["concept_id"][gold["id"].str.startswith("crane.")].mode()[0]]
+    scores(data / "coarsewsd", "glossary.csv", "train.csv", lambda ids: ids.isin(plain))
+    model, texts = SenseModel.load(tmp_path / "model"), pd.read_json(tmp_path / "corpus.jsonl", lines=True)["text"]
+    answers = [link.concept_id for text in texts for link in model.link(text, with_none=True) if link.token == "crane"]
+    assert answers.count(None) < 0.05 * len(answers)

@@ -201,3 +201,18 @@ def test_learnt_shares_count_only_where_a_gloss_or_a_parent_holds_them(folder, d
     model.lexicon.is_described = np.full(len(model.lexicon.sense_ids), described)
     candidates = explain(model, MUSIC, None, first("rock", 0)[1])["link"]["candidates"]
     assert any(candidate["terms"]["rare"] for candidate in candidates) == described
+
+
+def test_the_taxonomy_and_the_general_language_say_which_labels_are_seldom_meant(spark, tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "id,term,synonyms,parent\nH,hearse driver,driver,\n"
+        "N,nerve,,\nF,femoral nerve,,N\nG,nerve gas,,\nX,xylophonist,,\n"
+    )
+    (tmp_path / "vectors.txt").write_text("driver 1 0\nnerve 0 1\n")
+    senselib.spark.build(network=tmp_path / "t.csv", vectors=tmp_path / "vectors.txt", out=tmp_path / "model")
+    signs = pd.read_parquet(tmp_path / "model/signs").set_index(pd.read_parquet(tmp_path / "model/profiles")["written"])
+    assert signs.index[signs["part_of_label"] > 0].tolist() == ["driver"]
+    assert signs["heads"][signs["heads"] > 0].to_dict() == {"nerve": pytest.approx(np.log(2))}
+    assert signs["commonness"]["driver"] > signs["commonness"]["nerve"] > signs["commonness"]["xylophonist"] == 0
+    links = SenseModel.load(tmp_path / "model").link("a driver and a hearse driver", with_none=True)
+    assert [link.concept_id for link in links] == [None, "H"]

@@ -3,23 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
 from senselib.link.linker import Linker
+from senselib.link.scorer import is_of_nil
 from senselib.maths.contexts import centred, use_vectors
 from senselib.maths.learning import NIL, Regularisation, Senses, anchors_of, learn_senses, topic_ratios
-from senselib.maths.nil import Clusters, cluster, signs_of_nil
+from senselib.maths.nil import Clusters, away_from, cluster, nearest_clusters, straying
+from senselib.pipeline.learning.company import Company
 from senselib.pipeline.learning.relatives import relatives_of
 from senselib.pipeline.learning.uses import as_floats, unpacked_runs, whole_numbers
 from senselib.storage import Location
+from senselib.store.manifest import Weights
 from senselib.store.schema import TABLES
 
 _TYPICAL_USES = 3
 _FEW_USES = 8  # too few to refuse a term by, and most terms of a large network have no more
 _LEAST_RATIO = 0.05  # a smaller one is not worth a row
+
+
+@dataclass(frozen=True)
+class CorpusFacts:
+    """What every bucket is told of the uses of all terms."""
+
+    means: dict[str, Location]  # in each space, the files of `write_means`
+    backgrounds: dict[str, np.ndarray]  # and the mean of all uses
+    field: float
+    uses: int
 
 
 @dataclass(frozen=True)
@@ -34,32 +48,24 @@ class _Term:
     prior: np.ndarray  # (m,)
     spaces: list[tuple[np.ndarray, np.ndarray]]  # in each, the uses (n, d) and the anchors (m, d)
     glossed: bool
+    signs: dict[str, np.ndarray]  # (m,) features of the score that do not depend on the mention
 
 
 def learn_bucket(
-    linker: Linker,
-    uses: pd.DataFrame,
-    means: dict[str, Location],
-    backgrounds: dict[str, np.ndarray],
-    field: float,
-    regularisation: Regularisation,
+    linker: Linker, uses: pd.DataFrame, corpus: CorpusFacts, company: Company, regularisation: Regularisation
 ) -> dict[str, dict]:
     """The columns of each table. `uses` are sorted by term."""
     tables: dict[str, list[dict]] = {"learnt": [], "clusters": [], "topic_ratios": []}
-    nil_weights = linker.scoring.network.nil
-    for term in _terms(linker, uses, means, backgrounds, regularisation):
-        for name, columns in _learn(term, nil_weights, field, regularisation):
+    for term in _terms(linker, uses, corpus, company, regularisation):
+        for name, columns in _learn(term, linker.scoring.network, corpus, regularisation):
             tables[name].append(columns)
     return {name: _end_to_end(pieces, TABLES[name].names) for name, pieces in tables.items()}
 
 
 def _terms(
-    linker: Linker,
-    uses: pd.DataFrame,
-    means: dict[str, Location],
-    backgrounds: dict[str, np.ndarray],
-    regularisation: Regularisation,
+    linker: Linker, uses: pd.DataFrame, corpus: CorpusFacts, company: Company, regularisation: Regularisation
 ) -> Iterator[_Term]:
+    means, backgrounds = corpus.means, corpus.backgrounds
     lexicon = linker.lexicon
     columns = {name: uses[name].to_numpy() for name in uses.columns}
     (candidates, offsets), (cues, _) = (
@@ -72,6 +78,8 @@ def _terms(
     keys, first, pair = np.unique(keys, return_index=True, return_inverse=True)
     terms, concepts, senses = keys >> 32, keys & 0xFFFFFFFF, candidates[first]
     glossed = lexicon.has_gloss[senses]
+    signs = {name: linker.scorer().evidence.learnt.sign(name, senses) for name in TABLES["signs"].names}
+    signs["overlap"] = company.overlaps(uses, terms, concepts)
 
     vectors = {space: whole_numbers(columns[space], len(mean)) for space, mean in backgrounds.items()}
     anchors = {}
@@ -102,11 +110,12 @@ def _terms(
                 (centred(as_floats(vectors[s][start:end]), mean), anchors[s][own]) for s, mean in backgrounds.items()
             ],
             glossed=bool(glossed[own].any()),
+            signs={name: values[own] for name, values in signs.items()},
         )
 
 
 def _learn(
-    term: _Term, nil_weights: dict[str, float], field: float, regularisation: Regularisation
+    term: _Term, weights: Weights, corpus: CorpusFacts, regularisation: Regularisation
 ) -> Iterator[tuple[str, dict]]:
     vectors, anchors = term.spaces[0]
     if len(term.concepts) == 1 and len(vectors) < _FEW_USES:
@@ -114,9 +123,10 @@ def _learn(
         yield "learnt", _rows(term, Senses([anchors for _, anchors in term.spaces], term.prior, meant))
         return
     clusters = cluster(vectors, anchors)
-    # Without a gloss there is nothing that a use could fail to fit.
-    trust = clusters.trust * (term.glossed and anchors.any())
-    none = _chances_of_nil(term, clusters, trust, nil_weights, field)
+    # Without a gloss there is nothing that a use could fail to fit. And the mean of all uses, which was taken from
+    # these, has taken their meaning with it as far as they make it up.
+    trust = clusters.trust * (term.glossed and anchors.any()) * max(0, 1 - len(vectors) / corpus.uses)
+    none = _chances_of_nil(term, clusters, trust, weights, corpus.field)
     labels = term.uses["answer"]
     labels = np.where(labels >= 0, np.searchsorted(term.concepts, labels), labels)
     learnt = learn_senses(term.spaces, term.cues, labels, 1 - none, term.prior, regularisation)
@@ -134,7 +144,7 @@ def _learn(
 
 
 def _rows(term: _Term, learnt: Senses) -> dict:
-    return {
+    return term.signs | {
         "term": np.full(len(term.concepts), term.number),
         "concept": term.concepts,
         "sense": term.senses,
@@ -145,17 +155,19 @@ def _rows(term: _Term, learnt: Senses) -> dict:
     }
 
 
-def _chances_of_nil(
-    term: _Term, clusters: Clusters, trust: np.ndarray, weights: dict[str, float], field: float
-) -> np.ndarray:
-    vectors, anchors = term.spaces[0]
-    count, cosines = len(vectors), vectors @ clusters.centroids.T
-    trusted, fit, coherence = np.tile([trust, clusters.fit, clusters.coherence], count)
-    own_fit = (vectors @ anchors.T).max(axis=1)
-    signs = signs_of_nil(
-        np.arange(count + 1) * len(trust), cosines.ravel(), trusted, fit, coherence, own_fit, term.uses["short"], field
-    )
-    return expit(weights["bias"] + sum(weights[name] * values for name, values in signs.items()))
+def _chances_of_nil(term: _Term, clusters: Clusters, trust: np.ndarray, weights: Weights, field: float) -> np.ndarray:
+    """By the model's weights, with the features that are known before its senses are learnt."""
+    cosines = term.spaces[0][0] @ clusters.centroids.T
+    nearness = nearest_clusters(cosines.ravel(), np.arange(len(cosines) + 1) * len(trust)).reshape(cosines.shape)
+    features = {name: values @ term.prior for name, values in term.signs.items()} | {
+        "nil": 1,
+        "away": away_from(field),
+        "candidates": np.log(np.isfinite(term.cues).sum(axis=1)),
+        "short_word": term.uses["short"],
+        "stray": nearness @ (trust * straying(clusters.coherence, clusters.fit)),
+    }
+    products = {name: prod(features.get(part, 0) for part in name.split("*")) for name in weights if is_of_nil(name)}
+    return expit(sum((weights[name] * values for name, values in products.items()), np.zeros(len(cosines))))
 
 
 def _describe(term: _Term, clusters: Clusters, none: np.ndarray) -> dict:

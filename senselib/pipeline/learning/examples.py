@@ -202,6 +202,7 @@ def gather_examples(
             found = found.assign(
                 draw=draws(np.array(group["digest"])[found.text], found["origin"], seed),
                 weight=np.zeros(len(found)),
+                worded=np.zeros(len(found), bool),
                 encode=(found.sizes > 1) & (found["answer"] != NIL) & has_text & (staged.encoder is not None),
             )
             for doc in linker.space.docs(group["text"], group["topic"], matches):

@@ -11,14 +11,15 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.maths.learning import Regularisation
-from senselib.pipeline.learning.bucket import learn_bucket
+from senselib.pipeline.learning.bucket import CorpusFacts, learn_bucket
+from senselib.pipeline.learning.company import CONCEPT_WORDS, Company
 from senselib.pipeline.learning.relatives import write_means
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.uses import USES, as_floats
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.storage import Location
 from senselib.store.manifest import Summary
-from senselib.store.parquet import QUERIED_ROWS, part, write_file, write_here
+from senselib.store.parquet import QUERIED_ROWS, part, read_here, write_file, write_here
 from senselib.store.schema import TABLES
 from senselib.store.work import Stage
 
@@ -34,6 +35,7 @@ def learn_terms(
     staged: StagedLinker,
     uses: Stage | None,
     examples: Stage | None,
+    concept_words: Stage,
     regularisation: Regularisation,
 ) -> Summary:
     stages = [stage for stage in (uses, examples) if stage]
@@ -50,13 +52,17 @@ def learn_terms(
 
     def learn(bucket: pd.DataFrame) -> pd.DataFrame:
         number, means = int(bucket["bucket"][0]), {space: out / space for space in widths}
-        tables = learn_bucket(staged.open(), distinct_uses(bucket), means, backgrounds, field, regularisation)
+        linker = staged.open()
+        company = Company(linker, read_here(concept_words / "concept_words", CONCEPT_WORDS))
+        corpus = CorpusFacts(means, backgrounds, field, max(counted, 1))
+        tables = learn_bucket(linker, distinct_uses(bucket), corpus, company, regularisation)
         for name, columns in tables.items():
             write_file(part(out / name, number), TABLES[name], [columns], QUERIED_ROWS)
         return result_row(number, {"terms": bucket["term"].nunique(), "senses": len(tables["learnt"]["term"])})
 
     sums = for_each_bucket(rows, total, average)
     backgrounds = {space: _mean([bucket[space] for bucket in sums], width) for space, width in widths.items()}
+    counted = sum(bucket["static"][0] for bucket in sums)
     learnt = sum(map(Counter, for_each_bucket(rows, total, learn)), Counter[str]())
     vectors = {space: vector[None] for space, vector in backgrounds.items()}
     write_here(out / "background", TABLES["background"], [{"encoded": None, "field": [field]} | vectors])
@@ -76,6 +82,8 @@ def distinct_uses(uses: pd.DataFrame) -> pd.DataFrame:
     """By term, in random order. Copies of a document count once, and a labelled use replaces itself unlabelled."""
     place = ["term", "draw"]
     uses = uses.assign(weight=uses.groupby(place)["weight"].transform("sum"))
+    words = uses["words"].where(uses["words"] != b"").groupby([uses[name] for name in place]).transform("first")
+    uses["words"] = words.where(words.notna(), b"")  # a labelled use has none of its own
     uses = uses.sort_values(
         [*place, "answer", "end", "document", "domain"], ascending=[True, True, False, True, True, True]
     )

@@ -4,20 +4,25 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from senselib.link.linker import LinkerSettings
+from senselib.link.scorer import is_of_nil
+from senselib.link.weights import PAPER
 from senselib.maths.learning import TAXONOMY, WORDNET
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus
+from senselib.pipeline.learning.company import read_concepts
 from senselib.pipeline.learning.encoder import import_encoder
 from senselib.pipeline.learning.examples import fetch_texts, gather_examples, place_examples
 from senselib.pipeline.learning.illustrations import place_illustrations
 from senselib.pipeline.learning.learn import LEARNT_TABLES, learn_terms
+from senselib.pipeline.learning.refit import refit_weights
 from senselib.pipeline.learning.sample import sample_documents
+from senselib.pipeline.learning.signs import find_signs
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.teach import teach_terms
 from senselib.pipeline.learning.uses import CUES, gather_term_uses
 from senselib.pipeline.network.steps import Profiled
 from senselib.pipeline.runtime.progress import log
 from senselib.store.fingerprints import fingerprint_table
-from senselib.store.manifest import Scoring, Weights
+from senselib.store.manifest import Scoring
 from senselib.store.work import Input, Stage, Work
 
 
@@ -77,6 +82,9 @@ def learn_senses(
 ) -> Learnt:
     settings, staged, seed = plan.settings, _first_linker(plan, profiled, words, encoder), plan.settings.seed
     illustrated = _illustrate(work, plan, profiled, staged)
+    unweighted = replace(staged, scoring=Scoring(), encoder=None)
+    if plan.scoring != PAPER:
+        staged = staged.plus(work.run_here("signs", find_signs, staged=unweighted), "signs")
     uses = placed = labelled = senses = None
     is_learning = settings.learning.uses and profiled.profiles
     if is_learning and sample:
@@ -93,9 +101,15 @@ def learn_senses(
     if profiled.profiles and (uses or labelled):
         staged, regularisation = staged.plus(profiled.profiles, "profiles"), WORDNET if plan.is_wordnet else TAXONOMY
         # With no other weights, so that retuning them reuses it.
-        of_nil = replace(staged, scoring=Scoring(network=Weights(nil=plan.scoring.network.nil)))
+        of_nil = {name: weight for name, weight in plan.scoring.network.items() if is_of_nil(name)}
         senses = work.run(
-            "learn", learn_terms, staged=of_nil, uses=uses, examples=labelled, regularisation=regularisation
+            "learn",
+            learn_terms,
+            staged=replace(staged, scoring=Scoring(network=of_nil)),
+            uses=uses,
+            examples=labelled,
+            concept_words=work.run_here("concept_words", read_concepts, staged=unweighted),
+            regularisation=regularisation,
         )
         staged = staged.plus(senses, *LEARNT_TABLES)
     staged = replace(staged, scoring=plan.scoring)
@@ -113,10 +127,10 @@ def _illustrate(work: Work, plan: BuildPlan, profiled: Profiled, staged: StagedL
 def _first_linker(plan: BuildPlan, profiled: Profiled, words: Stage, encoder: Stage | None) -> StagedLinker:
     """Enough to find mentions and read their contexts. It has no other weights, so that retuning reuses them."""
     tables = {"words": words, "concepts": profiled.network, "keys": profiled.keys, "terms": profiled.keys}
-    cues = {name: weight for name, weight in plan.scoring.network.choice.items() if name in CUES}
+    cues = {name: weight for name, weight in plan.scoring.network.items() if name.removeprefix("breadth*") in CUES}
     text, network, reading = plan.settings.text, plan.settings.network, plan.settings.encoder
     settings = LinkerSettings(text, network.use_counts, reading.window, reading.doubt)
-    staged = StagedLinker(tables, settings, Scoring(network=Weights(choice=cues)), encoder)
+    staged = StagedLinker(tables, settings, Scoring(network=cues), encoder)
     return staged.plus(profiled.lemmas, "profiles", "labels")
 
 
@@ -128,5 +142,7 @@ def teach(
     if not (texts and learnt.placed):
         return staged
     given = {"texts": texts, "same_space": same_space, "placed": learnt.placed}
+    weights = work.run("refit", refit_weights, **given, staged=staged)["weights"]
+    staged = replace(staged, scoring=staged.scoring.model_copy(update={"network": weights}))
     taught = work.run("teach", teach_terms, **given, staged=staged, complete=plan.settings.examples.complete)
     return staged.plus(taught, "taught", "taught_by")

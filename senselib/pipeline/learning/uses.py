@@ -15,9 +15,10 @@ from senselib.encoder import WINDOW
 from senselib.encoder.passages import passage_of
 from senselib.link.linker import Linker
 from senselib.match.candidates import Candidates
-from senselib.maths.contexts import use_vectors
+from senselib.maths.contexts import WIDE, use_vectors
 from senselib.maths.learning import UNLABELLED, sampling_chances
 from senselib.maths.nil import field_of
+from senselib.maths.vectors import offsets_of, spans
 from senselib.pipeline.learning.sample import in_groups, read_texts
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.runtime import compat
@@ -32,6 +33,7 @@ from senselib.vectors.space import Doc
 
 _ALL_USES = 1_000_000  # each is some 700 bytes to shuffle
 _USES_AT_ONCE = 20_000
+_WORDED, _ALL_WORDED = 60, 200_000  # uses that keep their words, of a term and of all
 _SCALE = 2**14  # vectors travel as int16, whose sums are the same in any order
 CUES = ("recased", "inflected", "name_in_lower_case", "common_word_capitalised", "verb_cue", "preferred")
 
@@ -51,6 +53,7 @@ USES = pa.schema(
         "short": pa.float32(),
         "senses": pa.binary(),  # int32, the candidates
         "cues": pa.binary(),  # float32, their log odds from spelling and grammar
+        "words": pa.binary(),  # int32, the rows of those around it; kept for a few of each term's uses
         # Of words:
         "topic": pa.int32(),
         "sentence": pa.string(),  # if the text is to be stored
@@ -58,8 +61,11 @@ USES = pa.schema(
     }
 )
 _MATCHED = pa.schema({"term": pa.int32(), "count": pa.int64(), "candidates": pa.int32(), "phrase": pa.bool_()})
-# Sorted by `found`, which is a term, or the row of a word's vector. Each has its chance of being kept, and encoded.
-_CHANCES = pa.schema({"found": pa.int32(), "term": pa.int32(), "chance": pa.float64(), "encoded": pa.float64()})
+# Sorted by `found`, which is a term, or the row of a word's vector. Each has its chance of being kept, of being
+# encoded, and of keeping its words.
+_CHANCES = pa.schema(
+    {"found": pa.int32(), "term": pa.int32()} | dict.fromkeys(("chance", "encoded", "worded"), pa.float64())
+)
 
 
 def gather_term_uses(
@@ -81,6 +87,7 @@ def gather_term_uses(
     chances = sampling_chances(counts, candidates, most, _ALL_USES)
     encoding = np.minimum(chances, sampling_chances(counts * (candidates > 1), candidates, most, encoded))
     wanted = {"found": terms, "term": terms, "chance": chances, "encoded": encoding * (candidates > 1)}
+    wanted["worded"] = sampling_chances(counts, np.ones(len(counts)), _WORDED, _ALL_WORDED)
     uses = draw_uses(spark, out, sample, staged, wanted, seed)["static"]
     field = field_of(counts, is_phrase.astype(bool))
     return {"terms": len(terms), "matches": int(counts.sum()), "uses": uses, "field": field}
@@ -100,13 +107,13 @@ def draw_uses(
 
     def gather(batches: Batches, counts: Counter) -> Iterator[dict]:
         linker = staged.open()
-        known, terms, kept, encoding = (np.append(c, 0) for c in read_here(out / "chances", _CHANCES).columns)
+        known, terms, kept, encoding, worded = (np.append(c, 0) for c in read_here(out / "chances", _CHANCES).columns)
         for texts in in_groups(batches):
             for doc, found, keys in _occurrences(linker, texts):
                 at = np.searchsorted(known[:-1], keys)
                 drawn = draws(np.array(texts["digest"])[found.text], found.start, seed)
                 found = found.assign(term=terms[at], draw=drawn, chance=kept[at], encode=drawn < encoding[at])
-                found = doc.own(found.take((known[at] == keys) & (drawn < kept[at])))
+                found = doc.own(found.assign(worded=drawn < worded[at]).take((known[at] == keys) & (drawn < kept[at])))
                 counts.update(static=len(found), encoded=int(found["encode"].sum()))
                 found = found.assign(weight=1 / (found["chance"] * sample["share"]))
                 yield from use_rows(
@@ -127,7 +134,7 @@ def _occurrences(linker: Linker, texts: dict[str, list]) -> Iterator[tuple[Doc, 
 def use_rows(
     linker: Linker, doc: Doc, uses: Candidates, texts: dict[str, list], store_text: bool = False
 ) -> Iterator[dict]:
-    """Rows of USES for a Doc's own spans, which have a `draw`, `weight` and `answer`, and say whether to `encode`."""
+    """Rows of USES for a Doc's own spans, which have a `draw`, `weight` and `answer`, and `encode` and `worded`."""
     scorer = linker.scorer(None)
     for first in range(0, len(uses), _USES_AT_ONCE):
         found = uses.take(slice(first, first + _USES_AT_ONCE))
@@ -135,9 +142,10 @@ def use_rows(
         rows["document"], domains = (pa.array(texts[name], pa.string()).take(found.text) for name in ("id", "topic"))
         if NETWORK in linker.sources:
             scores = scorer.score(doc, found)
-            contexts, rows["domain"], rows["short"] = scores.features.contexts, domains, scores.features.shortness
+            contexts, rows["domain"], rows["short"] = scores.features.contexts, domains, scores.features.short_word
             rows["senses"] = packed_runs(found["sense"].astype(np.int32), found.offsets)
             rows["cues"] = packed_runs(scores.totals.astype(np.float32), found.offsets)
+            rows["words"] = _words_around(doc, found)
         else:
             contexts = linker.space.contexts(doc, found)
             rows["topic"] = linker.topics.topics[linker.topics.of_stretches(doc, found).argmax(axis=1)]
@@ -146,6 +154,17 @@ def use_rows(
             encoded = use_vectors(scorer.evidence.encoding.contexts(doc.texts, found, found["encode"]))
         rows["static"] = quantised(use_vectors(contexts), np.ones(len(found), bool))
         yield rows | {"encoded": quantised(encoded, found["encode"])} | (_sentences(doc, found) if store_text else {})
+
+
+def _words_around(doc: Doc, found: Candidates) -> pa.Array:
+    """The known words in each `worded` span's wide context, but for its own."""
+    first, last, text_first, text_last = found["tokens"].T
+    low = np.maximum(text_first, first - WIDE)
+    sizes = (np.minimum(text_last, last + WIDE) - low) * found["worded"]
+    at, owners = spans(low, sizes), np.repeat(np.arange(len(found)), sizes)
+    rows, own = doc.rows[at], np.append(doc.rows, -1)[first]
+    kept = (rows >= 0) & (rows != own[owners]) & ((at < first[owners]) | (at >= last[owners]))
+    return packed_runs(rows[kept].astype(np.int32), offsets_of(kept)[offsets_of(sizes)])
 
 
 def _sentences(doc: Doc, found: Candidates) -> dict[str, list]:

@@ -49,7 +49,7 @@ def gather_word_uses(
     if smoothed:
         seen = vocabulary["tokens"] * sample["share"] / _SENTENCE_TOKENS
         encoded = _worth_encoding(counts[ids] * chances, _is_split(words, smoothed)[ids], seen, sentences)
-    wanted = {"found": rows, "term": ids, "chance": chances, "encoded": encoded.astype(float)}
+    wanted = {"found": rows, "term": ids, "chance": chances, "encoded": encoded.astype(float), "worded": 0 * chances}
     order = np.argsort(rows, kind="stable")
     drawn = draw_uses(spark, out, sample, staged, {name: wanted[name][order] for name in wanted}, seed, store_text)
     _write_background(spark, out, staged, drawn)

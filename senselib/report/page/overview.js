@@ -23,7 +23,7 @@ function scoresCard() {
       command(commands.report, !uses ? "--corpus YOUR_TEXT --data MENTIONS" : "--data MENTIONS"));
   }
   const points = (value) => value.toFixed(1);
-  const measures = (rows) => table(["Percent", "Model", "Dictionary", "Gain, 95% interval"], rows.map((row) =>
+  const measures = (rows) => table(["Percent", "Model", "Finder alone", "Gain, 95% interval"], rows.map((row) =>
     [row.measure, html("b", {}, points(row.score)), points(row.baseline), row.interval.map(points).join(" to ")]));
   const named = (id) => (conceptsById.has(id) ? conceptWithId(id) : id);
   const errorRow = ({ error, token, labelled, linked, count }) => row([html("b", {}, token),
@@ -31,7 +31,7 @@ function scoresCard() {
   return card("How often is it right?",
     scores.taught > 0 && html("p", { class: "flag" },
       `No fair test: ${number(scores.taught)} of these mentions are examples that the model was built with, and it obeys those.`),
-    note(`On your ${counted(scores.mentions, "labelled mention")}, beside a dictionary match that takes each term's first concept.`),
+    note(`On your ${counted(scores.mentions, "labelled mention")}, beside the finder alone, which reads no context and refuses nothing.`),
     measures(scores.labelled_spans),
     html("h3", {}, "If every mention in those documents is labelled"), measures(scores.results),
     scores.commonest_errors.length > 0 && folded("Commonest errors", list(scores.commonest_errors, errorRow, 20)),

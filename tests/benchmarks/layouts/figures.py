@@ -17,11 +17,16 @@ def _scws(records, name, senses="all", measure="similarity", pairs="all", **wher
 
 def headline(records):
     yield "Measure", "senselib", "Baseline"
+    row = records.row("fields", set="Job adverts, ESCO", weights="left out")
+    yield (
+        "Job adverts and ESCO, links right, no examples",
+        *cells(row, "{links right[0]}", "{links right[1]}, finder alone"),
+    )
     for given, title in (("taxonomy", "no examples"), ("examples", "60 labelled articles")):
         row = records.row("craft", ontology="UBERON", given=given)
-        yield f"Linking CRAFT to UBERON, F1, {title}", *cells(row, "{score}", "{baseline}, dictionary match")
+        yield f"Linking CRAFT to UBERON, F1, {title}", *cells(row, "{score}", "{baseline}, finder alone")
     row = records.row("coarsewsd", given="glossary", vectors="own")
-    yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, first concept")
+    yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, finder alone")
     shown = cells(_held_out(records, "scores"), "{score}", "{baseline}, first sense")
     yield "WordNet senses, given SemCor's counts and each lemma, part of speech and span, held-out F1", *shown
     yield "The same without counts", *cells(_held_out(records, "no-counts"), "{score}", "{baseline}, first sense")
@@ -32,7 +37,7 @@ def headline(records):
 
 
 def craft(records):
-    yield "Ontology", "Given", "Precision", "Recall", "F1", "Dictionary's F1", "Difference", "F1 with an encoder"
+    yield "Ontology", "Given", "Precision", "Recall", "F1", "Finder alone", "Difference", "F1 with an encoder"
     for ontology in ("UBERON", "CL"):
         for given, title in (("taxonomy", "The ontology"), ("examples", "and 60 labelled articles")):
             row, encoder = (records.row(name, ontology=ontology, given=given) for name in ("craft", "craft-encoder"))
@@ -46,7 +51,7 @@ def _coarsewsd(records, given):
 
 
 def coarsewsd(records):
-    yield "Given", "Vectors from", "Accuracy", "First concept", "Difference", "Calibration error"
+    yield "Given", "Vectors from", "Accuracy", "Finder alone", "Difference", "Calibration error"
     for given, title in (("glossary", "The glossary"), ("examples", "and the training labels")):
         for vectors, row in _coarsewsd(records, given):
             yield title, vectors, *cells(row, *COMPARED, "{calibration_error}")
@@ -59,7 +64,7 @@ def refusals(records):
 
 
 def acronyms(records):
-    yield "Set", "Accuracy", "First long form", "Difference", "With an encoder"
+    yield "Set", "Accuracy", "Finder alone", "Difference", "With an encoder"
     for name in ("science", "french"):
         row, encoder = records.row("acronyms", set=name), records.row("acronyms-encoder", set=name)
         yield name.capitalize(), *cells(row, *COMPARED), cell(encoder)
