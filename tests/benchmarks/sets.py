@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from tests.benchmarks import inputs, linking
 
 
@@ -33,7 +35,11 @@ class Set:
         return inputs.kept(name, *flags, *(["--set", f"text.language={self.language}"] if self.language else []))[0]
 
     def test_labels(self):
-        return linking.without_senses(self.without) / self.test if self.without else self.path(self.test)
+        """Of a span's two labels the first is kept, since `evaluate links` takes one. AnnoCTR has a few."""
+        folder = linking.without_senses(self.without) if self.without else self.path("")
+        labels = pd.read_csv(folder / self.test, dtype=str).drop_duplicates(["id", "start", "end"])
+        labels.to_csv(file := inputs.fresh("test-labels.csv"), index=False)
+        return file
 
 
 def _craft(name):

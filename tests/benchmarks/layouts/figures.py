@@ -24,7 +24,8 @@ def headline(records):
     )
     for given, title in (("taxonomy", "no examples"), ("examples", "60 labelled articles")):
         row = records.row("craft", ontology="UBERON", given=given)
-        yield f"Linking CRAFT to UBERON, F1, {title}", *cells(row, "{score}", "{baseline}, finder alone")
+        finder = max((each["baseline"] for each in records.rows("craft", ontology="UBERON")), default="")
+        yield f"Linking CRAFT to UBERON, F1, {title}", cell(row), f"{finder}, finder alone"
     row = records.row("coarsewsd", given="glossary", vectors="own")
     yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, finder alone")
     shown = cells(_held_out(records, "scores"), "{score}", "{baseline}, first sense")
