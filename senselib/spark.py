@@ -1,7 +1,8 @@
-"""Build, link, tag and embed from DataFrames, on the caller's own Spark session."""
+"""Build and apply models from DataFrames, on the caller's own Spark session."""
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from pyspark.ml.param.shared import HasInputCol, HasOutputCol
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, SparkSession
 
+from senselib.link.model import Model
 from senselib.link.rows import Job
 from senselib.pipeline.apply_on_spark import documents_for, output_frame, text_vectors
 from senselib.pipeline.build import build_model, plan_build
@@ -24,7 +26,7 @@ from senselib.settings import resolve_settings
 from senselib.storage import Location
 from senselib.store.folder import ModelFolder
 
-__all__ = ["SenseEmbedder", "build", "embed", "link", "tag"]
+__all__ = ["SenseEmbedder", "build", "embed", "link", "normalise", "tag"]
 
 _Place = str | os.PathLike[str]
 
@@ -36,6 +38,7 @@ def build(
     network: _Place | None = None,
     vectors: _Place | None = None,
     examples: _Place | None = None,
+    rules: _Place | None = None,
     encoder: _Place | None = None,
     previous: _Place | None = None,
     work: _Place | None = None,
@@ -59,7 +62,7 @@ def build(
     documents = () if corpus is None else corpus
     senses, labelled = as_files(spark, network), as_files(spark, examples)
     plan = plan_build(
-        partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder, previous
+        partial(locate, spark), documents, senses, vectors, options, resolved, labelled, encoder, previous, rules
     )
     keep = locate(spark, work) if work else None
     return build_model(plan, locate(spark, out), lambda: spark, overwrite, keep).sealed()
@@ -73,12 +76,26 @@ def link(
     id_column: str = "id",
     topic_column: str | None = None,
     with_none: bool = False,
+    rules: _Place | None = None,
 ) -> DataFrame:
     """A row for each mention of a concept: the id, start, end, token, concept_id, sense_id, probability and model_id.
 
-    `with_none` adds the matches that mean none of the concepts, with a null concept_id.
+    `with_none` adds the matches that mean none of the concepts, with a null concept_id. `rules` hold for this run.
     """
-    return _apply(Job("link", with_none=with_none), corpus, model, text_column, id_column, topic_column)
+    return _apply(Job("link", with_none=with_none), corpus, model, text_column, id_column, topic_column, rules)
+
+
+def normalise(
+    corpus: DataFrame,
+    model: _Place,
+    *,
+    text_column: str = "text",
+    id_column: str = "id",
+    top: int = 5,
+    rules: _Place | None = None,
+) -> DataFrame:
+    """The `top` concepts that each text may name: the id, rank, concept_id, label, probability and model_id."""
+    return _apply(Job("normalise", top=top), corpus, model, text_column, id_column, None, rules)
 
 
 def tag(
@@ -106,8 +123,12 @@ def embed(
     return _apply(Job("embed"), corpus, model, text_column, id_column, topic_column)
 
 
-def _apply(job: Job, corpus: DataFrame, model: _Place, text: str, identity: str, topic: str | None) -> DataFrame:
+def _apply(
+    job: Job, corpus: DataFrame, model: _Place, text: str, identity: str, topic: str | None, rules: _Place | None = None
+) -> DataFrame:
     folder = ModelFolder(locate(corpus.sparkSession, model))
+    if rules:
+        job = replace(job, rules=Model(folder).rules_with(locate(corpus.sparkSession, rules), ReadOptions()))
     return output_frame(job, folder, documents_for(job, folder, corpus, ReadOptions(text, identity, topic)), identity)
 
 

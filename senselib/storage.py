@@ -39,8 +39,8 @@ class Location:
         text = os.fspath(place)
         if is_in_catalog(place):
             raise InputError(
-                f"{text}: only `build`, `link`, `tag` and `embed` reach a catalog, for --corpus, --network, --examples "
-                f"and the last three's --out. Give files here; a Delta table's folder will do, and ./{text} is a file."
+                f"{text}: only `build` and the commands that write a table reach a catalog, for --corpus, --network, "
+                f"--examples and a table's --out. Give files here, such as a Delta table's folder or ./{text}."
             )
         if text.startswith("file:/"):
             text = unquote(re.sub("^file:(//[^/]*)?", "", text))

@@ -33,8 +33,8 @@ def test_users_text_cannot_steer_the_terminal_or_break_a_table(cli, stored):
     [
         ("show {model} rokc", "It has rock"),
         ("show {tmp} rock", "not a model"),
-        ("build --out {tmp}/m", "Give --corpus"),
-        ("build --out {tmp}/m --network {tmp}", "Add --vectors"),
+        ("build --out {tmp}/m", "Give --network, --corpus"),
+        ("build --out {tmp}/m --network {tmp}", "holds no data files"),
         ("build --out {tmp}/m --corpus {tmp} --network a.csv --network=b.csv", "--network is given 2 times"),
         ("link {model} --out {tmp}/m --corpus {tmp} --partition a=1 --partition b=2", "--partition is given 2 times"),
         ("build --out {tmp}/m --corpus {tmp}/missing", "missing"),

@@ -9,10 +9,10 @@ from senselib.curate.discovery.findings import is_content_word
 from senselib.curate.quoting import Place, read_quotes
 from senselib.errors import InputError
 from senselib.link.model import Model
-from senselib.maths.proposing import class_scores, membership, nearest, whitened
+from senselib.match.wordings import Wordings
+from senselib.maths.proposing import class_scores, membership, whitened
 from senselib.pipeline.proposals.counting import count_phrases
 from senselib.pipeline.proposals.ranking import are_pieces
-from senselib.pipeline.proposals.wordings import Wordings
 from senselib.readers import ReadOptions, open_corpus, read_network
 from senselib.storage import Location
 from senselib.store.sheets import check_sheet, write_sheet
@@ -109,11 +109,6 @@ def test_unlisted_members_outrank_outsiders_and_no_members_leave_the_prior():
     weights = membership(features, np.arange(600) < 40, np.array([0, 1.0]), np.ones(2))
     assert (np.argsort(-(features @ weights[:2])[40:])[:20] < 20).sum() >= 19
     assert membership(features, np.zeros(600, bool), np.array([0, 1.0]), np.ones(2))[1] == pytest.approx(1, abs=0.4)
-
-
-def test_nearest_keeps_the_largest_positive_products():
-    found = nearest(np.array([[1.0, 0], [-1, 0]]), np.array([[0.5, 0], [0.9, 0], [0.1, 0]]), 2)
-    assert found.toarray().tolist() == [[0.5, 0.9, 0], [0, 0, 0]]
 
 
 def test_a_concept_counts_once_however_many_labels_it_has_and_no_vector_stays_none():

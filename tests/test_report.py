@@ -225,6 +225,21 @@ def test_corrections_are_saved_as_examples(report, stored, corpus, tmp_path, as_
         assert [cell for row in csv.reader(lines) for cell in row if cell.startswith(("=", "007"))] == []
 
 
+def test_verdicts_on_terms_are_saved_as_rules(report, stored, corpus, tmp_path):
+    page = report(stored, "--corpus", corpus, at="fix/doubtful_terms")
+    rock, bank, jazz = (page.get_by_role("group", name=f"Your verdict on {term}") for term in ("rock", "bank", "jazz"))
+    rock.get_by_label("Block").check()
+    jazz.get_by_label("Keep").check()
+    bank.get_by_text("Another concept", exact=True).click()
+    bank.get_by_role("textbox").fill("granite")
+    bank.get_by_role("textbox").blur()
+    page.reload()
+    expect(rock.get_by_label("Block")).to_be_checked()
+    taught = SenseModel.load(stored).teach(rules=saved_examples(page, tmp_path, "Save rules"))
+    found = [(link.concept_id, link.probability) for link in taught.link("rock, jazz and a bank")]
+    assert found == [("jazz", 1), ("granite", 1)]
+
+
 def test_labels_stand_beside_ids_as_text(report, stored, corpus, tmp_path):
     page = report(stored, "--corpus", corpus, at="correct")
     page.evaluate("conceptsById.get('slope').label = '=bank'")

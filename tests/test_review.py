@@ -129,7 +129,9 @@ def test_the_sample_is_bounded(stored, tmp_path):
 )
 def test_examples_that_overlap_all_stand(stored, examples, expected):
     found = Model.open(stored).lexicon.find(["rock jazz drum"])
-    found = found.assign(nil=np.zeros(3)).with_pairs(np.arange(4), sense=np.zeros(3, int), chance=np.ones(3))
+    found = found.assign(nil=np.zeros(3), rule=np.full(3, -1)).with_pairs(
+        np.arange(4), sense=np.zeros(3, int), chance=np.ones(3)
+    )
     start, end, answer, listed = map(np.array, zip(*examples, strict=True))
     given = Candidates.at(0 * start, start, end, answer=answer, listed=listed, example=np.arange(len(start)))
     selected = select(found, given.in_order(), 0.5)

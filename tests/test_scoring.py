@@ -6,9 +6,9 @@ from scipy.special import expit
 
 from senselib.errors import InputError
 from senselib.link.linker import Linker
-from senselib.link.refitting import Labelled, refitted
 from senselib.match.candidates import Candidates
 from senselib.store.manifest import Scoring
+from senselib.teaching.refitting import Labelled, refitted
 from tests.in_memory import linker_of
 
 DEFAULTS = {"preferred": 1.0, "nil": -2.0}

@@ -1,4 +1,4 @@
-"""What `SenseModel.link` returns."""
+"""What `SenseModel.link` and `normalise` return."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +19,17 @@ class Link:
     token: str
     concept_id: str | None
     sense_id: str | None
+    probability: float
+    model_id: str
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A row of the table that `normalise` writes."""
+
+    rank: int
+    concept_id: str
+    label: str
     probability: float
     model_id: str
 

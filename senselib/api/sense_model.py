@@ -1,22 +1,29 @@
 """The public face of a model."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from senselib.api.links import Link, Links
+from senselib.api.links import Link, Links, Ranked
 from senselib.errors import InputError
 from senselib.link.model import Model
 from senselib.link.rows import Job, answers
 from senselib.link.similarity import similarity, use_of
 from senselib.link.token import Token
 from senselib.maths.vectors import unit
-from senselib.store.schema import LINKS
+from senselib.readers import ReadOptions
+from senselib.settings import resolve_settings
+from senselib.storage import Location
+from senselib.store.saving import save_model
+from senselib.store.schema import LINKS, NETWORK, RANKS
 from senselib.text.batches import as_text
+
+_Place = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -40,9 +47,43 @@ class SenseModel:
         self._model = model
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "SenseModel":
+    def load(cls, path: _Place) -> "SenseModel":
         """Open the folder or URI that a build wrote."""
         return cls(Model.open(path))
+
+    @classmethod
+    def from_network(
+        cls,
+        path: _Place,
+        *,
+        examples: _Place | None = None,
+        rules: _Place | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> "SenseModel":
+        """A model of a taxonomy alone, held in memory. `settings` has the keys of `--set`."""
+        from senselib.api.making import of_network
+
+        return cls(
+            of_network(Location.of(path), _at(examples), _at(rules), resolve_settings("default", settings or {}))
+        )
+
+    def teach(
+        self,
+        *,
+        examples: _Place | None = None,
+        rules: _Place | None = None,
+        corpus: _Place | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> "SenseModel":
+        """A new model that has these corrections too. `corpus` has the documents that the examples name."""
+        from senselib.api.making import taught
+
+        documents = [Location.of(corpus)] if corpus else []
+        return SenseModel(taught(self._model, _at(examples), _at(rules), documents, ReadOptions(), settings or {}))
+
+    def save(self, path: _Place, overwrite: bool = False) -> None:
+        """Write the folder that `load`, the commands and Spark read."""
+        save_model(self._model.folder, Location.of(path), overwrite)
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word in any case or inflection: the network's, then the induced ones, heaviest first."""
@@ -87,6 +128,15 @@ class SenseModel:
         lists = [columns[name] if name == "token" else columns[name].tolist() for name in LINKS.names[:-1]]
         return Links(text, map(Link, *lists, repeat(model_id)))
 
+    def normalise(self, text: str, top: int = 5) -> list[Ranked]:
+        """The `top` concepts that a whole string is likeliest to name, however unlikely they are."""
+        if not isinstance(text, str):
+            raise InputError(f"`normalise` takes one string, and this is {type(text).__name__}.")
+        self._model.choose_source(NETWORK)
+        (columns,) = answers(Job("normalise", top=top), self._model, [text])
+        lists = [columns[name].tolist() for name in RANKS.names[:-1]]
+        return list(map(Ranked, *lists, repeat(self._model.manifest.model_id)))
+
     def similarity(self, tokens_a: Sequence[str], index_a: int, tokens_b: Sequence[str], index_b: int) -> float:
         """How alike two words are in their contexts, from -1 to 1. For an unknown word only the contexts count."""
         uses = ((tokens_a, index_a), (tokens_b, index_b))
@@ -113,3 +163,7 @@ class SenseModel:
         if isinstance(texts, str):
             raise InputError("`texts` must be a list of texts, not one string. Write embed([text]).")
         return self._model.embed(list(map(as_text, texts)))
+
+
+def _at(place: _Place | None) -> Location | None:
+    return Location.of(place) if place else None

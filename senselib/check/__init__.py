@@ -42,10 +42,11 @@ def check_inputs(
     encoder: str | None = None,
     previous: Location | None = None,
     keep: Location | None = None,
+    rules: Location | None = None,
 ) -> Result:
     """A JSON-ready report. A section is None if its input is absent or unreadable; bad input never raises."""
     files = partial(CorpusFiles, corpus, options) if corpus else None
-    plan = make_plan(files, network, vectors, options, settings, examples, encoder, previous)
+    plan = make_plan(files, network, vectors, options, settings, examples, encoder, previous, rules)
     result: Result = {"problems": list(plan.problems), "warnings": []} | dict.fromkeys(_SECTIONS)
     if not (corpus or network or vectors):
         result["problems"].append("Nothing to check. Give --corpus, --network or --vectors.")
@@ -54,11 +55,13 @@ def check_inputs(
     if plan.network:
         with _noting_problems(result):
             result["network"] = check_network(plan.network, result)
-    if plan.examples:
-        concepts = plan.examples.table["concept_id"]
+    if examples_read := plan.corrections.examples:
+        concepts = pa.chunked_array(
+            [*examples_read.table["concept_id"].chunks, *examples_read.strings["concept_id"].chunks], pa.string()
+        )
         labelled = len(concepts.drop_null().unique())
         result["examples"] = {"mentions": len(concepts), "concepts": labelled, "none": concepts.null_count}
-        result["warnings"] += plan.examples.warnings
+    result["warnings"] += plan.corrections.warnings
     if plan.encoder:
         result["encoder"] = {"dimensions": plan.encoder.width}
     if plan.corpus:
@@ -94,7 +97,7 @@ def _read_corpus(plan: Plan, files: CorpusFiles, senses: pa.Table | None, result
     labels, language = _label_tables(senses, plan) if senses else None, plan.settings.text.language
     # Nearly all of a wordnet's terms are ordinary words, and no corpus has them all.
     terms = TermCounts(labels["labels"], labels["terms"], language) if labels and not plan.is_wordnet else None
-    named = NamedDocuments(plan.examples) if plan.examples else None
+    named = NamedDocuments(plan.corrections.examples) if plan.corrections.examples else None
     survey = survey_corpus(files.corpus, [reader.add for reader in (terms, named) if reader], numbered=bool(named))
     words = check_corpus(plan, files, survey, labels, result)
     if terms and words:

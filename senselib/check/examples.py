@@ -5,8 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from senselib.plan.refusals import check_named_documents
-from senselib.readers.examples import Examples, as_ids
+from senselib.readers.examples import Examples, as_ids, check_named_documents
 
 
 class NamedDocuments:

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 
 import typer
 
-from senselib.cli import applying, building, comparing, discovering, evaluating, exporting, reporting, showing
+from senselib.cli import (
+    applying,
+    building,
+    comparing,
+    discovering,
+    evaluating,
+    exporting,
+    reporting,
+    reviewing,
+    showing,
+)
 from senselib.cli.options import Command
 from senselib.cli.printing import printable_lines
 from senselib.errors import InputError, SenselibError
@@ -19,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in (building, applying, showing, evaluating, discovering, comparing, reporting, exporting):
+for _module in (building, applying, showing, reviewing, evaluating, discovering, comparing, reporting, exporting):
     for _command, _example in _module.COMMANDS.items():
         app.command(cls=Command, epilog=f"Example: senselib {_example}")(_command)
 

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -13,97 +14,79 @@ from senselib.readers import ReadOptions
 from senselib.storage import is_in_catalog
 
 if TYPE_CHECKING:
-    from senselib.link.rows import Job
     from senselib.store.output import Output
 
-_Out = Annotated[str, Option(help="The table's folder or URI, or table:NAME in Spark's catalog.")]
+_Top = Annotated[int, Option(help="How many concepts for each text.")]
 
 
-@o.shared(reading=o.corpus_reading)
+@dataclass(frozen=True, kw_only=True)
+class _Run:
+    """The options that these commands share."""
+
+    model: o.Model
+    out: Annotated[str, Option(help="The table's folder or URI, or table:NAME in Spark's catalog.")]
+    corpus: o.Corpus = None
+    partition: o.Partition = None
+    overwrite: o.Overwrite = False
+    reading: ReadOptions
+    master: o.Master = None
+    verbose: o.Verbose = False
+
+
+_run = o.shared(reading=o.corpus_reading)(_Run)
+
+
+@o.shared(run=_run)
 def link(
-    model: o.Model,
-    out: _Out,
-    corpus: o.Corpus = None,
+    run: _Run,
     with_none: Annotated[bool, Option("--with-none", help="Keep matches that mean none of the concepts.")] = False,
-    partition: o.Partition = None,
-    overwrite: o.Overwrite = False,
-    *,
-    reading: ReadOptions,
-    master: o.Master = None,
-    verbose: o.Verbose = False,
+    rules: o.Rules = None,
 ) -> None:
     """Write a row for each mention of a concept."""
-    from senselib.link.rows import Job
-
-    _apply(Job("link", with_none=with_none), model, corpus, out, reading, partition, overwrite, master, verbose)
+    _apply(run, "link", rules, with_none=with_none)
 
 
-@o.shared(reading=o.corpus_reading)
-def tag(
-    model: o.Model,
-    out: _Out,
-    corpus: o.Corpus = None,
-    source: o.Source = None,
-    partition: o.Partition = None,
-    overwrite: o.Overwrite = False,
-    *,
-    reading: ReadOptions,
-    master: o.Master = None,
-    verbose: o.Verbose = False,
-) -> None:
+@o.shared(run=_run)
+def normalise(run: _Run, top: _Top = 5, rules: o.Rules = None) -> None:
+    """Read each text as one name, and write the concepts that it is likeliest to mean."""
+    _apply(run, "normalise", rules, top=top)
+
+
+@o.shared(run=_run)
+def tag(run: _Run, source: o.Source = None) -> None:
     """Write a row with the sense of each ambiguous token."""
-    from senselib.link.rows import Job
-
-    _apply(Job("tag", source), model, corpus, out, reading, partition, overwrite, master, verbose)
+    _apply(run, "tag", source=source)
 
 
-@o.shared(reading=o.corpus_reading)
-def embed(
-    model: o.Model,
-    out: _Out,
-    corpus: o.Corpus = None,
-    partition: o.Partition = None,
-    overwrite: o.Overwrite = False,
-    *,
-    reading: ReadOptions,
-    master: o.Master = None,
-    verbose: o.Verbose = False,
-) -> None:
+@o.shared(run=_run)
+def embed(run: _Run) -> None:
     """Write a vector for each document."""
+    _apply(run, "embed")
+
+
+def _apply(run: _Run, name: Any, rules: str | None = None, **options: Any) -> None:
+    from senselib.link.model import Model
     from senselib.link.rows import Job
-
-    _apply(Job("embed"), model, corpus, out, reading, partition, overwrite, master, verbose)
-
-
-def _apply(
-    job: "Job",
-    model: str,
-    corpus: list[str] | None,
-    out: str,
-    reading: ReadOptions,
-    partition: str | None,
-    overwrite: bool,
-    master: str | None,
-    verbose: bool,
-) -> None:
     from senselib.pipeline.apply import apply_to_files
     from senselib.store.folder import ModelFolder
     from senselib.store.output_table import OutputTable
 
-    if not corpus:
-        raise InputError(f"Nothing to {job.name}. Give --corpus.")
-    locate = o.locator(master, verbose)
-    output = _in_catalog(out, master, verbose) if is_in_catalog(out) else None
-    documents, _ = o.from_catalog(master, verbose, corpus)
-    folder = ModelFolder(locate(model))
-    table = (output or partial(OutputTable, locate(out)))(partition, overwrite, job.name, folder)
+    if not run.corpus:
+        raise InputError(f"Nothing to {name}. Give --corpus.")
+    job, spark, locate = Job(name, **options), (run.master, run.verbose), o.locator(run.master, run.verbose)
+    output = _in_catalog(run.out, *spark) if is_in_catalog(run.out) else None
+    documents, _ = o.from_catalog(*spark, run.corpus)
+    folder = ModelFolder(locate(run.model))
+    if rules:
+        job = replace(job, rules=Model(folder).rules_with(locate(rules), run.reading))
+    table = (output or partial(OutputTable, locate(run.out)))(run.partition, run.overwrite, name, folder)
     if isinstance(documents, list):
-        rows, read = apply_to_files(job, folder, list(map(locate, documents)), reading, table, master, verbose)
+        rows, read = apply_to_files(job, folder, list(map(locate, documents)), run.reading, table, *spark)
     else:
         from senselib.pipeline.apply_on_spark import apply_to_table
 
-        rows, read = apply_to_table(job, folder, documents, reading, table)
-    print(f"Wrote {rows:,} rows for {read:,} documents to {out}")
+        rows, read = apply_to_table(job, folder, documents, run.reading, table)
+    print(f"Wrote {rows:,} rows for {read:,} documents to {run.out}")
 
 
 def _in_catalog(out: str, master: str | None, verbose: bool) -> Callable[..., "Output"]:
@@ -122,6 +105,7 @@ def _in_catalog(out: str, master: str | None, verbose: bool) -> Callable[..., "O
 
 COMMANDS = {
     link: "link model --corpus tickets.jsonl --out mentions",
+    normalise: "normalise model --corpus vacancies.csv --text-column title --out occupations",
     tag: "tag model --corpus tickets.jsonl --out tags",
     embed: "embed model --corpus tickets.jsonl --out vectors",
 }

@@ -1,6 +1,7 @@
 """The commands that check inputs and build models. Spark is imported inside them, so that the others start quickly."""
 
 import json
+import logging
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,6 +29,7 @@ class Request:
     encoder: str | None = None
     previous: str | None = None
     work: str | None = None
+    rules: str | None = None
 
 
 @o.shared(reading=o.corpus_reading)
@@ -35,9 +37,8 @@ def _request(
     corpus: o.Corpus = None,
     network: o.Network = None,
     vectors: o.Vectors = None,
-    examples: Annotated[
-        str | None, Option(help="Labelled mentions to obey and learn from: CSV, Parquet or a workbook.")
-    ] = None,
+    examples: o.Examples = None,
+    rules: o.Rules = None,
     encoder: Annotated[str | None, Option(help="A transformer in ONNX: a folder, or a Hugging Face name.")] = None,
     previous: Annotated[
         str | None, Option(metavar="MODEL", help="An earlier model, whose space, topics and sense ids are kept.")
@@ -67,7 +68,7 @@ def _request(
         wordnet=Location.of(wordnet) if wordnet else None,
         language=settings.text.named_language,
     )
-    return Request(corpus or [], network, vectors, reading, settings, examples, encoder, previous, work)
+    return Request(corpus or [], network, vectors, reading, settings, examples, encoder, previous, work, rules)
 
 
 @o.shared(request=_request)
@@ -100,9 +101,43 @@ def run_build(
         examples,
         request.encoder,
         request.previous,
+        request.rules,
     )
     keep = locate(request.work) if request.work else None
     return build_model(plan, locate(out), lambda: start_spark(master, verbose, plan.is_small), overwrite, keep)
+
+
+@o.shared(reading=o.corpus_reading)
+def teach(
+    path: o.Model,
+    out: Annotated[str, Option(help="The new model's folder or URI.")],
+    examples: o.Examples = None,
+    rules: o.Rules = None,
+    corpus: Annotated[list[str] | None, Option(help="The documents that the examples name. Repeatable.")] = None,
+    assignments: o.Set = None,
+    overwrite: o.Overwrite = False,
+    *,
+    reading: ReadOptions,
+    examples_encoding: o.OwnEncoding = None,
+) -> None:
+    """Give a model examples or rules, in seconds and without Spark."""
+    from senselib.api.making import taught
+    from senselib.link.model import Model
+    from senselib.plan.refusals import check_not_read_back
+    from senselib.store.saving import check_save, save_model
+
+    model, place, documents = Model.open(path), Location.of(out), list(map(Location.of, corpus or ()))
+    labelled, ruled = (Location.of(given) if given else None for given in (examples, rules))
+    inputs = [*documents, *filter(None, (labelled, ruled))]
+    check_save(place, overwrite, inputs)
+    check_not_read_back(place, inputs)
+    reading = replace(reading, examples_encoding=examples_encoding)
+    new = taught(model, labelled, ruled, documents, reading, o.assigned(assignments))
+    for warning in (summary := new.manifest.stages["examples"])["warnings"]:
+        logging.getLogger("senselib").warning(warning)
+    save_model(new.folder, place, overwrite)
+    counts = "{examples:,} labelled mentions, {strings:,} labelled strings and {rules:,} rules".format_map(summary)
+    print(f"Model {new.manifest.model_id} is at {out}, with {counts}.")
 
 
 @o.shared(request=_request)
@@ -119,8 +154,10 @@ def check(
     from senselib.check import check_inputs, format_check
 
     corpus = [Location.of(place) for place in request.corpus]
-    places = request.network, request.vectors, request.examples, request.previous, out, request.work
-    network, vectors, examples, previous, model, keep = (Location.of(place) if place else None for place in places)
+    places = request.network, request.vectors, request.examples, request.previous, out, request.work, request.rules
+    network, vectors, examples, previous, model, keep, rules = (
+        Location.of(place) if place else None for place in places
+    )
     result = check_inputs(
         corpus,
         network,
@@ -133,6 +170,7 @@ def check(
         request.encoder,
         previous,
         keep,
+        rules,
     )
     print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else printable_lines(format_check(result)))
     raise Exit(2 if result["problems"] else 0)
@@ -140,5 +178,6 @@ def check(
 
 COMMANDS = {
     build: "build --corpus articles/ --network /usr/share/wordnet --out model",
+    teach: "teach model --rules terms.csv --out model-2",
     check: "check --corpus articles/ --network taxonomy.csv",
 }

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import print_json, printable, short, table
+from senselib.cli.printing import print_json, table
 from senselib.errors import InputError
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
+from senselib.text.printable import printable, short
 
 _TITLES = {
     "uncovered_meanings": "Meanings that no concept covers",

@@ -15,10 +15,10 @@ from senselib.storage import Location
 @o.shared(reading=o.corpus_reading)
 def evaluate(
     task: Annotated[
-        Literal["links", "scws", "wsd", "wsi", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
+        Literal["links", "normalise", "scws", "wsd", "wsi", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
         Argument(
             metavar="TASK",
-            help="links, for your own mentions; or scws, wsd, wsi, wic, wordsim, mix, newsgroups or paraphrase.",
+            help="For your labels: links or normalise. Or scws, wsd, wsi, wic, wordsim, mix, newsgroups, paraphrase.",
         ),
     ],
     path: o.Model,
@@ -37,13 +37,14 @@ def evaluate(
     from senselib import evaluation
     from senselib.link.model import Model
 
-    if task != "links" and (corpus or leave_out):
-        raise InputError(f"--corpus and --leave-out are for `evaluate links`; {task} has its texts in --data.")
-    model = Model.open(path)
+    if (leave_out and task != "links") or (corpus and task not in ("links", "normalise")):
+        raise InputError(f"`evaluate {task}` takes no {'--leave-out' if leave_out else '--corpus'}. Leave it out.")
+    model, reading = Model.open(path), replace(reading, examples_encoding=examples_encoding)
+    own = model, Location.of(data), list(map(Location.of, corpus or ())), reading
     if task == "links":
-        reading = replace(reading, examples_encoding=examples_encoding)
-        paths, left_out = list(map(Location.of, corpus or ())), Location.of(leave_out) if leave_out else None
-        tables = evaluation.links(model, Location.of(data), paths, reading, left_out)
+        tables = evaluation.links(*own, Location.of(leave_out) if leave_out else None)
+    elif task == "normalise":
+        tables = evaluation.names(*own)
     else:
         tables = evaluation.evaluate(task, model, Location.of(data), Location.of(keys) if keys else None)
 

@@ -27,10 +27,14 @@ Corpus = Annotated[
     list[str] | None,
     Option(
         help="Text, JSON lines, CSV, a workbook, Parquet or Delta: a file, folder or glob. Repeatable. "
-        "For build, link, tag and embed, also table:NAME."
+        "For commands that run on Spark, also table:NAME."
     ),
 ]
 Network = Annotated[str | None, Option(help="A taxonomy (a table, SKOS, OWL or OBO), or a wordnet.")]
+Examples = Annotated[
+    str | None, Option(help="Labelled mentions or strings to obey and learn from: CSV, Parquet or a workbook.")
+]
+Rules = Annotated[str | None, Option(help="A sheet of terms to block or link, or a folder of such sheets.")]
 Vectors = Annotated[str | None, Option(help="Word vectors: word2vec, GloVe, fastText or Parquet.")]
 WordNet = Annotated[str | None, Option(help="The WordNet folder or WN-LMF file that gives the network its relations.")]
 
@@ -73,7 +77,7 @@ def shared(**groups: Callable[..., Any]) -> Callable[[Callable[..., Any]], Calla
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(command, assigned=("__module__", "__name__", "__doc__"))
+        @wraps(command, assigned=("__module__", "__name__", "__doc__"), updated=())
         def expanded(**options: Any) -> Any:
             for name, group in groups.items():
                 options[name] = group(**{key: options.pop(key) for key in members[name] if key in options})
@@ -104,13 +108,17 @@ def corpus_reading(
 
 def settings_from(preset: str, config: str | None, assignments: list[str] | None) -> Settings:
     """--set wins over --config, which wins over --preset."""
+    return resolve_settings(preset, read_config(Location.of(config)) if config else {}, assigned(assignments))
+
+
+def assigned(assignments: list[str] | None) -> dict[str, str]:
     values = {}
     for assignment in assignments or ():
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set topics.count=20.")
         values[key.strip()] = value.strip()
-    return resolve_settings(preset, read_config(Location.of(config)) if config else {}, values)
+    return values
 
 
 def from_catalog(

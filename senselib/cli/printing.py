@@ -1,14 +1,13 @@
 """Models and senses as text for a terminal."""
 
 import json
-import re
-import textwrap
 from typing import TYPE_CHECKING, Any
+
+from senselib.text.printable import printable, short
 
 if TYPE_CHECKING:
     from senselib.store.manifest import Manifest
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _TOPICS_SHOWN = 3
 
 
@@ -74,12 +73,6 @@ def concept_lines(concept: dict[str, Any]) -> str:
     return "\n".join(map(printable, [f"concept {concept['concept_id']}  {concept['label']}", *lines]))
 
 
-def short(text: str, width: int = 80) -> str:
-    """Cut at a word or, in a script without spaces, anywhere."""
-    words = " ".join(text.split())
-    return words if len(words) <= width else f"{textwrap.wrap(words, width - 4)[0]} ..."
-
-
 def table(rows: list[dict[str, Any]]) -> str:
     """Rows as aligned columns under their keys."""
     names = list(dict.fromkeys(name for row in rows for name in row))
@@ -96,8 +89,3 @@ def _cell(value: Any) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
-
-
-def printable(text: str) -> str:
-    """With control characters spelt out, so that users' text cannot steer the terminal or break a table."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from senselib.cli.printing import printable, short, table
+from senselib.cli.printing import table
+from senselib.text.printable import printable, short
 
 _CANDIDATES, _WORDS = 5, 6
 _SIDE = 200  # characters of context
@@ -75,9 +76,12 @@ def _reasons(found: dict[str, Any], key: str) -> Iterator[str]:
     candidates, none = found["candidates"], found["none"]
     if long_form := found["long_form"]:
         yield f"  It gets the answer of its long form, at {long_form['start']}: {_quoted(long_form)}"
+    by_itself = " By itself the model would say:" if candidates else ""
     if example := found["example"]:
-        by_itself = " By itself the model would say:" if candidates else ""
         yield f"  An example decides this: {_origin(example)}.{by_itself}"
+    if rule := found["rule"]:
+        said = " ".join(filter(None, [rule["action"], rule["term"], rule["concept_id"]]))
+        yield f"  A rule decides this: {said} ({rule['place']}).{by_itself}"
     for candidate in candidates[:_CANDIDATES]:
         meaning = ": ".join(filter(None, [candidate["label"], candidate["gloss"]]))
         yield f"  {candidate['probability']:.3f}  {candidate[key]}  {short(meaning)}"

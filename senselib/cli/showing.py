@@ -1,4 +1,4 @@
-"""The commands that show a model's answers to a person."""
+"""The command that shows a model's answers to a person."""
 
 import logging
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,22 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import concept_lines, print_json, printable, short, word_senses
+from senselib.cli.printing import concept_lines, print_json, word_senses
 from senselib.cli.reasons import explanation
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
 from senselib.storage import Location
+from senselib.text.printable import printable
 
 if TYPE_CHECKING:
-    from senselib.curate.reviewing import Doubtful
     from senselib.link.model import Model
     from senselib.readers import Corpus
-    from senselib.store.sheets import Cell
-
-_SHEET = ["id", "start", "end", "token", "context", "concept_id", "label", "verdict", "probability", "candidates"]
-_MOST_ROWS = 10_000
-# A spreadsheet's cell holds 32,767 characters.
-_SIDE, _CANDIDATES, _MEANING = 400, 100, 120
 
 
 @o.shared(reading=o.corpus_reading)
@@ -64,7 +58,7 @@ def show(
 
     text, topic = context or "", None
     if corpus and document is not None:
-        shown["id"], text, topic = find_document(_opened(model, corpus, reading), document)
+        shown["id"], text, topic = find_document(opened_corpus(model, corpus, reading), document)
     if word is not None and offset is None:
         if not shown["senses"]:
             raise InputError(f"{word!r} is a concept. To explain a mention, give the word that the text has.")
@@ -97,7 +91,7 @@ def _description(described: dict[str, Any]) -> str:
     return "\n\n".join([*paragraphs, concept_lines(described["concept"])] if described["concept"] else paragraphs)
 
 
-def _opened(model: "Model", corpus: list[str], reading: ReadOptions) -> "Corpus":
+def opened_corpus(model: "Model", corpus: list[str], reading: ReadOptions) -> "Corpus":
     from senselib.link.rows import open_for_model
 
     opened = open_for_model(model.folder, list(map(Location.of, corpus)), reading)
@@ -106,72 +100,4 @@ def _opened(model: "Model", corpus: list[str], reading: ReadOptions) -> "Corpus"
     return opened
 
 
-@o.shared(reading=o.corpus_reading)
-def review(
-    path: o.Model,
-    out: Annotated[str, Option(help="The CSV file to write. One that exists is never replaced.")],
-    corpus: o.Corpus = None,
-    count: Annotated[int, Option(min=1, max=_MOST_ROWS, help="How many mentions.")] = 100,
-    *,
-    reading: ReadOptions,
-) -> None:
-    """Write the mentions most worth correcting, as a sheet for build --examples."""
-    from senselib.curate.reviewing import sample_corpus, worth_reviewing
-    from senselib.link.model import Model
-    from senselib.readers.verdicts import SAID
-    from senselib.store.schema import NETWORK
-    from senselib.store.sheets import check_sheet, write_sheet
-
-    if not corpus:
-        raise InputError("Nothing to review. Give --corpus.")
-    model, sheet = Model.open(path), Location.of(out)
-    model.choose_source(NETWORK)
-    if sheet.exists() and not sheet.is_folder():
-        raise InputError(f"{sheet} exists, and may hold your corrections. Give another --out, or delete it yourself.")
-    check_sheet(sheet, False, [model.folder.location, *map(Location.of, corpus)])
-    sample = sample_corpus(model, _opened(model, corpus, reading))
-    mentions = worth_reviewing(model, sample.texts, sample.topics, count)
-    documents = f"{'' if sample.whole else 'a sample of '}{len(sample.ids):,} documents"
-    if not mentions:
-        return print(f"Wrote nothing: there is no unlabelled mention in {documents}.")
-    write_sheet(sheet, [*_SHEET, SAID], (_row(sample.ids[mention.row], mention) for mention in mentions), False)
-    print(
-        f"Wrote {len(mentions):,} mentions from {documents} to {out}, the most useful first.\n"
-        "Under verdict, write yes if the answer is right, none if no concept is meant, or the right id or label.\n"
-        "A row with no probability is a term that the taxonomy lacks: give the id if it names a concept.\n"
-        "A row that you leave as it is teaches nothing.\n"
-        f"Then build again, adding: --examples {out} --overwrite"
-    )
-
-
-def _row(document: str, mention: "Doubtful") -> list["Cell"]:
-    from senselib.readers.files.guarding import guarded
-    from senselib.readers.verdicts import said
-
-    candidates = []
-    for candidate in mention.candidates[:_CANDIDATES]:
-        meaning = short(": ".join(filter(None, [candidate.label, candidate.gloss])), _MEANING)
-        chance = "maybe" if candidate.probability is None else f"{candidate.probability:.0%}"
-        candidates.append(f"{candidate.concept_id} ({chance}) {meaning}")
-    if mention.none:
-        candidates.append(f"none ({mention.none:.0%}) none of these")
-    label = printable(short(mention.candidates[0].label, _MEANING)) if mention.concept_id else "none"
-    return [
-        guarded(document),
-        mention.start,
-        mention.end,
-        guarded(mention.token),
-        printable(f"{mention.before[-_SIDE:]}[[{mention.token}]]{mention.after[:_SIDE]}".strip()),
-        mention.concept_id and guarded(mention.concept_id),
-        guarded(label),
-        None,
-        mention.probability and round(mention.probability, 2),
-        printable(" | ".join(candidates)),
-        said(mention.concept_id, label),
-    ]
-
-
-COMMANDS = {
-    show: 'show model rock --context "the band played rock and jazz" --explain',
-    review: "review model --corpus tickets.jsonl --out corrections/1.csv --count 100",
-}
+COMMANDS = {show: 'show model rock --context "the band played rock and jazz" --explain'}

@@ -46,6 +46,7 @@ def explain(model: Model, text: str, topic: str | None, offset: int, source: str
     span = (row["long_start"], row["long_end"]) if row["long_start"] >= 0 else (row["start"], row["end"])
     common: Explanation = _placed(text, row["start"], row["end"]) | {
         "example": next(iter(_examples(model, found["example"][found["example"] >= 0])), None),
+        "rule": model.rules.table[row["rule"] :][:1].to_pylist()[0] if row["rule"] >= 0 else None,
         "long_form": _placed(text, *span) if row["long_start"] >= 0 else None,
         "candidates": [],
         "none": None,
@@ -66,7 +67,9 @@ def _induced(model: Model, text: str, topic: str | None, offset: int) -> Explana
         for at in np.flatnonzero(_covering(found, offset)).tolist():
             best = likeliest(found)[at]
             answer = _answer(model, TOPICS, found["sense"][best], float(found["chance"][best]))
-            placed = _placed(text, int(found.start[at]), int(found.end[at])) | {"example": None, "long_form": None}
+            placed = _placed(text, int(found.start[at]), int(found.end[at])) | dict.fromkeys(
+                ("example", "rule", "long_form")
+            )
             return placed | answer | _reasons(model, TOPICS, scores, at)
     return None
 

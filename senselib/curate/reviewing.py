@@ -5,7 +5,7 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -60,7 +60,7 @@ class Doubtful:
     probability: float | None
     none: float | None
     candidates: list[Candidate]  # the likeliest first; with `none`, their probabilities sum to 1
-    worth: float  # roughly how many answers its label should put right
+    worth: float = 0  # roughly how many answers its label should put right
 
 
 def sample_corpus(model: Model, corpus: Corpus, characters: int = _SAMPLED) -> Documents:
@@ -90,11 +90,11 @@ def sample_corpus(model: Model, corpus: Corpus, characters: int = _SAMPLED) -> D
 
 def worth_reviewing(model: Model, texts: Sequence[str], topics: Sequence[str | None], count: int) -> list[Doubtful]:
     """At most `count` mentions that no example has labelled, the most useful first."""
-    mentions = [*most_doubtful(model, texts, linked(model, texts, topics), count), *_unlisted(model, texts)]
+    mentions = [*most_doubtful(model, texts, linked(model, texts, topics), count), *unlisted_mentions(model, texts)]
     return heapq.nlargest(count, mentions, key=lambda mention: mention.worth)
 
 
-def _unlisted(model: Model, texts: Sequence[str]) -> Iterator[Doubtful]:
+def unlisted_mentions(model: Model, texts: Sequence[str]) -> Iterator[Doubtful]:
     if not (texts and model.tables.has("proposals")):
         return
     terms = unlisted_terms(model, texts).to_dict("records")
@@ -113,15 +113,21 @@ def linked(model: Model, texts: Sequence[str], topics: Sequence[str | None]) -> 
 
 def most_doubtful(model: Model, texts: Sequence[str], found: Candidates, count: int) -> list[Doubtful]:
     """The same, of the network's own terms: each term's most doubtful mentions, and more of a term with more doubt."""
-    rows = pd.DataFrame({name: found[name] for name in ("text", "term", "example", "long_start")})
-    rows = rows.assign(doubt=1 - found["probability"] + _LEAST_DOUBT).query("example < 0")
+    rows = pd.DataFrame({name: found[name] for name in ("text", "term", "example", "rule", "long_start")})
+    rows = rows.assign(doubt=1 - found["probability"] + _LEAST_DOUBT).query("example < 0 and rule < 0")
     rows["total"] = rows.groupby("term")["doubt"].transform("sum")
     # An abbreviation follows its long form. A term's rows come from different documents where they can.
     rows = rows.query("long_start < 0").sort_values("doubt", ascending=False, kind="stable")
     rows = rows.iloc[np.argsort(rows.groupby(["term", "text"]).cumcount(), kind="stable")]
     worth = _SETTLED * rows["total"] * np.sqrt(rows["doubt"]) / (1 + rows.groupby("term").cumcount())
     worth = worth.nlargest(count)
-    found = found.take(worth.index.to_numpy())
+    return [
+        replace(one, worth=each) for one, each in zip(described(model, texts, found, worth.index), worth, strict=True)
+    ]
+
+
+def described(model: Model, texts: Sequence[str], found: Candidates, spans: Sequence[int]) -> list[Doubtful]:
+    found = found.take(np.asarray(spans, int))
     names, doubtful = names_of(model, found["sense"]), []
     for at, (row, start, end) in enumerate(
         zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
@@ -130,7 +136,5 @@ def most_doubtful(model: Model, texts: Sequence[str], found: Candidates, count: 
         ranked = sorted(zip(found["sense"][own], found["chance"][own].tolist(), strict=True), key=lambda pair: -pair[1])
         candidates = [Candidate(**names[sense], probability=(1 - nil) * chance) for sense, chance in ranked]
         answer = None if found["answer"][at] == NIL else candidates[0].concept_id, float(found["probability"][at])
-        doubtful.append(
-            Doubtful(row, start, end, *quote(texts[row], start, end), *answer, nil, candidates, worth.iloc[at])
-        )
+        doubtful.append(Doubtful(row, start, end, *quote(texts[row], start, end), *answer, nil, candidates))
     return doubtful

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from scipy.special import expit, logit
 
 from senselib.link.model import Model
@@ -51,8 +50,7 @@ def _uses(model: Model, finder: Finder, texts: Sequence[str], rows: slice) -> pd
 
 
 def _labelled(model: Model, finder: Finder) -> np.ndarray:
-    """The proposals that an example has labelled."""
-    tokens = pc.unique(model.tables.read("examples", ["token"])["token"].drop_null())
-    found = finder.find(tokens.to_pylist())
-    is_whole = found.end - found.start == pc.utf8_length(tokens).to_numpy()[found.text]
-    return found["label"][is_whole[found.owners]]
+    """The proposals that an example has labelled, or a rule names."""
+    named = model.tables.read("examples", ["token"])["token"], model.rules.table["term"]
+    found = finder.find(terms := [term for column in named for term in column.drop_null().unique().to_pylist()])
+    return found.take(found.are_whole(terms))["label"]

@@ -2,11 +2,12 @@
 
 from senselib.evaluation import classification, disambiguation, induction, similarity
 from senselib.evaluation.linking import links
+from senselib.evaluation.naming import names
 from senselib.evaluation.scoring import Results
 from senselib.link.model import Model
 from senselib.storage import Location
 
-__all__ = ["evaluate", "links"]
+__all__ = ["evaluate", "links", "names"]
 
 
 def evaluate(task: str, model: Model, data: Location, keys: Location | None = None) -> Results:

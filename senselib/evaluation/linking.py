@@ -26,7 +26,6 @@ from senselib.store.manifest import Scoring
 from senselib.store.schema import NETWORK
 from senselib.store.tables import Tables
 from senselib.text.batches import as_text, in_slices
-from senselib.text.labels import every_label
 
 # Mentions are frames of these columns. `row` is the document, and the concept of a mention of none is "".
 _SPAN = ["row", "start", "end"]
@@ -40,18 +39,16 @@ def links(
     model: Model, data: Location, paths: Sequence[Location], options: ReadOptions, leave_out: Location | None = None
 ) -> Results:
     """Link the documents of the corpus at `paths` that the mentions in `data` name. `leave_out` lists concept ids."""
-    model.choose_source(NETWORK)
     left_out = {line.strip() for _, line in read_lines(leave_out, options.for_input("examples"))} if leave_out else ()
-    examples, corpus = read_examples(data, options), open_for_model(model.folder, paths, options) if paths else None
-    for warning in examples.warnings + (corpus.warnings if corpus else []):
-        logging.getLogger("senselib").warning(warning)
+    examples, corpus = read_labelled(model, data, paths, options)
     if not len(examples.table):
-        raise InputError(f"{data}: no row has a verdict, so there is nothing to score.")
-    labels = _labels(model)
-    examples = with_concept_ids(examples, labels.itertuples(index=False))
-    texts, topics, gold = _documents(examples, corpus)
+        raise InputError(
+            f"{data}: labels no mention, so there is nothing to score. It needs offsets, and any verdicts."
+        )
+    texts, topics, gold = labelled_mentions(examples, corpus)
     finder = Linker(model.tables, model.settings, Scoring(network=FINDER))
     finder.lexicon, finder.examples = model.lexicon, Taught(Tables(model.dimensions))
+    finder = finder.with_rules(model.rules.table[:0])
     ours, baseline = _linked(model, texts, topics), _linked(finder, texts, topics)[_MENTION]
     sides = (gold, "concept_id"), (ours, "best"), (baseline, "concept_id")
     kept = [mentions[~mentions[column].isin(left_out)] for mentions, column in sides]
@@ -67,9 +64,19 @@ def links(
         )
     if taught := np.count_nonzero(model.examples.of(texts).index_of(*kept[0][_SPAN].to_numpy().T) >= 0):
         results["notes"].append(f"No fair test: the model obeys its own examples at {taught:,} of these mentions.")
-    if unknown := sorted(set(kept[0]["concept_id"]) - {"", *labels["concept_id"]}):
+    if unknown := sorted(set(kept[0]["concept_id"]) - {"", *model.lexicon.concept_ids.to_pylist()}):
         results["notes"].append(f"The model lacks the labelled concepts {some(unknown)}, which count as errors.")
     return results
+
+
+def read_labelled(
+    model: Model, data: Location, paths: Sequence[Location], options: ReadOptions
+) -> tuple[Examples, Corpus | None]:
+    model.choose_source(NETWORK)
+    examples, corpus = read_examples(data, options), open_for_model(model.folder, paths, options) if paths else None
+    for warning in examples.warnings + (corpus.warnings if corpus else []):
+        logging.getLogger("senselib").warning(warning)
+    return with_concept_ids(examples, model.lexicon.named_concepts()), corpus
 
 
 def _linked(linker: Linker, texts: list[str], topics: list[str | None]) -> pd.DataFrame:
@@ -86,7 +93,7 @@ def _linked(linker: Linker, texts: list[str], topics: list[str | None]) -> pd.Da
     return pd.concat(frames, ignore_index=True)
 
 
-def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], list[str | None], pd.DataFrame]:
+def labelled_mentions(examples: Examples, corpus: Corpus | None) -> tuple[list[str], list[str | None], pd.DataFrame]:
     """The texts that the examples name or hold, their values of the topic column, and the examples as mentions."""
     gold = examples.table.to_pandas().fillna({"concept_id": ""})
     wanted = set(gold["id"].dropna())
@@ -105,13 +112,6 @@ def _documents(examples: Examples, corpus: Corpus | None) -> tuple[list[str], li
     gold["row"] = [rows.setdefault(key, len(rows)) for key in zip(gold["id"], gold["text"], strict=True)]
     documents = [(text, None) if text else named[name] for name, text in rows]
     return [text for text, _ in documents], [topic for _, topic in documents], gold[_MENTION].drop_duplicates()
-
-
-def _labels(model: Model) -> pd.DataFrame:
-    """Each label and its concept, in the network's own order of senses."""
-    table = model.tables.read("profiles", ["written", "rank", "other_labels"])
-    table = every_label(table.append_column("concept_id", model.lexicon.concept_ids))
-    return table.to_pandas().sort_values(["rank", "concept_id"])[["written", "concept_id"]]
 
 
 def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseline: pd.DataFrame) -> Results:
@@ -139,7 +139,7 @@ def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseli
         "labelled_spans": _at_labelled_spans(len(texts), gold, ours, baseline),
         "thresholds": [_at_threshold(linked, threshold, len(wanted)) for threshold in _THRESHOLDS],
         "calibration": [
-            _calibration(name, *rows[["probability", "right"]].to_numpy(float).T)
+            calibration(name, *rows[["probability", "right"]].to_numpy(float).T)
             for name, rows in (
                 ("links", linked),
                 ("matches", matches),
@@ -154,7 +154,7 @@ def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseli
     }
 
 
-def _calibration(name: str, probabilities: np.ndarray, right: np.ndarray) -> Row:
+def calibration(name: str, probabilities: np.ndarray, right: np.ndarray) -> Row:
     error = round(calibration_error(probabilities, right), 3)
     return {"of": name, "error": error, "auc": auc(probabilities, right), "items": len(right)}
 

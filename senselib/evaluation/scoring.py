@@ -67,7 +67,7 @@ def calibration_error(probabilities: np.ndarray, right: np.ndarray, bins: int = 
 
 def auc(probabilities: np.ndarray, right: np.ndarray) -> float | None:
     """The chance that a right answer is held likelier than a wrong one, if there are both."""
-    return round(float(roc_auc_score(right, probabilities)), 3) if np.ptp(right) else None
+    return round(float(roc_auc_score(right, probabilities)), 3) if right.min() != right.max() else None
 
 
 def percent(share: float | np.floating) -> float:

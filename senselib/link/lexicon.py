@@ -1,6 +1,6 @@
 """The network's concepts, senses and labels, and the candidates that they give a text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -86,6 +86,17 @@ class Lexicon:
         return log_priors(self.terms, self._table["prior"].to_numpy(), counts)
 
     @shared_property
+    def _concept_labels(self) -> pa.Table:
+        return pa.table({"label": self.of_concepts("label")}).combine_chunks()
+
+    concept_labels = property(lambda self: whole(self._concept_labels["label"]))  # for each sense
+
+    def named_concepts(self) -> Iterator[tuple[str, str]]:
+        """Each label with the id of its concept."""
+        ids = self.concept_ids.take(self.labels["sense"])
+        return zip(self.labels["written"].to_pylist(), ids.to_pylist(), strict=True)
+
+    @shared_property
     def preferred(self) -> np.ndarray:
         """Whether each sense is spelt as its concept's preferred label is, but for a qualifier."""
         labels = self.of_concepts("label")
@@ -109,6 +120,12 @@ class Lexicon:
     def concept_rows(self) -> np.ndarray:
         """For each sense, its row of `concepts`."""
         return pc.index_in(self.concept_ids, self.tables.read("concepts", ["concept_id"])["concept_id"]).to_numpy()
+
+    @shared_property
+    def preferred_senses(self) -> np.ndarray:
+        """For each row of `concepts`, the sense of its preferred label or, failing that, another."""
+        order = np.lexsort((~self.preferred, self.concept_rows))
+        return order[np.unique(self.concept_rows[order], return_index=True)[1]]
 
     def of_concepts(self, column: str) -> pa.ChunkedArray:
         """For each sense, that column of `concepts`."""

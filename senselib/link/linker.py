@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from senselib.errors import InputError
 from senselib.link.examples import Examples
 from senselib.link.features import Evidence
 from senselib.link.induced import InducedLexicon
 from senselib.link.lexicon import Lexicon
+from senselib.link.names import Names
+from senselib.link.rules import Rules
 from senselib.link.scorer import Scorer, Scores
 from senselib.link.select import select
+from senselib.link.weights import NAMES
 from senselib.match.candidates import Candidates
 from senselib.maths.learning import NIL
 from senselib.maths.vectors import unit
@@ -49,6 +53,7 @@ class Linker:
         self.space = WordSpace(tables, settings.text)
         self.sources = [source for source, table in ((NETWORK, "profiles"), (TOPICS, "topics")) if tables.has(table)]
         self._scorers: dict[str, Scorer] = {}
+        self._ruled: Linker | None = None
 
     def choose_source(self, source: str | None) -> str:
         """The source asked for, or else the first that there is."""
@@ -78,6 +83,25 @@ class Linker:
     @cached_property
     def examples(self) -> Examples:
         return Examples(self.tables)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.tables.read("rules"), self.lexicon)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.lexicon)
+
+    def with_tables(self, scoring: Scoring | None = None, **tables: pa.Table) -> "Linker":
+        return Linker(self.tables.replaced(**tables), self.settings, scoring or self.scoring)
+
+    def with_rules(self, rules: pa.Table) -> "Linker":
+        """With these in place of its own. It shares all that has been loaded."""
+        if self._ruled is None or not self._ruled.rules.table.equals(rules):
+            lexicon, ruled = self.lexicon, Linker(self.tables, self.settings, self.scoring)
+            vars(ruled).update(vars(self), rules=Rules(rules, lexicon), _ruled=None)
+            self._ruled = ruled
+        return self._ruled
 
     def lexicon_of(self, source: str | None) -> Lexicon:
         return self.lexicon if self.choose_source(source) == NETWORK else self.induced
@@ -110,12 +134,24 @@ class Linker:
 
     def select(self, scored: list[Candidates], texts: Sequence[str]) -> Candidates:
         slim = [Candidates(each.offsets, {name: each[name] for name in _SELECTED}, each.pairs) for each in scored]
-        return select(Candidates.join(slim), self.examples.of(texts), self.scoring.refusal)
+        return select(self.rules.apply(Candidates.join(slim), texts), self.examples.of(texts), self.scoring.refusal)
 
     def tag(self, texts: Sequence[str], topics: Topics | None = None) -> Candidates:
         """The mentions that have several candidates, but for those that an example labels as NIL."""
         found = self.link(texts, topics)
         return found.take((found.sizes > 1) & (found["best"] != NIL))
+
+    def score_names(self, texts: Sequence[str], least: int) -> Scores:
+        return Scores(self.names.propose(texts, least), self.scoring.names or NAMES)
+
+    def normalise(self, texts: Sequence[str], top: int) -> Candidates:
+        """Each text as one span. Its pairs are the `top` likeliest concepts, best first, with their `probability`."""
+        texts = list(map(str.strip, texts))
+        found = self.rules.apply(self.names.obeying(self.score_names(texts, top).candidates, texts), texts, whole=True)
+        probability = (1 - found["nil"])[found.owners] * found["chance"]
+        order = np.lexsort((-found["chance"], found.owners))
+        found = found.with_pairs(found.offsets, sense=found["sense"][order], probability=probability[order])
+        return found.where((np.arange(len(order)) - found.offsets[found.owners] < top) & (found["probability"] > 0))
 
     def text_features(
         self, texts: Sequence[str], features: Sequence[Feature], weighted: bool = False, topics: Topics | None = None

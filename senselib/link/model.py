@@ -1,5 +1,6 @@
 """A finished model: a linker over its folder, and its table of senses."""
 
+import logging
 import os
 from functools import cached_property
 
@@ -10,9 +11,11 @@ import pyarrow.compute as pc
 from senselib.errors import InputError
 from senselib.link.lexicon import as_scalar
 from senselib.link.linker import Linker, LinkerSettings
+from senselib.readers.options import ReadOptions
+from senselib.readers.rules import checked_rules, read_rules
 from senselib.storage import Location
 from senselib.store.folder import ModelFolder
-from senselib.store.schema import TABLES
+from senselib.store.schema import NETWORK, TABLES
 from senselib.store.tables import LazyMatrix, shared_property
 from senselib.text.batches import Part
 from senselib.text.tokens import key_of
@@ -38,6 +41,14 @@ class Model(Linker):
         return self.tables.read(
             "senses", [name for name in TABLES["senses"].names if name != "vector"]
         ).combine_chunks()
+
+    def rules_with(self, path: Location, options: ReadOptions) -> pa.Table:
+        """Its own rules and those of these sheets, for one run."""
+        self.choose_source(NETWORK)
+        sheets, concepts = read_rules(path, options), self.tables.read("concepts", ["concept_id", "ancestors"])
+        for warning in sheets.warnings:
+            logging.getLogger("senselib").warning(warning)
+        return checked_rules(sheets.rules, self.rules.table, self.lexicon.named_concepts(), concepts)[0]
 
     @cached_property
     def sense_vectors(self) -> LazyMatrix:

@@ -1,4 +1,4 @@
-"""The rows that `tag`, `link` and `embed` give for a batch of documents, with Spark or without it."""
+"""The rows that a job such as `link` gives for a batch of documents, with Spark or without it."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -18,13 +18,16 @@ from senselib.maths.learning import NIL
 from senselib.readers import Corpus, ReadOptions, open_corpus
 from senselib.storage import Location
 from senselib.store.arrays import to_lists
+from senselib.store.fingerprints import fingerprint_table
 from senselib.store.folder import ModelFolder
-from senselib.store.schema import LINKS, NETWORK, TAGS, VECTOR
+from senselib.store.schema import LINKS, NETWORK, RANKS, TAGS, VECTOR
 from senselib.text.batches import as_text, in_slices
 from senselib.vectors.space import Topics
 
-_COLUMNS = {"tag": TAGS, "link": LINKS, "embed": pa.schema({"vector": VECTOR})}
+MOST_RANKS = 100
+_COLUMNS = {"tag": TAGS, "link": LINKS, "normalise": RANKS, "embed": pa.schema({"vector": VECTOR})}
 _LINKED = ("text", "start", "end", "answer", "probability")
+_RANKING_OVERHEAD = 40  # for each rank, a name takes the memory of a text of so many characters
 _log = logging.getLogger("senselib")
 
 Columns = dict[str, Any]
@@ -32,12 +35,24 @@ Columns = dict[str, Any]
 
 @dataclass(frozen=True)
 class Job:
-    name: Literal["tag", "link", "embed"]
+    name: Literal["tag", "link", "embed", "normalise"]
     source: str | None = None  # of tag
     with_none: bool = False  # of link
+    top: int = 0  # ranks for each text
+    rules: pa.Table | None = None  # in place of the model's own
+
+    def __post_init__(self) -> None:
+        if self.columns is RANKS and not 1 <= self.top <= MOST_RANKS:
+            raise InputError(f"top is {self.top}. It must be from 1 to {MOST_RANKS}.")
+
+    @property
+    def fingerprint(self) -> list:
+        """Of what decides its rows. Later options count only where they are used, as earlier tables have none."""
+        later = {"top": self.top, "rules": self.rules and fingerprint_table(self.rules)}
+        return [self.source, self.with_none, *([name, value] for name, value in later.items() if value)]
 
     def check(self, folder: ModelFolder, id_column: str) -> None:
-        Model(folder).choose_source(NETWORK if self.name == "link" else self.source)
+        Model(folder).choose_source(self.source if self.name in ("tag", "embed") else NETWORK)
         if id_column.lower() in self.columns.names:
             raise InputError(f"The id column is called {id_column!r}, like a column of the output. Rename it.")
 
@@ -80,7 +95,8 @@ def output_rows(job: Job, model: Model, documents: pa.RecordBatch, id_column: st
 
 def answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | None = None) -> Iterator[Columns]:
     """The job's columns but for `model_id`, a bounded amount of text at a time. `row` says which text each is in."""
-    for rows in in_slices(texts):
+    linker = linker if job.rules is None else linker.with_rules(job.rules)
+    for rows in in_slices(texts, overhead=_RANKING_OVERHEAD * job.top + 1):
         for found in _answers(job, linker, texts[rows], topics and topics[rows]):
             yield found | {"row": rows.start + found["row"]}
 
@@ -88,6 +104,8 @@ def answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | Non
 def _answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | None) -> Iterator[Columns]:
     if job.name == "embed":
         yield {"row": np.arange(len(texts)), "vector": to_lists(linker.embed(texts, topics))}
+    elif job.name == "normalise":
+        yield _ranks(linker.lexicon, linker.normalise(texts, job.top))
     elif job.name == "link":
         found = linker.link(texts, topics)
         found = Candidates.at(**{name: found[name][job.with_none | (found["answer"] != NIL)] for name in _LINKED})
@@ -99,6 +117,16 @@ def _answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | No
         for found in (scores.candidates for scores in linker.score_words(texts, topics)):
             best = likeliest(found)
             yield _mentions(texts, found, linker.induced, found["sense"][best], found["chance"][best], lemmas=True)
+
+
+def _ranks(lexicon: Lexicon, found: Candidates) -> Columns:
+    ranks, senses = 1 + np.arange(found.offsets[-1]) - found.offsets[found.owners], found["sense"]
+    named = {"concept_id": lexicon.concept_ids.take(senses), "label": lexicon.concept_labels.take(senses)}
+    return named | {
+        "row": found.text[found.owners],
+        "rank": ranks.astype(np.int32),
+        "probability": found["probability"],
+    }
 
 
 def _mentions(

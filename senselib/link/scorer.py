@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Scores:
     The candidates' scores are shifted so that their odds sum to 1. So what tells them apart need not bear on NIL.
     """
 
-    features: Features
+    features: Any  # `Features`, or `NameFeatures`
     weights: Weights
 
     def column(self, name: str) -> np.ndarray:
@@ -72,7 +73,7 @@ class Scores:
 
     @cached_property
     def totals(self) -> np.ndarray:
-        return sum(self.terms.values(), np.zeros(len(self.features.senses)))
+        return sum(self.terms.values(), np.zeros(self.features.found.offsets[-1]))
 
     @cached_property
     def chances(self) -> np.ndarray:

@@ -21,7 +21,11 @@ def select(scored: Candidates, examples: Candidates, refusal: float) -> Candidat
     best = likeliest(scored)
     sense, chance, nil = scored["sense"][best], scored["chance"][best], scored["nil"]
     is_nil = nil > refusal
-    found = scored.assign(best=sense, best_chance=chance, example=np.full(len(scored), -1))
+    found = scored.assign(
+        best=np.where((nil == 1) & (scored["rule"] >= 0), NIL, sense),
+        best_chance=chance,
+        example=np.full(len(scored), -1),
+    )
     found = found.assign(answer=np.where(is_nil, NIL, sense), probability=np.where(is_nil, nil, (1 - nil) * chance))
     if len(examples):
         found = _obeying(found, examples, examples.index_of(found.text, found.start, found.end))
@@ -41,6 +45,7 @@ def _obeying(found: Candidates, examples: Candidates, at: np.ndarray) -> Candida
     """With the answer of example `at`, wherever that is not -1."""
     answer = examples["answer"][at]
     given = {"answer": answer, "best": answer, "example": examples["example"][at], "probability": 1, "best_chance": 1}
+    given["rule"] = -1
     return found.assign(**{name: np.where(at < 0, found[name], values) for name, values in given.items()})
 
 

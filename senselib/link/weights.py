@@ -60,6 +60,23 @@ _UNFITTED_WITH_ENCODER = {"read*encoded_examples": 1.0}
 # Refusing a right link costs more F1 than keeping a wrong one. A round figure, chosen on the tuning sets.
 REFUSAL = 0.7
 
+# Of whole strings. From `python -m tests.fitting naming`.
+NAMES = {
+    "name": 3.5,
+    "all_names": 2.4,
+    "gloss": 1.9,
+    "same_words": 3.5,
+    "says_label": 3.2,
+    "exact": 0.4,
+    "abbreviated": 4.7,
+    "frequent": 0.6,
+    "nil": 3.1,
+    "nil*name": -3.8,
+    "nil*same_words": -2.5,
+    "nil*exact": 0.2,
+    "nil*abbreviated": -3.2,
+}
+
 # Uses count as they did when the senses were induced. The rest serves the words that had too few to learn from.
 _INDUCED, _INDUCED_WITH_ENCODER = _CONTEXT | {"centroid": 20.0}, {"read*centroid": -10.0, "read*encoded_uses": 10.0}
 
@@ -68,4 +85,4 @@ def learnt_scoring(encoded: bool) -> Scoring:
     """For a model that learns from uses, examples or an encoder."""
     network: Weights = FITTED | UNFITTED | (FITTED_WITH_ENCODER | _UNFITTED_WITH_ENCODER if encoded else {})
     topics = _INDUCED | (_INDUCED_WITH_ENCODER if encoded else {})
-    return Scoring(network=network, topics=topics, similarity=_SIMILARITY, refusal=REFUSAL)
+    return Scoring(network=network, topics=topics, names=NAMES, similarity=_SIMILARITY, refusal=REFUSAL)

@@ -80,6 +80,10 @@ class Candidates:
     def in_order(self) -> "Candidates":
         return self.take(np.lexsort((-self.end, place(self.text, self.start))))
 
+    def are_whole(self, texts: Sequence[str]) -> np.ndarray:
+        """Which spans are all of their text."""
+        return self.end - self.start == np.fromiter(map(len, texts), np.int64, len(texts))[self.text]
+
     def highest(self, values: np.ndarray) -> np.ndarray:
         """For each span, the greatest of its pairs' values."""
         return np.maximum.reduceat(values, self.offsets[:-1])

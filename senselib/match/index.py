@@ -51,6 +51,16 @@ def index_spellings(written: Sequence[str] | pa.ChunkedArray, language: str, fir
     return index_terms(pa.table({"written": written, "pos": nothing, "exact": nothing}), language, first)
 
 
+def index_loosely(written: Sequence[str], language: str) -> pa.Table:
+    """The same in any case and with any gaps, even for labels that running text hardly ever means."""
+    rows = [
+        (number, spelling, INFLECTED if inflected else VARIANT, differs.OTHER_TERM)
+        for number, label in enumerate(written)
+        for spelling, inflected in spellings_of(label, None, language).items()
+    ]
+    return _with_keys(*zip(*rows, strict=True))
+
+
 def _with_keys(label: Sequence[int], spelling: Sequence[str], form: Sequence[int], refuses: Sequence[int]) -> pa.Table:
     letters, offsets = read_each(list(spelling))
     keys, openings, bounds = keys_of(letters.letter, offsets)

@@ -79,11 +79,14 @@ def _repunctuated(label: str, pos: str | None) -> list[str]:
     return found
 
 
-def _in_each_dialect(spelling: str) -> Iterator[str]:
-    lower = spelling.lower()
-    for pattern, parts in _RESPELLINGS:
-        if pattern.search(lower):
-            yield "".join(_respelt(piece, pattern, parts) for piece in _WORDS.split(spelling))
+def _in_each_dialect(spelling: str) -> list[str]:
+    respelt = list(map(_dialects_of, _WORDS.split(spelling)))
+    return ["".join(side) for side in zip(*respelt, strict=True)]
+
+
+@lru_cache(1 << 18)
+def _dialects_of(word: str) -> list[str]:
+    return [_respelt(word, pattern, parts) for pattern, parts in _RESPELLINGS]
 
 
 def _respelt(word: str, pattern: re.Pattern[str], parts: dict[str, str]) -> str:

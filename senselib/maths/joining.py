@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from senselib.maths.learning import UNLABELLED, Regularisation, learn_senses, share_of
+from senselib.maths.learning import Regularisation, learn_senses, share_of
 from senselib.maths.vectors import unit
 
 # Round figures, not fitted: no data set labels induced senses. The `discover` benchmark measures their novelty.
@@ -42,8 +42,8 @@ def counted_mixes(
 
     The `estimates` (k, m) decide only where a topic has hardly any uses.
     """
-    no_cues, unlabelled = np.zeros((len(uses), len(mix))), np.full(len(uses), UNLABELLED)
-    senses = learn_senses([(uses, profiles)], no_cues, unlabelled, np.ones(len(uses)), mix / mix.sum(), regularisation)
+    no_cues = np.zeros((len(uses), len(mix)))
+    senses = learn_senses([(uses, profiles)], no_cues, np.ones(len(uses)), mix / mix.sum(), regularisation)
     return share_of(in_topic @ senses.responsibilities, estimates, _ESTIMATE_USES)
 
 

@@ -21,7 +21,6 @@ class Regularisation:
     rounds: int = 3  # more would let a rare sense grow into a common one's uses
     anchor: float = 1.0  # the anchor's weight in a centroid, beside 1 for endless uses
     uses: float = 10.0  # this many uses count for half of endless ones
-    example: float = 4.0  # a labelled use counts as this many
     relatives: float = 2.0  # this many uses of relatives count for half
     prior: float = 0.1  # the prior keeps this weight beside the uses' 1, however many there are
 
@@ -61,7 +60,6 @@ def anchors_of(
 def learn_senses(
     spaces: list[tuple[np.ndarray, np.ndarray]],
     cues: np.ndarray,
-    labels: np.ndarray,
     meant: np.ndarray,
     prior: np.ndarray,
     regularisation: Regularisation,
@@ -69,31 +67,23 @@ def learn_senses(
     """Expectation maximisation of each sense's centroid and share.
 
     Each of `spaces` is the uses (n, d) and the anchors (m, d). `cues` (n, m) are log odds from spelling and grammar, or
-    -inf where a sense is no candidate. `labels` (n,) are senses, NIL or UNLABELLED, and `meant` (n,) is the chance
-    that an unlabelled use means any of the senses. `prior` (m,) sums to 1.
+    -inf where a sense is no candidate. `meant` (n,) is the chance that a use means any of the senses. `prior` (m,) sums
+    to 1. An anchor never loosens: the uses would lead a rare sense off to half of a common one.
     """
-    known = labels[:, None] == np.arange(len(prior))
-    meant = (meant * (labels == UNLABELLED))[:, None]
-    examples = regularisation.example * known.sum(axis=0)
-    # Only examples loosen an anchor: unlabelled uses would lead a rare sense off to half of a common one.
-    hold = (regularisation.anchor * regularisation.uses / (regularisation.uses + examples / regularisation.example))[
-        :, None
-    ]
     centroids, shares = [anchors for _, anchors in spaces], prior
     for _ in range(regularisation.rounds if len(prior) > 1 else 1):
         cosines = sum(uses @ centroid.T for (uses, _), centroid in zip(spaces, centroids, strict=True))
         scores = regularisation.sharpness * cosines + np.log(shares) + cues
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        guessed = meant * odds / odds.sum(axis=1, keepdims=True)
-        weights = (guessed + regularisation.example * known).astype(np.float32)
-        masses = weights.sum(axis=0)
+        guessed = meant[:, None] * odds / odds.sum(axis=1, keepdims=True)
+        masses, weights = guessed.sum(axis=0), guessed.astype(np.float32)
         seen = (masses / (masses + regularisation.uses))[:, None]
         centroids = [
-            unit(seen * unit(weights.T @ uses) + hold * anchors).astype(np.float32) for uses, anchors in spaces
+            unit(seen * unit(weights.T @ uses) + regularisation.anchor * anchors).astype(np.float32)
+            for uses, anchors in spaces
         ]
-        counts = (guessed + known).sum(axis=0)
-        shares = share_of(counts, prior, len(prior) + regularisation.prior * guessed.sum())
-    return Senses(centroids, shares, guessed + known)
+        shares = share_of(masses, prior, len(prior) + regularisation.prior * guessed.sum())
+    return Senses(centroids, shares, guessed)
 
 
 def topic_ratios(topics: np.ndarray, responsibilities: np.ndarray, shares: np.ndarray) -> np.ndarray:

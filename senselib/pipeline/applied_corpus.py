@@ -43,4 +43,4 @@ class Counts:
 def fingerprint_corpus(content: object, job: Job, options: ReadOptions) -> str:
     """Equal for two runs of one model if they give the same rows."""
     columns = [options.text_column, options.id_column, options.topic_column]
-    return fingerprint([content, columns, job.source, job.with_none])
+    return fingerprint([content, columns, *job.fingerprint])

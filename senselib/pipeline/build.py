@@ -51,6 +51,7 @@ def plan_build(
     examples: Place | None = None,
     encoder: Place | None = None,
     previous: Place | None = None,
+    rules: Place | None = None,
 ) -> BuildPlan:
     """Open the inputs, or raise all their problems together."""
     documents: Callable[[], Documents] | None = None
@@ -59,16 +60,14 @@ def plan_build(
     elif corpus:
         documents = partial(FileDocuments, list(map(locate, corpus)), options)
     if not (documents or network):
-        raise InputError("Nothing to build. Give --corpus, or --network with --vectors or --corpus.")
-    if not (documents or vectors):
-        raise InputError("--network needs word vectors. Add --vectors, or --corpus to train them.")
+        raise InputError("Nothing to build. Give --network, --corpus or both.")
     if options.wordnet:
         options = replace(options, wordnet=locate(options.wordnet.uri))
-    network_path, vectors_path, examples_path, earlier = (
-        locate(place) if place else None for place in (network, vectors, examples, previous)
+    senses, words, labelled, earlier, ruled = (
+        locate(place) if place else None for place in (network, vectors, examples, previous, rules)
     )
     source = encoder and (locate(encoder) if "://" in str(encoder) else str(encoder))
-    plan = make_plan(documents, network_path, vectors_path, options, settings, examples_path, source or None, earlier)
+    plan = make_plan(documents, senses, words, options, settings, labelled, source or None, earlier, ruled)
     if plan.problems:
         raise InputError("\n".join(plan.problems))
     return plan
@@ -77,7 +76,7 @@ def plan_build(
 def build_model(
     plan: BuildPlan,
     out: Location,
-    start: Callable[[], SparkSession],
+    start: Callable[[], SparkSession] | None,
     overwrite: bool = False,
     keep: Location | None = None,
 ) -> Manifest:
@@ -91,6 +90,7 @@ def build_model(
 
         @cache
         def session() -> SparkSession:
+            assert start, "only a network alone, in a local folder, needs no Spark"
             spark = start()
             compat.check_version(spark)
             held.enter_context(stage_conf(spark))
@@ -114,7 +114,9 @@ def build_model(
                 if keep:
                     held.enter_context(locked(keep / "locks", keep))
                 stages = (keep or out / WORK) / STAGES
-                work = Work(stages, REVISIONS, session, check_lock, lambda: task_status(session()))
+                work = Work(stages, REVISIONS, lambda: None, check_lock)
+                if not plan.is_network_alone:
+                    work = replace(work, session=session, status=lambda: task_status(session()))
                 built = _run(work, plan, out)
                 check_lock()
                 manifest = _manifest(plan, model_id, work, built, time.monotonic() - started)

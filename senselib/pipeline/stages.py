@@ -3,8 +3,8 @@
 corpus ─┬─ sentences ─ vocabulary ─┬─ word2vec ─ words ◄─ or vectors
         │                          └─ lda ─ assign ─ topic_word2vec ─ align ─ gmm ─┬─ join ─ topic_senses
         └─ sample ─ uses ──────────────┐                                           │
-network ─ lemmas ─ blocks ─ profiles ─ learn ─ sweeps ─────────────────────────────┴─ network_senses ─ teach
-examples ─ labelled_uses ──────────────┘
+network ─ lemmas ─ blocks ─ profiles ─ learn ─ sweeps ─────────────────────────────┴─ network_senses ─ examples
+       └─ pieces, which give the words their vectors if there is no corpus
 
 With --previous, `lineage` either stands in for the stages from `sentences` to `gmm`, or steers them and renames their
 senses.
@@ -14,17 +14,28 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.steps import BuildPlan, load_vectors, read_corpus, word_space
 from senselib.pipeline.corpus.word2vec import ONE_SHARD_TOKENS
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.steps import learn_senses, load_encoder, load_examples, sample_corpus, teach
 from senselib.pipeline.lineage import steps as lineage
-from senselib.pipeline.network.steps import Solved, find_lemmas, load_labels, load_network, profile_senses, solve_senses
+from senselib.pipeline.network.pieces import words_of_network
+from senselib.pipeline.network.steps import (
+    Solved,
+    find_lemmas,
+    load_labels,
+    load_network,
+    profile_senses,
+    solve_senses,
+    train_pieces,
+)
 from senselib.pipeline.proposals.steps import proposal_tables
 from senselib.pipeline.senses.steps import induced_tables
-from senselib.pipeline.topics.steps import Induced, find_topics, topic_method
+from senselib.pipeline.topics.steps import Induced, Topics, find_topics, topic_method
 from senselib.storage import Location
 from senselib.store.manifest import Scoring
+from senselib.store.parquet import parquet_files
 from senselib.store.work import Stage, Work
 from senselib.vectors.encoding import MODEL_FILE, TOKENIZER_FILE
 
@@ -34,7 +45,7 @@ B = TypeVar("B")
 
 class Built(NamedTuple):
     words: Stage
-    tables: dict[str, list[Location]]  # the folders of each table of the model
+    tables: dict[str, list[Location]]  # the files of each table of the model
     plain_files: dict[str, Location]
     same_space: bool  # as that of --previous
     scoring: Scoring  # as examples have left it
@@ -49,7 +60,12 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     kept = lineage.kept_corpus(work, plan)
     given = None if earlier and not plan.retraining.words else load_vectors(work, plan)
     lemmas = find_lemmas(work, plan, network, given)
-    keys = load_labels(work, plan)
+    keys, pieces = load_labels(work, plan), None
+    if plan.is_network_alone:
+        pieces = train_pieces(work, plan, network)
+        given = work.run_here(
+            "words", words_of_network, network=network, pieces=pieces, analysis=Analysis(keys, plan.settings.text)
+        )
     given = given or lineage.kept_words(work, plan, earlier, keys)
     corpus = kept or read_corpus(work, plan, keys)
     lemmas = lemmas or find_lemmas(work, plan, network, given or (corpus.vocabulary if corpus else None))
@@ -61,11 +77,13 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         return work.side_by_side(first, second) if is_small else (first(), second())
 
     training, earlier_topics = None if kept else corpus, lineage.previous_topics(work, plan)
-    found, space = both(
-        lambda: (find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)),
-        partial(word_space, work, plan, training, given),
-    )
-    topics, sample = found
+
+    def beside_words() -> tuple[Topics | None, Stage | None, Stage | None]:
+        found = find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)
+        return *found, pieces or train_pieces(work, plan, network)
+
+    found, space = both(beside_words, partial(word_space, work, plan, training, given))
+    topics, sample, pieces = found
     space, same_space = lineage.in_previous_space(work, plan, space, earlier)
 
     def induce() -> tuple[Induced | None, dict[str, Stage]]:
@@ -79,19 +97,22 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         if not (network and keys and lemmas):
             return None, None
         profiled = profile_senses(work, plan, network, keys, lemmas, space.words)
-        learnt = learn_senses(work, plan, profiled, space.words, sample, examples, encoder, same_space)
+        learnt = learn_senses(work, plan, profiled, space.words, sample, encoder)
         solved = solve_senses(work, plan, profiled, learnt.senses)
-        return solved, teach(work, plan, learnt, solved.published, examples, same_space)
+        staged = learnt.staged.plus(solved.published, "profiles", "senses").plus(network, "edges")
+        return solved, teach(work, plan, staged.plus(pieces, "pieces") if pieces else staged, examples, same_space)
 
     (induced, of_topics), (solved, staged) = both(induce, network_method)
 
     tables = [("words", space.words)]
     if network and solved and staged:
-        tables = [*staged.tables.items(), ("edges", network), ("senses", solved.published)]
-        tables += proposal_tables(work, plan, staged, sample).items()
+        tables = list(staged.tables.items())
+        tables += proposal_tables(work, plan, staged, sample, pieces).items()
     if induced:
         of_topics |= induced_tables(work, plan, space.words, induced, solved)
     tables += lineage.with_lineage(work, plan, solved.published if solved else None, of_topics, same_space).items()
-    folders = {name: [stage / name for table, stage in tables if table == name] for name, _ in tables}
+    files: dict[str, list[Location]] = {name: [] for name, _ in tables}
+    for name, stage in tables:
+        files[name] += [stage / name / file for file in parquet_files(stage / name)]
     plain_files = {name: encoder / name for name in (MODEL_FILE, TOKENIZER_FILE)} if encoder else {}
-    return Built(space.words, folders, plain_files, same_space, staged.scoring if staged else plan.scoring)
+    return Built(space.words, files, plain_files, same_space, staged.scoring if staged else plan.scoring)

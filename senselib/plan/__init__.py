@@ -2,21 +2,19 @@
 
 import difflib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import Any, Generic, TypeVar
-
-import pyarrow as pa
 
 from senselib.encoder import EncoderFiles, fetch
 from senselib.errors import InputError
 from senselib.link.weights import PAPER, learnt_scoring
-from senselib.plan.corrections import carried_examples
+from senselib.maths.subwords import DIMENSIONS
 from senselib.plan.inputs import (
     Texts,
+    describe_corrections,
     describe_encoder,
-    describe_examples,
     describe_network,
     describe_previous,
     describe_vectors,
@@ -26,7 +24,7 @@ from senselib.plan.previous import Retraining, check_dimensions, open_previous, 
 from senselib.plan.refusals import check_not_read_back
 from senselib.plan.revisions import REVISIONS
 from senselib.readers import Network, ReadOptions, Vectors, open_vectors, read_network
-from senselib.readers.examples import Examples, check_examples, read_examples, with_concept_ids
+from senselib.readers.examples import read_examples
 from senselib.readers.network.hierarchy import concept_ids
 from senselib.readers.network.languages import language_code
 from senselib.settings import ADAPTED, SUPPORTED_LANGUAGES, Settings, flatten
@@ -36,6 +34,7 @@ from senselib.store.fingerprints import fingerprint
 from senselib.store.folder import ModelFolder
 from senselib.store.manifest import Scoring, Summary
 from senselib.store.schema import MANIFEST
+from senselib.teaching.corrections import Corrections, Vocabulary, gather_corrections
 from senselib.text.labels import every_label
 from senselib.vectors import analyzer
 
@@ -57,8 +56,7 @@ class Plan(Generic[C]):
     options: ReadOptions
     settings: Settings
     problems: list[str]
-    examples: Examples | None = None
-    examples_path: Location | None = None
+    corrections: Corrections = field(default_factory=Corrections)
     encoder: EncoderFiles | None = None
     previous: ModelFolder | None = None
 
@@ -72,10 +70,7 @@ class Plan(Generic[C]):
             inputs["network"] = describe_network(self.network_path, self.network, self.options)
         if self.vectors and self.vectors_path:
             inputs["vectors"] = describe_vectors(self.vectors_path, self.vectors, self.options)
-        if self.examples and self.examples_path:
-            inputs["examples"] = describe_examples(
-                self.examples_path, self.examples, self.options, self.ids_fingerprint
-            )
+        inputs |= describe_corrections(self.corrections, self.options, lambda: self.ids_fingerprint)
         if self.encoder:
             inputs["encoder"] = describe_encoder(self.encoder)
         if self.previous:
@@ -83,15 +78,9 @@ class Plan(Generic[C]):
         return inputs
 
     @property
-    def examples_source(self) -> str | None:
-        return str(self.examples_path).rpartition("/")[2] if self.examples_path else None
-
-    @cached_property
-    def carried(self) -> tuple[pa.Table, list[str]] | None:
-        """The corrections of --previous that hold on, and warnings of those that cannot."""
-        if not (self.network and self.previous and self.previous.has("examples") and self.settings.examples.carry):
-            return None
-        return carried_examples(self.previous, concept_ids(self.network.senses), self.examples, self.examples_source)
+    def is_network_alone(self) -> bool:
+        """Its words then get their vectors from the network's own text, and it needs no Spark."""
+        return not (self.corpus or self.vectors)
 
     @cached_property
     def ids_fingerprint(self) -> str | None:
@@ -108,7 +97,7 @@ class Plan(Generic[C]):
     @property
     def scoring(self) -> Scoring:
         """A build that neither learns nor is taught has the papers' evidence alone."""
-        if not (self.settings.learning.uses or self.examples or self.carried or self.encoder):
+        if not (self.settings.learning.uses or self.corrections.examples or self.corrections.carried or self.encoder):
             return PAPER
         return learnt_scoring(self.encoder is not None)
 
@@ -132,7 +121,7 @@ class Plan(Generic[C]):
         # Induced senses point to their uses by the documents' ids.
         if "--corpus" not in changes and self.previous.manifest.document_ids not in (None, self.document_ids):
             changes.append("the documents' ids")
-        return retraining(changes, self.vectors is not None)
+        return Retraining(["--network"], []) if self.is_network_alone else retraining(changes, bool(self.vectors))
 
     @property
     def document_ids(self) -> str | None:
@@ -182,12 +171,17 @@ class Plan(Generic[C]):
 
         `keep` is the folder that --work names.
         """
-        given = (self.corpus, self.network, self.vectors, self.examples)
+        given = (self.corpus, self.network, self.vectors, self.corrections.examples, self.corrections.sheets)
         inputs = [file for opened in given if opened for file in opened.files]
         if self.previous and not self.follows(out):
             inputs.append(self.previous.location)
         publish.check_output(out, inputs)
-        listed = (name for role in ("corpus", "examples") if role in self.inputs for name in self.inputs[role]["names"])
+        listed = (
+            name
+            for role in ("corpus", "examples", "rules")
+            if role in self.inputs
+            for name in self.inputs[role]["names"]
+        )
         folders = [Location.of(name, out.s3_options) for name in listed if not is_in_catalog(name)]
         check_not_read_back(out, folders)
         if keep:
@@ -222,6 +216,7 @@ def make_plan(
     examples: Location | None = None,
     encoder: str | Location | None = None,
     previous: Location | None = None,
+    rules: Location | None = None,
 ) -> Plan[C]:
     """Open the inputs, `corpus` by calling it. The problems of all are collected, not raised."""
     problems: list[str] = []
@@ -241,38 +236,31 @@ def make_plan(
     texts = attempt(corpus) if corpus else None
     senses = attempt(read_network, network, options) if network else None
     words = attempt(open_vectors, vectors, options) if vectors else None
-    if senses:
-        attempt(lambda: senses.concepts)  # a hierarchy may be past its limit
+    concepts = attempt(lambda: senses.concepts) if senses else None  # a hierarchy may be past its limit
     if senses and settings.network.relation_weights:
         attempt(_check_relations, senses, settings)
-    if examples and not network:
-        problems.append("--examples are for the senses of a taxonomy. Add --network.")
+    if (examples or rules) and not network:
+        problems.append(f"--{'examples' if examples else 'rules'} are for the senses of a taxonomy. Add --network.")
     if encoder and not (network or settings.learning.uses):
         problems.append(
             "With no --network, --encoder reads the uses of words, and learning.uses is 0. Change one of the two."
         )
     if settings.examples.complete and not (examples or previous):
         problems.append("Setting examples.complete describes the examples. Add --examples.")
-    labelled = attempt(_open_examples, examples, options, senses, bool(corpus)) if examples else None
+    corrections = Corrections()
+    if senses and concepts:
+        vocabulary = Vocabulary(concepts, partial(_labels, senses), senses.obsolete_ids)
+        carrying = earlier if settings.examples.carry else None
+        corrections = (
+            attempt(gather_corrections, examples, rules, options, vocabulary, carrying, bool(corpus)) or corrections
+        )
+    elif examples:
+        attempt(read_examples, examples, options)
     files = attempt(fetch, encoder) if encoder else None
-    settings = _settled(settings, senses, words)
+    settings = _settled(settings, senses, words.dimensions if words else None if corpus or vectors else DIMENSIONS)
     if earlier and (words or not vectors):
         attempt(check_dimensions, settings, earlier)
-    return Plan(texts, senses, words, network, vectors, options, settings, problems, labelled, examples, files, earlier)
-
-
-def _open_examples(path: Location, options: ReadOptions, network: Network | None, has_corpus: bool) -> Examples:
-    """With the faults that can be seen without the corpus."""
-    examples = read_examples(path, options)
-    named = examples.table.filter(examples.table["id"].is_valid())
-    if len(named) and not has_corpus:
-        raise InputError(f"{named['place'][0]}: names a document. Add --corpus, or give its text instead.")
-    concepts = None
-    if network:
-        concepts = set(concept_ids(network.senses).to_pylist())
-        examples = with_concept_ids(examples, _labels(network), network.obsolete_ids)
-    check_examples(examples, None, concepts)
-    return examples
+    return Plan(texts, senses, words, network, vectors, options, settings, problems, corrections, files, earlier)
 
 
 def _labels(network: Network) -> Iterator[tuple[str, str]]:
@@ -282,7 +270,7 @@ def _labels(network: Network) -> Iterator[tuple[str, str]]:
     yield from zip(labels["written"].to_pylist(), labels["concept_id"].to_pylist(), strict=True)
 
 
-def _settled(settings: Settings, network: Network | None, vectors: Vectors | None) -> Settings:
+def _settled(settings: Settings, network: Network | None, dimensions: int | None) -> Settings:
     """Fill in the settings that follow from the inputs."""
     language, word2vec = settings.text.language, settings.word2vec
     if language == "auto":
@@ -291,8 +279,8 @@ def _settled(settings: Settings, network: Network | None, vectors: Vectors | Non
     text = settings.text.model_copy(update={"language": codes[0] if codes else "none"})
     if ADAPTED & word2vec.model_fields_set:
         word2vec = word2vec.model_copy(update={"adapt": False})
-    if vectors:
-        word2vec = word2vec.model_copy(update={"dimensions": vectors.dimensions})
+    if dimensions:
+        word2vec = word2vec.model_copy(update={"dimensions": dimensions})
     return settings.model_copy(update={"text": text, "word2vec": word2vec})
 
 

@@ -1,16 +1,16 @@
 """Inputs as a manifest describes them: their names, their size and a fingerprint."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from senselib.encoder import EncoderFiles
 from senselib.readers import Network, ReadOptions, Vectors, open_corpus
-from senselib.readers.examples import Examples
 from senselib.storage import Location
 from senselib.store.fingerprints import fingerprint, fingerprint_files
 from senselib.store.folder import ModelFolder
 from senselib.store.manifest import Summary
+from senselib.teaching.corrections import Corrections
 
 
 class Texts(Protocol):
@@ -42,8 +42,14 @@ class CorpusFiles:
         return fingerprint([self.corpus.id_column, names])
 
 
-def describe_examples(path: Location, examples: Examples, options: ReadOptions, ids: str | None) -> Summary:
-    return _describe([path], examples.files, [*_reading(options.for_input("examples")), ids])
+def describe_corrections(given: Corrections, options: ReadOptions, ids: Callable[[], str | None]) -> dict[str, Summary]:
+    """`ids` gives the fingerprint of the corpus's ids, by which examples name their documents."""
+    (examples, rules), reading, described = given.paths, _reading(options.for_input("examples")), {}
+    if examples and given.examples:
+        described["examples"] = _describe([examples], given.examples.files, [*reading, ids()])
+    if rules and given.sheets:
+        described["rules"] = _describe([rules], given.sheets.files, reading)
+    return described
 
 
 def describe_encoder(encoder: EncoderFiles) -> Summary:

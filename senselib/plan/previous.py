@@ -12,7 +12,7 @@ from senselib.store.schema import TOPICS
 # The beginnings of the keys of a request.
 _OF_GIVEN_WORDS = ("--vectors", "network.normalise")
 _OF_TRAINED_WORDS = ("--vectors", "--corpus", "seed", "text.", "word2vec.")
-_OF_THE_TAXONOMY = ("--network", "--examples", "network.", "examples.")
+_OF_THE_TAXONOMY = ("--network", "--examples", "--rules", "network.", "examples.")
 
 
 class Retraining(NamedTuple):

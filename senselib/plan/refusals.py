@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from senselib.errors import InputError
-from senselib.readers.examples import Examples, check_examples
 from senselib.readers.files.listing import would_list
-from senselib.readers.problems import Problems, quote, some
+from senselib.readers.problems import some
 from senselib.settings import MOST_TOPICS
 from senselib.storage import Location
 from senselib.store.schema import MANIFEST
@@ -54,17 +52,6 @@ def no_lemma_has_a_vector(lemmas: pa.ChunkedArray, words: pa.Array, given: bool)
     return (
         f"No lemma of the network has a vector. {found} Terms are still linked, but with little to choose a sense by."
     )
-
-
-def check_named_documents(examples: Examples, found: Iterable[tuple[str, str]]) -> None:
-    """Refuse examples that do not fit the id and text of each document `found` for them."""
-    documents: dict[str, str] = {}
-    with Problems() as problems:
-        for name, text in found:
-            if documents.setdefault(name, text) != text:
-                place = examples.table["place"][pc.index(examples.table["id"], name).as_py()]
-                problems.add(f"{place}: several documents have the id {quote(name)}. Name a unique --id-column.")
-    check_examples(examples, documents, None)
 
 
 def check_not_read_back(out: Location, inputs: Iterable[Location], option: str = "--out") -> None:

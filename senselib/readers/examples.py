@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column, missing_column
@@ -18,7 +19,7 @@ from senselib.readers.files.streams import is_parquet, open_parquet
 from senselib.readers.offsets import Span, miscounted, span_problem
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
-from senselib.readers.verdicts import SAID, concept_meant, has_verdicts, judged, look_up
+from senselib.readers.verdicts import SAID, has_verdicts, judged, look_up, verdict_meant
 from senselib.storage import Location
 
 EXAMPLES = pa.schema(
@@ -34,8 +35,14 @@ EXAMPLES = pa.schema(
         "reviewed": pa.bool_(),  # its sheet holds chosen mentions, so it is never complete
     }
 )
+STRINGS = pa.schema(dict.fromkeys(("text", "concept_id", "place"), pa.string()))
 _REQUIRED = ("start", "end", "concept_id")
-_LAYOUT = "Examples have the columns id (or text), start, end and concept_id."
+_LAYOUT = (
+    "Examples have the columns id (or text), start, end and concept_id; or for whole strings, text and concept_id."
+)
+# A table with any of these is of mentions, so it must have offsets.
+_OF_MENTIONS = ("start", "end", "begin", "stop", "offset", "span", "token", "mention", "start_char", "start_offset")
+_LONGEST_STRING = 1_000
 # pandas writes 12.0, and R 1e+05. 12.000 could as well be twelve thousand.
 _OFFSET = re.compile(r"([0-9]{1,9}|[0-9][eE]\+0[0-8])(?:[.,]00?)?")
 # What programs write for a value that they lack, or could not compute.
@@ -48,7 +55,8 @@ Example = dict[str, Any]  # a row of EXAMPLES
 class Examples:
     files: list[Location]
     warnings: list[str]
-    table: pa.Table
+    table: pa.Table  # of mentions
+    strings: pa.Table = field(default_factory=STRINGS.empty_table)  # those that are labelled whole
 
 
 def read_examples(path: Location, options: ReadOptions) -> Examples:
@@ -63,7 +71,9 @@ def read_examples(path: Location, options: ReadOptions) -> Examples:
                 is_empty = False
     if is_empty:
         raise InputError(f"{path}: holds no examples. {_LAYOUT}")
-    return Examples([file.location for file in files], warnings, pa.Table.from_pylist(examples, EXAMPLES))
+    mentions = pa.Table.from_pylist([row for row in examples if "start" in row], EXAMPLES)
+    strings = pa.Table.from_pylist([row for row in examples if "start" not in row], STRINGS)
+    return Examples([file.location for file in files], warnings, mentions, strings)
 
 
 def _examples_of(
@@ -100,7 +110,10 @@ def _choose(file: Location, columns: list[str], options: ReadOptions) -> dict[st
     chosen["label"] = chosen[SAID] and find_column(file, columns, "label")
     chosen["id"] = find_column(file, columns, options.id_column or "id", "id")
     chosen["text"] = find_column(file, columns, "text", options.text_column)
-    for role in _REQUIRED if chosen["text"] else ("id", *_REQUIRED):
+    if chosen["verdict"] and not chosen["start"] and find_column(file, columns, "term"):
+        raise InputError(f"{file}: has verdicts on terms, which are rules. Give it as --rules.")
+    is_whole = chosen["text"] and not any(find_column(file, columns, name) for name in _OF_MENTIONS)
+    for role in ["concept_id"] if is_whole else _REQUIRED if chosen["text"] else ("id", *_REQUIRED):
         if not chosen[role]:
             raise missing_column(file, role, columns, _LAYOUT)
     return {role: column for role, column in chosen.items() if column}
@@ -122,7 +135,9 @@ def _rows(
         for row in range(len(table)):
             yield f"{location}, row {row + 1}", {role: columns[name][row] for role, name in chosen.items()}
     elif file.size:
-        sheet = _SheetOfAnswers(location, options, [*_REQUIRED, "id", "text"], required=[[name] for name in _REQUIRED])
+        sheet = _SheetOfAnswers(
+            location, options, [*_REQUIRED, "id", "text"], required=[["concept_id"], ["start", "text"]]
+        )
         at = {role: sheet.columns.index(name) for role, name in _choose(location, sheet.columns, options).items()}
         used = [sheet.columns[column] for role, column in at.items() if role not in ("label", "candidates")]
         for number, cells in sheet.rows(pad=True, used=used):
@@ -152,6 +167,10 @@ def _as_meant(cell: str, role: str) -> str:
 
 
 def _example(cells: Mapping[str, Any]) -> Example:
+    if "start" not in cells:
+        if not 0 < len(text := (cells["text"] or "").strip()) <= _LONGEST_STRING:
+            raise ValueError(f"with no offsets, the text must be a name of 1 to {_LONGEST_STRING:,} characters.")
+        return {"text": text, "concept_id": cells["concept_id"] or None}
     example: Example = {role: cells.get(role) or None for role in ("id", "text", "token", *_REQUIRED)}
     if example.get("id"):
         example["text"] = None
@@ -181,7 +200,7 @@ def with_concept_ids(
                         f"the concept {quote(concept)} is obsolete. Give its successor, or delete the row."
                     )
                 if row["verdict"]:
-                    row["concept_id"] = concept = concept_meant(row["verdict"], concept, ids, by_label)
+                    row["concept_id"] = concept = verdict_meant(row["verdict"], concept, ids, by_label)
                 if concept and concept not in ids and _MISSING.fullmatch(concept):
                     raise ValueError(
                         f"concept_id {quote(concept)} looks like a missing value. Give an id, empty the cell if no "
@@ -189,7 +208,14 @@ def with_concept_ids(
                     )
             except ValueError as error:
                 problems.add(f"{row['place']}: {error}")
-    return replace(examples, table=pa.Table.from_pylist(rows, EXAMPLES))
+    strings = [
+        row | {"concept_id": concept}
+        for row in examples.strings.to_pylist()
+        for concept in (
+            [row["concept_id"]] if row["concept_id"] in ids or not row["concept_id"] else row["concept_id"].split("|")
+        )
+    ]
+    return replace(examples, table=pa.Table.from_pylist(rows, EXAMPLES), strings=pa.Table.from_pylist(strings, STRINGS))
 
 
 def _problem(example: Example, document: str | None, concepts: Container[str] | None) -> str | None:
@@ -248,3 +274,16 @@ def check_examples(examples: Examples, documents: Mapping[str, str] | None, conc
                     problems.add(problem)
         for problem in _contradictions(examples, documents):
             problems.add(problem)
+        for problem in filter(None, (_unknown_concept(row, concepts) for row in examples.strings.to_pylist())):
+            problems.add(problem)
+
+
+def check_named_documents(examples: Examples, found: Iterable[tuple[str, str]]) -> None:
+    """Refuse examples that do not fit the id and text of each document `found` for them."""
+    documents: dict[str, str] = {}
+    with Problems() as problems:
+        for name, text in found:
+            if documents.setdefault(name, text) != text:
+                place = examples.table["place"][pc.index(examples.table["id"], name).as_py()]
+                problems.add(f"{place}: several documents have the id {quote(name)}. Name a unique --id-column.")
+    check_examples(examples, documents, None)

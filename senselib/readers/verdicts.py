@@ -77,7 +77,7 @@ def look_up(verdicts: Iterable[str], labels: Iterable[tuple[str, str]]) -> tuple
     return ids, named
 
 
-def concept_meant(verdict: str, concept: str | None, ids: Collection[str], labels: dict[str, set[str]]) -> str | None:
+def verdict_meant(verdict: str, concept: str | None, ids: Collection[str], labels: dict[str, set[str]]) -> str | None:
     """The id that a verdict stands for, where `judged` took it for `concept`. A word goes before a label."""
     if _word(verdict) in _YES | _NONE:
         if verdict in ids and verdict != concept:
@@ -86,13 +86,20 @@ def concept_meant(verdict: str, concept: str | None, ids: Collection[str], label
                 "Then write a verdict that is no id, such as yes, ok, none or nil."
             )
         return concept
-    if verdict in ids:
-        return verdict
-    named = sorted(labels[_word(verdict)])
-    if len(named) > 1:
-        raise ValueError(f"{quote(verdict)} is a label of the concepts {some(named)}. Write the id of one.")
-    if not named:
+    if verdict not in ids and not labels[_word(verdict)]:
         raise ValueError(
             f"the verdict {quote(verdict)} names no concept. {_CHOICES} If the column is for your own notes, rename it."
         )
+    return concept_meant(verdict, ids, labels)
+
+
+def concept_meant(name: str, ids: Collection[str], labels: dict[str, set[str]]) -> str:
+    """The id that is `name`, or that of the one concept which has this label."""
+    if name in ids:
+        return name
+    named = sorted(labels[_word(name)])
+    if len(named) > 1:
+        raise ValueError(f"{quote(name)} is a label of the concepts {some(named)}. Write the id of one.")
+    if not named:
+        raise ValueError(f"the taxonomy has no concept {quote(name)}. Give an id or a label.")
     return named[0]

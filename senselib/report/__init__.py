@@ -22,7 +22,7 @@ from senselib.store.schema import NETWORK
 __all__ = ["ReportRequest", "check_request", "write_report"]
 
 _START = re.compile(r"<!doctype html>.*default-src 'none'.*<title>[^<]* · senselib</title>\s*<style>", re.S)
-_SCRIPTS = "data elements corrections concepts pictures words topics fixing overview search app"
+_SCRIPTS = "data elements corrections verdicts concepts pictures words topics fixing overview search app"
 
 
 def check_request(model: Model, request: ReportRequest) -> None:

@@ -85,7 +85,7 @@ def _about_links(model: Model, data: Data, scores: dict[str, list] | None) -> It
         )
     if not model.tables.has("learnt"):
         yield Caution(
-            "The model learnt nothing from the uses of its terms, so it never refuses a match.",
+            "The model learnt nothing from the uses of its terms, so it tells their meanings apart poorly.",
             "Build it with --corpus and the default settings.",
         )
     concepts = data["concepts"]

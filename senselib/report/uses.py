@@ -9,6 +9,7 @@ from scipy import sparse
 
 from senselib.curate.quoting import quote
 from senselib.curate.reviewing import linked, most_doubtful, sample_corpus
+from senselib.curate.terms import doubtful_terms
 from senselib.link.model import Model
 from senselib.readers import Corpus
 from senselib.readers.files.guarding import guarded
@@ -76,18 +77,15 @@ class Uses:
 
     @cached_property
     def doubtful_terms(self) -> dict[str, dict[str, Any]]:
-        """The terms with the most doubtful mentions."""
-        scored = self._mentions.query("example < 0")
-        lemmas = self._model.lexicon.terms[scored["best"]]
-        doubtful = scored.assign(lemma=lemmas).query("probability < @SURE").sort_values("probability", kind="stable")
-        totals, groups = np.bincount(lemmas), doubtful.groupby("lemma")
+        """Those of `review --by term`."""
         return {
-            self._model.lexicon.written[lemma].as_py().replace("_", " "): {
-                "doubtful": count,
-                "uses": int(totals[lemma]),
-                "sentences": groups.get_group(lemma).head(_OF_EACH_KIND).index.tolist(),
+            term.written: {
+                "errors": round(term.errors or 0),
+                "uses": term.links + term.refused,
+                "concept": term.mentions[0].candidates[0].concept_id,
+                "sentences": term.spans,
             }
-            for lemma, count in groups.size().nlargest(_DOUBTFUL_TERMS).items()
+            for term in doubtful_terms(self._model, self._sample.texts, self._found, _DOUBTFUL_TERMS)
         }
 
     @cached_property
@@ -141,6 +139,7 @@ class Uses:
         for concept, kind, mention in self._quoted[["concept", "kind", "mention"]].itertuples(index=False):
             kinds[kind][concept_ids[concept]].append(mention)
         cells = [cell for row in self._sentences.values() for cell in (row["id"], row["quote"].token)]
+        cells += self.doubtful_terms
         return {
             "documents": len(self._sample.texts),
             "links": len(self._linked),

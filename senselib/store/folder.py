@@ -49,6 +49,11 @@ class ModelFolder(Tables):
                 f"{self.location} was built without --topic-column, so it knows no values of {column!r}. Leave it out."
             )
 
+    def read_whole(self) -> None:
+        """Hold all the tables in memory, so that the folder may go."""
+        self.held = {name: self.read(name) for name in self.files}
+        self.files, self._checksums = {}, {}
+
     def verify(self) -> None:
         """Check every byte against its checksum or, where there are none, that every row can be read."""
         for file in self._checksums:

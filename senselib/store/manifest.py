@@ -24,6 +24,8 @@ class Scoring(BaseModel, frozen=True):
 
     network: Weights = {}
     topics: Weights = {}
+    names: Weights = {}  # of `normalise`
+    untaught: Weights = {}  # those of the network before examples refitted them
     similarity: dict[str, float] = {}
     refusal: float = 0.5  # a match is refused where NIL is likelier than this
 

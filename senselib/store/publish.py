@@ -12,7 +12,6 @@ from senselib.store.checksums import blocks, crc
 from senselib.store.exchange import discard_leftovers, exchange, unreadable
 from senselib.store.folder import read_manifest
 from senselib.store.manifest import Manifest
-from senselib.store.parquet import parquet_files
 from senselib.store.schema import MANIFEST, TABLES, WORK
 
 _MARKER = "senselib"  # tells our folder of stages from somebody else's
@@ -98,9 +97,9 @@ def assemble(
             return sink.tell()
 
     files: dict[str, dict[str, int]] = {}
-    for table, folders in parts.items():
+    for table, sources in parts.items():
         files[table] = {}
-        for number, source in enumerate(folder / name for folder in folders for name in parquet_files(folder)):
+        for number, source in enumerate(sources):
             # The model's id in the name lets the new files lie beside the old until the manifest changes.
             name = f"part-{number:05}-{model_id}.parquet"
             files[table][name] = copy(source, f"{table}/{name}")

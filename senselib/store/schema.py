@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from senselib.match.index import TERM_INDEX
+from senselib.readers.rules import RULES
 from senselib.text.labels import OTHER_LABELS
 
 FORMAT_VERSION = 3
@@ -170,6 +171,9 @@ TABLES: dict[str, pa.Schema] = {
     ),
     "taught": pa.schema(_TERM_AND_CONCEPT | {"bias": pa.float64(), "near": VECTOR, "wide": VECTOR, "encoded": VECTOR}),
     "taught_by": pa.schema({"term": pa.int32(), "example": pa.int32(), "context": VECTOR}),
+    "strings": pa.schema(dict.fromkeys(("text", "concept_id", "source"), pa.string())),  # labelled whole
+    "rules": RULES,
+    "pieces": pa.schema({"piece": pa.string(), "vector": VECTOR}),  # of words, in a space of their own
     "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
     "edges": pa.schema({"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}),
     "topic_model": pa.schema({"word": pa.string(), "weights": VECTOR}),  # p(word | topic), in the order of `topics`
@@ -240,3 +244,12 @@ _ANSWER = {"sense_id": pa.string(), "probability": pa.float64(), "model_id": pa.
 # What `tag` and `link` write after the caller's id. New columns go last, since programs may count on the order.
 TAGS = pa.schema(_SPAN | {"lemma": pa.string()} | _ANSWER | {"concept_id": pa.string()})
 LINKS = pa.schema(_SPAN | {"concept_id": pa.string()} | _ANSWER)
+RANKS = pa.schema(
+    {
+        "rank": pa.int32(),
+        "concept_id": pa.string(),
+        "label": pa.string(),
+        "probability": pa.float64(),
+        "model_id": pa.string(),
+    }
+)

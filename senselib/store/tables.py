@@ -1,5 +1,6 @@
 """A model's tables, wherever they are: in memory, in a build's stages or in a model's folder."""
 
+import copy
 import os
 import threading
 import uuid
@@ -7,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -50,6 +51,13 @@ class Tables:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"scratch": None}
 
+    def replaced(self, **tables: pa.Table) -> Self:
+        """A copy with these tables in place of its own. One without rows is then absent."""
+        changed = copy.copy(self)
+        changed.files = {name: files for name, files in self.files.items() if name not in tables}
+        changed.held = {name: rows for name, rows in (self.held | tables).items() if name not in tables or rows}
+        return changed
+
     def has(self, table: str) -> bool:
         return bool(self.files.get(table)) or table in self.held
 
@@ -68,6 +76,17 @@ class Tables:
                 held = held.append_column(name, self.read_files(table, pa.schema([schema.field(name)]))[name])
         rows = _conformed(held, schema)
         return (rows if where is None else rows.filter(where)).select(wanted)
+
+    def stream(self, table: str, columns: Sequence[str] | None = None, only: int | None = None) -> Iterator[pa.Table]:
+        """The same rows, a row group at a time; or `only` those of one file."""
+        if table in self.held:
+            yield self.read(table, columns)
+            return
+        schema = pa.schema(map(TABLES[table].field, columns or TABLES[table].names))
+        for file in self.parquet(table)[only : None if only is None else only + 1]:
+            for group in range(file.num_row_groups):
+                with self.reading(table):
+                    yield _conformed(file.read_row_group(group, schema.names, use_threads=False), schema)
 
     def read_files(self, table: str, schema: pa.Schema, where: pc.Expression | None = None) -> pa.Table:
         parts = [schema.empty_table()]

@@ -3,9 +3,9 @@
 import numpy as np
 
 from senselib.evaluation.scoring import calibration_error
-from senselib.link.refitting import Labelled, refitted
 from senselib.link.weights import learnt_scoring
-from tests.benchmarks import linking, sets
+from senselib.teaching.refitting import Labelled, refitted
+from tests.benchmarks import linking, naming, sets
 from tests.fitting import labelled, scoring
 
 _LABELS, _DRAWS = 30, 20
@@ -51,6 +51,17 @@ def left_out():
             row["after_labels"] = _after_labels(one, one.model(), weights[one.family])
         yield {"set": one.title, "weights": "left out"} | row
         yield {"set": one.title, "weights": "shipped"} | _row(one, learnt_scoring(False).network)
+
+
+def alone():
+    """Each set's taxonomy with no corpus, beside the same with all the set's text. The weights are those that ship."""
+    for one in [*sets.FIELDS, sets.COARSEWSD[0], sets.ACRONYMS[0]]:
+        measure = "F1" if one.complete else "links right" if one in sets.FIELDS else "accuracy"
+        row = {"set": one.title, "measure": measure}
+        for given, model in (("alone", naming.alone(one.name, one.path(one.network))), ("with_corpus", one.model())):
+            scores = linking.evaluate(model, one.path(""), one.test_labels(), one.unused and one.path(one.unused))[0]
+            row |= {given: scores[measure]["score"], "finder": scores[measure]["baseline"]}
+        yield row
 
 
 def ablation():

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from senselib.match.wordings import stem
 from senselib.maths.learning import WORDNET
 from senselib.maths.mix import soft_mix
 from senselib.maths.sweep import Block, introduce, settle
@@ -19,7 +20,6 @@ from senselib.pipeline.learning.learn import distinct_uses
 from senselib.pipeline.learning.relatives import write_means
 from senselib.pipeline.learning.uses import USES, packed_runs, unpacked_runs
 from senselib.pipeline.network.blocks import load_block, load_links
-from senselib.pipeline.proposals.counting import stem
 from senselib.readers import ReadOptions, read_network
 from senselib.settings import NetworkSettings
 from senselib.storage import Location

@@ -1,21 +1,25 @@
 """Whether the mentions that `review` chooses teach more than random ones."""
 
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from senselib.cli import app
+from senselib.api.making import taught
 from senselib.curate.documents import documents_of
-from senselib.curate.reviewing import worth_reviewing
+from senselib.curate.reviewing import linked, worth_reviewing
+from senselib.curate.terms import worth_ruling
 from senselib.evaluation import links
-from senselib.link.model import Model
 from senselib.link.rows import Job, answers
+from senselib.match.candidates import place
+from senselib.match.finder import Finder
+from senselib.match.index import index_loosely
 from senselib.readers import ReadOptions, open_corpus
 from senselib.storage import Location
-from tests.benchmarks import inputs, linking, measure
+from tests.benchmarks import inputs, linking
 
 LABELS, SEEDS = (30, 100, 300), 3
 SPAN = ["id", "start", "end"]
@@ -29,7 +33,7 @@ class Task:
     network: Path
     labels: str  # how the names of its files of labels start
     measure: str
-    unused: Path | None = None  # concepts that a completely labelled set never uses
+    unused: Path | None = None  # concepts that the set never uses
 
     @property
     def flags(self):
@@ -39,12 +43,16 @@ class Task:
     def corpus(self):
         return [Location.of(self.network.parent / "corpus.jsonl")]
 
+    @property
+    def unused_ids(self):
+        return self.unused.read_text().split() if self.unused else []
+
     def model(self):
         return inputs.kept(self.name, *self.flags)[0]
 
     def gold(self):
         table = pd.read_csv(self.network.parent / f"{self.labels}train.csv", dtype={"id": str})
-        return table.drop_duplicates(SPAN)
+        return table.drop_duplicates(SPAN).assign(concept_id=table["concept_id"].str.partition("|")[0])
 
     def training(self):
         """The ids and the texts of the training documents."""
@@ -54,11 +62,11 @@ class Task:
 
     def corrected(self, rows):
         """Rows with the right `concept_id`, or "" for none. Those that the labels cannot settle are deleted."""
-        if self.unused is None:
+        if self.measure != "F1":
             # The glossary has no concept for a word that it does not list.
             rows = rows[rows["probability"].isna() | rows.set_index(SPAN).index.isin(self.gold().set_index(SPAN).index)]
         else:
-            rows = rows[~rows["concept_id"].isin(self.unused.read_text().split())]
+            rows = rows[~rows["concept_id"].isin(self.unused_ids)]
         return rows.drop(columns="concept_id").merge(self.gold(), how="left").fillna({"concept_id": ""})
 
     def score(self, model):
@@ -81,34 +89,77 @@ TASKS = {
 }
 
 
-def _taught(task, out, rows, count):
-    """Builds share this process's Spark session, since starting one costs more than they do."""
+def _taught(task, model, rows, count):
     examples = task.corrected(rows)[:count]
     assert len(examples) == count
     examples = examples.assign(verdict=np.where(examples["concept_id"] == "", "none", "yes"))
-    examples[[*SPAN, "concept_id", "verdict"]].to_csv(sheet := out.with_suffix(".csv"), index=False)
-    flags = *task.flags, "--examples", sheet, "--out", out, "--work", measure.work_of(out), "--overwrite"
-    app(["build", *map(str, flags)], standalone_mode=False)
-    return task.score(Model.open(out))
+    examples[[*SPAN, "concept_id", "verdict"]].to_csv(sheet := inputs.fresh("reviewed.csv"), index=False)
+    return task.score(taught(model, Location.of(sheet), None, task.corpus, ReadOptions(), {}))
+
+
+def _chosen(model, ids, texts, count):
+    rows = pd.DataFrame(map(vars, worth_reviewing(model, texts, [None] * len(texts), 3 * count)))
+    return rows.assign(id=ids[rows["row"]])
 
 
 def simulated():
-    """A model of the taxonomy and all the text, built again with some labels from the training documents.
+    """A model of the taxonomy and all the text, taught some labels from the training documents.
 
     They are the set's own labels of the first rows of `review`, or of random rows of `link --with-none`. A row that
     they cannot settle is passed over. Scored on the test documents, from raw text.
     """
     for name, task in TASKS.items():
         model, (ids, texts) = task.model(), task.training()
-        out = inputs.with_stages_of(task.name, "reviewed")
-        chosen = pd.DataFrame(map(vars, worth_reviewing(model, texts, [None] * len(texts), 3 * max(LABELS))))
-        linked = pa.concat_tables(map(pa.table, answers(Job("link", with_none=True), model, texts))).to_pandas()
-        chosen, linked = (rows.assign(id=ids[rows["row"]]) for rows in (chosen, linked))
+        chosen = _chosen(model, ids, texts, max(LABELS))
+        rows = pa.concat_tables(map(pa.table, answers(Job("link", with_none=True), model, texts))).to_pandas()
+        rows = rows.assign(id=ids[rows["row"]])
         before = task.score(model)
         for count in LABELS:
-            random = [_taught(task, out, linked.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
+            random = [_taught(task, model, rows.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
             yield {"set": name, "measure": task.measure, "labels": count, "before": before} | {
-                "review": _taught(task, out, chosen, count),
+                "review": _taught(task, model, chosen, count),
                 "random": round(float(np.mean(random)), 1),
                 "seeds": random,
             }
+
+
+_BY_TERM = {name: TASKS[name] for name in ("CRAFT UBERON", "CRAFT CL")} | {
+    "BC5CDR": Task("bc5cdr", inputs.DATA / "bc5cdr-disease/glossary.csv.gz", "", "F1"),
+    "AnnoCTR": Task("annoctr", inputs.DATA / "annoctr/glossary.csv", "", "F1"),
+}
+
+
+def _verdict(task, model, ids, texts, term):
+    """What the labels mostly say where a rule on the term would hold, or None if they cannot tell."""
+    if term.errors is not None and term.mentions[0].candidates[0].concept_id in task.unused_ids:
+        return None
+    found = Finder(index_loosely([term.written], "en"), "en").find(texts)
+    listed = model.lexicon.find(texts)
+    longer = listed.take(listed.longest())
+    longer = longer.take(found.index_of(longer.text, longer.start, longer.end) < 0)
+    found = found.take(longer.reach(place(found.text, found.start) + 1) < place(found.text, found.end))
+    rows = pd.DataFrame({"id": ids[found.text], "start": found.start, "end": found.end}).merge(task.gold(), how="left")
+    if rows.empty:
+        return None
+    usual = rows["concept_id"].fillna("").mode()[0]
+    is_kept = term.errors is not None and usual == term.mentions[0].candidates[0].concept_id
+    return {"term": term.written, "action": "keep" if is_kept else "link" if usual else "block", "concept_id": usual}
+
+
+def verdicts():
+    """A model of the taxonomy and all the text, taught the first 20 rows of `review --by term`, or 100 by mention.
+
+    The training labels stand in for the person. A term's verdict is the commonest label of its matches there, which is
+    surer than three sentences would make a person. Scored on the test documents, from raw text.
+    """
+    for name, task in _BY_TERM.items():
+        model, (ids, texts) = task.model(), task.training()
+        terms = worth_ruling(model, texts, linked(model, texts, [None] * len(texts)), 60)
+        listed, unlisted = ([term for term in terms if (term.errors is None) == wanted] for wanted in (False, True))
+        said = (_verdict(task, model, ids, texts, term) for term in listed)
+        rules = [*islice(filter(None, said), 18), *(_verdict(task, model, ids, texts, term) for term in unlisted[:2])]
+        pd.DataFrame(filter(None, rules)).to_csv(sheet := inputs.fresh("rules.csv"), index=False)
+        yield {"set": name, "before": task.score(model)} | {
+            "by_term": task.score(taught(model, None, Location.of(sheet), [], ReadOptions(), {})),
+            "by_mention": _taught(task, model, _chosen(model, ids, texts, 100), 100),
+        }

@@ -82,14 +82,16 @@ def _generated(first, count, senses, labels, dimensions):
 def _enlarged(base, count, folder):
     """A copy of a model with generated senses after its own."""
     scratch, manifest = Location.of(folder), base.folder.manifest
-    tables = {name: [base.folder.location / name] for name in manifest.files if name != "signs"}
+    tables = {name: list(files) for name, files in base.folder.files.items() if name != "signs"}
     before = len(base.lexicon), len(base.tables.read("labels", ["key"]))
     for first in range(0, count, _SENSES_AT_ONCE):
         size = min(_SENSES_AT_ONCE, count - first)
         for name, rows in _generated(first, size, *before, base.dimensions).items():
             model = rows if name == "terms" else [dict.fromkeys(TABLES[name].names) | rows]
-            tables[name].append(scratch / f"{name}-{first}")
-            write_here(tables[name][-1], TABLES[name], model, QUERIED_ROWS if name == "profiles" else None)
+            write_here(
+                part := scratch / f"{name}-{first}", TABLES[name], model, QUERIED_ROWS if name == "profiles" else None
+            )
+            tables[name] += part.children()
     publish.assemble(scratch / "model", tables, manifest)
     publish.swap_in(scratch / "model")
     return scratch / "model"

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from tests.benchmarks.records import FOLDER, ROOT, Records
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-_HEADLINE = "figures:headline"  # repeats figures whose origins stand under their own tables
+_HEADLINES = "figures:headline", "naming:alone"
 _MARKED = re.compile(r"(<!-- table ([\w:]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -19,7 +19,7 @@ def render(name, folder=FOLDER):
     header, *rows = resolve_name(f"tests.benchmarks.layouts.{name}")(records)
     lines = [header, ["---"] * len(header), *rows]
     table = "".join(f"| {' | '.join(line)} |\n".replace("|  ", "| ") for line in lines)
-    if name == _HEADLINE:
+    if name in _HEADLINES:
         return table
     return f"{table}\n{textwrap.fill(' '.join(records.origins()), 120, break_on_hyphens=False)}\n"
 

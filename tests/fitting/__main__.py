@@ -10,6 +10,7 @@ from importlib import import_module
 # Modules here, each with a `fit` that yields rows.
 FITS = [
     "scoring",
+    "naming",
     "learning",
     "profiles",
     "similarity",

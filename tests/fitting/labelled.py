@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from senselib.link.features import Features
-from senselib.link.refitting import Labelled
 from senselib.link.scorer import Scores
 from senselib.link.weights import learnt_scoring
 from senselib.match.candidates import Candidates, place
 from senselib.maths.contexts import softmax
 from senselib.maths.vectors import cosine, unit
+from senselib.teaching.refitting import Labelled
 from tests.benchmarks import inputs
 
 _MOST = 3000  # spans of a set

@@ -9,10 +9,10 @@ from functools import cache
 import numpy as np
 
 from senselib.link import weights
-from senselib.link.refitting import Labelled
 from senselib.link.scorer import evidence_of, is_of_nil
 from senselib.match.candidates import Candidates
 from senselib.maths.contexts import softmax
+from senselib.teaching.refitting import Labelled
 from tests.benchmarks import inputs, scores, sets
 from tests.fitting import labelled, search, tuning
 

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from senselib.maths.contexts import mean_of_others
-from senselib.maths.learning import NIL, TAXONOMY, UNLABELLED, anchors_of, learn_senses, sampling_chances, topic_ratios
+from senselib.maths.learning import TAXONOMY, anchors_of, learn_senses, sampling_chances, topic_ratios
 from senselib.maths.nil import cluster, field_of, nearest_clusters, overlaps
 from senselib.maths.teaching import BIAS_VARIANCE, corrections
 from senselib.maths.vectors import unit
@@ -19,10 +19,9 @@ def uses_of(*counts, seed=0):
     return unit(AXES[meanings] + random.normal(0, 0.2, (len(meanings), 30))).astype(np.float32), meanings
 
 
-def learn(uses, anchors, prior=(0.5, 0.5), labels=None, meant=None):
-    labels = np.full(len(uses), UNLABELLED) if labels is None else labels
+def learn(uses, anchors, prior=(0.5, 0.5), meant=None):
     meant = np.ones(len(uses)) if meant is None else meant
-    return learn_senses([(uses, anchors)], np.zeros((len(uses), 2)), labels, meant, np.array(prior), TAXONOMY)
+    return learn_senses([(uses, anchors)], np.zeros((len(uses), 2)), meant, np.array(prior), TAXONOMY)
 
 
 VAGUE = unit(AXES[:2] + 1.5 * AXES[10:12])  # glosses that are mostly about something else
@@ -50,16 +49,9 @@ def test_a_sense_that_is_never_used_does_not_take_half_of_another():
 def test_uses_that_mean_none_teach_nothing():
     uses, meanings = uses_of(50, 50, 200)
     by_chance = learn(uses, VAGUE, meant=(meanings < 2) * 1.0)
-    by_label = learn(uses, VAGUE, labels=np.where(meanings < 2, UNLABELLED, NIL))
     without = learn(uses[meanings < 2], VAGUE)
     assert by_chance.centroids[0] == pytest.approx(without.centroids[0], abs=1e-4)
-    assert by_label.shares == pytest.approx(without.shares)
-
-
-def test_examples_put_misleading_glosses_right():
-    (uses, meanings), swapped = uses_of(150, 150), VAGUE[::-1]
-    centroids = learn(uses, swapped, labels=meanings).centroids[0]
-    assert ((uses @ centroids.T).argmax(axis=1) == meanings).mean() > 0.97
+    assert by_chance.shares == pytest.approx(without.shares)
 
 
 def test_relatives_move_an_anchor_as_far_as_there_are_many():

@@ -52,7 +52,7 @@ def carried(released, examples=None, network=None, **settings):
     resolved = resolve_settings("default", settings)
     plan = make_plan(None, *map(Location.of, places), ReadOptions(), resolved, given, None, previous)
     assert not plan.problems
-    return plan.carried
+    return plan.corrections.carried, plan.corrections.warnings
 
 
 def test_what_is_given_again_is_replaced_and_what_is_new_is_added(released, tmp_path):
@@ -63,10 +63,14 @@ def test_what_is_given_again_is_replaced_and_what_is_new_is_added(released, tmp_
     (folder / "own.csv").write_text(f"text,start,end,concept_id\n{OWN_TEXT},20,24,stone\n")
     assert len(carried(released, folder)[0]) == 0
     assert len(carried(released, folder / "own.csv")[0]) == everything
-    assert carried(released, **{"examples.carry": False}) is None
+    assert carried(released, **{"examples.carry": False})[0] is None
 
 
 def test_a_correction_ends_with_its_concept(released, tmp_path):
     lexicon = planted.write_lexicon(tmp_path / "lexicon", [sense for sense in planted.SENSES if sense[3] != "sway"])
     rows, (warning,) = carried(released, network=lexicon)
-    assert ("sway" in rows["concept_id"].to_pylist(), "2 corrections" in warning, "'sway'" in warning) == (0, 1, 1)
+    assert ("sway" in rows["concept_id"].to_pylist(), "2 earlier corrections" in warning, "'sway'" in warning) == (
+        0,
+        1,
+        1,
+    )

@@ -4,15 +4,11 @@ import json
 import re
 import shlex
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 
+from senselib import SenseModel
 from senselib.link.model import Model
-from senselib.pipeline.learning.examples import fetch_texts, place_examples
-from senselib.readers import ReadOptions
-from senselib.readers.examples import read_examples
-from senselib.storage import Location
 from tests import planted
 
 PAGE = Path(__file__).parents[2] / "docs/corrections.md"
@@ -51,7 +47,7 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
     first, second, showing = re.findall(r"^```sh\n(.*?)^```", PAGE.read_text(), re.MULTILINE | re.DOTALL)
     run_block(first)
 
-    run(*shlex.split(second.splitlines()[0])[1:], *quick)
+    run(*shlex.split(second.splitlines()[0])[1:])
     assert not len(Model.open("model").folder.read("examples"))
 
     written = read("corrections/1.csv")
@@ -105,9 +101,6 @@ def test_a_corrected_sheet_is_obeyed_explained_and_not_asked_again(spark, cli, t
 def test_a_sheet_of_verdicts_does_not_make_its_documents_complete(stored, tmp_path):
     (tmp_path / "whole.csv").write_text("text,start,end,concept_id\nrock and jazz,0,4,stone\n")
     (tmp_path / "picked.csv").write_text("text,start,end,concept_id,verdict\nrock by a drum,0,4,stone,yes\n")
-    examples, out = read_examples(Location.of(tmp_path), ReadOptions()), Location.of(tmp_path / "out")
-    draft = SimpleNamespace(open=lambda: Model.open(stored), plus=lambda *_: draft)
-    fetch_texts(None, out, examples, None, None)
-    place_examples(out, examples, None, None, out, draft, complete=True)
-    rows = pd.read_parquet(tmp_path / "out/examples")
+    model = SenseModel.load(stored).teach(examples=tmp_path, settings={"examples.complete": True})
+    rows = model._model.tables.read("examples").to_pandas()
     assert rows.loc[~rows["listed"], ["start", "end"]].values.tolist() == [[9, 13]]

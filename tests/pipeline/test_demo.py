@@ -48,11 +48,13 @@ def demo(spark, tmp_path_factory):
 def variant(model, out, tables=None, stages=None, **replaced):
     """The model with only some of its tables and stages, and with some tables replaced."""
     manifest = ModelFolder(Location.of(model)).manifest
-    folders = {name: [Location.of(model / name)] for name in manifest.files if name in (tables or manifest.files)}
+    folders = {
+        name: Location.of(model / name).children() for name in manifest.files if name in (tables or manifest.files)
+    }
     for name, table in replaced.items():
         (out.parent / name).mkdir()
         pq.write_table(table, out.parent / name / "part-00000.parquet", write_page_checksum=True)
-        folders[name] = [Location.of(out.parent / name)]
+        folders[name] = Location.of(out.parent / name).children()
     sources = [source for source, table in (("network", "profiles"), ("topics", "topics")) if table in folders]
     kept = {name: summary for name, summary in manifest.stages.items() if name in (stages or manifest.stages)}
     publish.claim(Location.of(out))

@@ -14,9 +14,9 @@ from senselib import InputError, SenseModel
 from senselib.curate.explaining import explain
 from senselib.encoder import Encoder
 from senselib.link.model import Model
+from senselib.match.candidates import Candidates
 from senselib.maths.teaching import BIAS_VARIANCE
-from senselib.pipeline.learning.teach import teach_term
-from senselib.store.arrays import pack
+from senselib.teaching.correcting import teach_term
 from tests import planted
 from tests.tiny_encoder import write_encoder
 
@@ -143,8 +143,21 @@ def test_new_examples_redo_only_the_learning(taught, folder):
         {path.name for path in (folder / f"{name}-work/stages").iterdir()} for name in ("learnt", "taught")
     )
     redone = {name.partition("-")[0] for name in after - before}
-    assert {"learn", "teach"} <= redone
-    assert not redone & {"sentences", "word2vec", "profiles", "sample", "uses"}
+    assert redone == {"example_texts", "examples"}
+
+
+def test_teaching_a_model_gives_what_a_build_with_the_examples_does(learnt, taught, folder):
+    corpus = planted.write_corpus(folder / "corpus.jsonl")
+    once = learnt.teach(examples=folder / "examples.csv", corpus=corpus)
+    for model in (once, once.teach(examples=folder / "examples.csv", corpus=corpus)):
+        for text in (MUSIC, GEOLOGY, COOKING, MONEY):
+            ours, built = (
+                [(link.concept_id, round(link.probability, 4)) for link in one.link(text)] for one in (model, taught)
+            )
+            assert ours == built
+        assert [sense.weight for sense in model.senses("rock")] == pytest.approx(
+            [s.weight for s in taught.senses("rock")]
+        )
 
 
 def test_an_example_that_does_not_fit_is_reported_with_its_line(corpus, folder):
@@ -178,19 +191,22 @@ def test_a_model_with_an_encoder_never_answers_without_it(folder, monkeypatch):
 
 def test_examples_teach_by_the_encoder_where_word_vectors_say_nothing():
     labels, words = np.arange(20) % 2, np.array([[0.8, 0.6, 0], [0.8, 0, 0.6]], np.float32)
-    examples = pd.DataFrame({"answer": labels, "nil": -5.0, "encoded": pack(words[labels])}).assign(
-        contexts=bytes(16), concepts=np.int32([0, 1]).tobytes(), scores=bytes(8)
+    spans = {"answer": labels, "odds": np.full(20, -5.0), "encoded": words[labels], "contexts": np.zeros((20, 4))}
+    keys, weights = teach_term(
+        Candidates(np.arange(0, 41, 2), spans, {"concept": np.tile([0, 1], 20), "score": np.zeros(40)}), 1.5
     )
-    keys, weights = teach_term(7, examples, width=2, encoded_width=3, variance=1.5)
-    assert keys.tolist() == [[7, -1], [7, 0], [7, 1]]
+    assert keys.tolist() == [-1, 0, 1]
     odds = words @ (weights[1] - weights[2])[4:7]
     assert odds[0] > 2 > -2 > odds[1]
     assert not weights[0, 4:7].any()
 
 
 def test_one_none_does_not_refuse_a_terms_uses_in_other_contexts():
-    example = {"answer": [-1], "nil": -1.3, "contexts": pack(np.float32([[1, 0, 1, 0]])), "encoded": b""}
-    _, weights = teach_term(7, pd.DataFrame(example).assign(concepts=b"", scores=b""), 2, 0, BIAS_VARIANCE)
+    spans = {"answer": [-1], "odds": [-1.3], "contexts": [[1.0, 0, 1, 0]], "encoded": [[]]}
+    example = Candidates(
+        np.array([0, 1]), {name: np.array(values) for name, values in spans.items()}, {"concept": np.array([0])}
+    )
+    _, weights = teach_term(example, BIAS_VARIANCE)
     assert -1.3 + weights[0] @ [0.3, 0.9, 0.3, 0.9, 1] < 0 < -1.3 + weights[0] @ [1, 0, 1, 0, 1]
 
 

@@ -13,10 +13,14 @@ def blocks(page):
 
 def test_the_tutorial_and_then_the_readme(spark, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names, printed = {}, []
     for language, text in [*blocks("tutorial.md"), *blocks("../README.md")]:
         if language == "python":
-            exec(text, names)
+            printed.clear()
+            exec(
+                text.replace('"senselib/', f'"{DOCS.parent}/senselib/'),
+                names := names | {"print": lambda *words: printed.append(words)},
+            )
         for line in text.splitlines() if language == "sh" else ():
             status, _, error = cli(*shlex.split(line)[1:])
             assert status == 0, error
@@ -26,8 +30,7 @@ def test_the_tutorial_and_then_the_readme(spark, cli, tmp_path, monkeypatch):
     apollo = mentions[mentions["token"] == "Apollo"]
     assert ((apollo["concept_id"] == "myth.apollo") == apollo["id"].isin(["Apollo", "Achilles"])).mean() > 0.9
     (shown,) = (text for language, text in blocks("../README.md") if language == "text")
-    printed = [[link.token, str(link.concept_id)] for link in names["model"].link(names["text"], with_none=True)]
-    assert printed == [line.split()[:2] for line in shown.splitlines()]
+    assert printed == [tuple(line.split()) for line in shown.splitlines()]
 
 
 def test_the_python_page(corpus, stored, tmp_path, monkeypatch):

@@ -132,4 +132,4 @@ def test_examples_leave_the_proposals_alone(folder, corpus, tmp_path):
     inputs = {"network": folder / "taxonomy.csv", "examples": tmp_path / "examples.csv"}
     senselib.spark.build(corpus, out=tmp_path / "model", settings=SETTINGS, work=work, **inputs)
     kept = {stage.name.partition("-")[0] for stage in (work / "stages").iterdir() if stage.name in before}
-    assert kept & {"phrases", "proposals", "learn"} == {"phrases", "proposals"}
+    assert kept >= {"phrases", "proposals", "learn"}

@@ -23,7 +23,7 @@ def republish(stored, tmp_path_factory):
         publish.check_output(out, [])
         publish.claim(out)
         publish.swap_in(out)
-        parts = {name: [Location.of(stored / name)] for name in tables}
+        parts = {name: Location.of(stored / name).children() for name in tables}
         facts = manifest.model_copy(update={"model_id": model_id} | more)
         publish.assemble(out, parts, facts, {"encoder/model.onnx": plain})
         publish.swap_in(out)

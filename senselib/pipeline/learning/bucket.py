@@ -119,7 +119,7 @@ def _learn(
 ) -> Iterator[tuple[str, dict]]:
     vectors, anchors = term.spaces[0]
     if len(term.concepts) == 1 and len(vectors) < _FEW_USES:
-        meant = (term.uses["answer"] != NIL)[:, None]
+        meant = np.ones((len(vectors), 1))
         yield "learnt", _rows(term, Senses([anchors for _, anchors in term.spaces], term.prior, meant))
         return
     clusters = cluster(vectors, anchors)
@@ -127,9 +127,7 @@ def _learn(
     # these, has taken their meaning with it as far as they make it up.
     trust = clusters.trust * (term.glossed and anchors.any()) * max(0, 1 - len(vectors) / corpus.uses)
     none = _chances_of_nil(term, clusters, trust, weights, corpus.field)
-    labels = term.uses["answer"]
-    labels = np.where(labels >= 0, np.searchsorted(term.concepts, labels), labels)
-    learnt = learn_senses(term.spaces, term.cues, labels, 1 - none, term.prior, regularisation)
+    learnt = learn_senses(term.spaces, term.cues, 1 - none, term.prior, regularisation)
     none = 1 - learnt.responsibilities.sum(axis=1)
 
     yield "learnt", _rows(term, learnt)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,6 @@ from senselib.store.schema import TABLES
 from senselib.store.work import Stage
 
 _USES_A_BUCKET, _USES_OF_TWO_BUCKETS = 80_000, 5_000
-MOST_EXAMPLES = 2_000  # of one term; more would not move its centroids
 
 LEARNT_TABLES = ("learnt", "clusters", "topic_ratios", "background")
 
@@ -33,14 +31,11 @@ def learn_terms(
     spark: SparkSession,
     out: Location,
     staged: StagedLinker,
-    uses: Stage | None,
-    examples: Stage | None,
+    uses: Stage,
     concept_words: Stage,
     regularisation: Regularisation,
 ) -> Summary:
-    stages = [stage for stage in (uses, examples) if stage]
-    rows = reduce(DataFrame.union, (read(spark, stage / "uses", USES) for stage in stages))
-    total, field = sum(stage["uses"] for stage in stages), uses["field"] if uses else 0.0
+    rows, total, field = read(spark, uses / "uses", USES), uses["uses"], uses["field"]
     widths = {space: width for space, width in staged.widths.items() if width}
 
     def average(bucket: pd.DataFrame) -> pd.DataFrame:
@@ -79,15 +74,10 @@ def for_each_bucket(rows: DataFrame, total: int, function: Callable[[pd.DataFram
 
 
 def distinct_uses(uses: pd.DataFrame) -> pd.DataFrame:
-    """By term, in random order. Copies of a document count once, and a labelled use replaces itself unlabelled."""
+    """By term, in random order. Copies of a document count once."""
     place = ["term", "draw"]
     uses = uses.assign(weight=uses.groupby(place)["weight"].transform("sum"))
-    words = uses["words"].where(uses["words"] != b"").groupby([uses[name] for name in place]).transform("first")
-    uses["words"] = words.where(words.notna(), b"")  # a labelled use has none of its own
-    uses = uses.sort_values(
-        [*place, "answer", "end", "document", "domain"], ascending=[True, True, False, True, True, True]
-    )
-    return uses.drop_duplicates(place).groupby("term").head(MOST_EXAMPLES).reset_index(drop=True)
+    return uses.sort_values([*place, "end", "document", "domain"]).drop_duplicates(place).reset_index(drop=True)
 
 
 def _mean(sums: list[list], width: int) -> np.ndarray:

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from senselib.link.lexicon import Lexicon
 from senselib.maths.contexts import centred
-from senselib.maths.learning import UNLABELLED
 from senselib.pipeline.learning.uses import as_floats, unpacked_runs, whole_numbers
 from senselib.storage import Location
 from senselib.store.arrays import unpack
@@ -22,9 +21,8 @@ _MEANS = pa.schema({"term": pa.int32(), "concept": pa.int32(), "count": pa.int64
 def write_means(file: Location, uses: pd.DataFrame, lexicon: Lexicon, space: str, width: int) -> list:
     """The mean of each term's uses that can mean one concept only. Returns the count and the sum of all the uses."""
     senses, offsets = unpacked_runs(uses["senses"].to_numpy(), np.int32)
-    vectors, labels = whole_numbers(uses[space].to_numpy(), width), uses["answer"].to_numpy()
-    only = np.where(np.diff(offsets) == 1, lexicon.concepts[senses[offsets[:-1]]], -1)
-    concepts, present = np.where(labels == UNLABELLED, only, labels), vectors.any(axis=1)
+    vectors = whole_numbers(uses[space].to_numpy(), width)
+    concepts, present = np.where(np.diff(offsets) == 1, lexicon.concepts[senses[offsets[:-1]]], -1), vectors.any(axis=1)
     sure = np.flatnonzero((concepts >= 0) & present)
     pairs, pair, counts = np.unique(
         np.column_stack([uses["term"].to_numpy()[sure], concepts[sure]]),

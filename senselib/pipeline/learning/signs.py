@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from senselib.link.taxonomy import Taxonomy
+from senselib.match.wordings import ones
 from senselib.pipeline.learning.staged import StagedLinker
-from senselib.pipeline.proposals.taxonomy import Taxonomy
-from senselib.pipeline.proposals.wordings import ones
 from senselib.storage import Location
 from senselib.store.manifest import Summary
 from senselib.store.parquet import write_here
 from senselib.store.schema import TABLES
+from senselib.text.frequencies import frequencies_in
 
 _COMMON_WORDS = 5_000
 _UNKNOWN = 1e-8  # the frequency of a word that is too rare to be listed
@@ -21,20 +22,12 @@ _AT_ONCE = 20_000
 def find_signs(out: Location, staged: StagedLinker) -> Summary:
     """Writes `signs`."""
     taxonomy = Taxonomy.of(staged.open())
-    frequencies = _frequencies(taxonomy.linker.space.language)
+    frequencies = frequencies_in(taxonomy.linker.space.language)
     breadth, senses = _breadth(taxonomy, frequencies), len(taxonomy.senses)
     signs = {"commonness": _commonness(taxonomy, frequencies), "heads": _heads(taxonomy)}
     signs |= {"part_of_label": _is_part_of_label(taxonomy), "breadth": np.full(senses, breadth)}
     write_here(out / "signs", TABLES["signs"], [{name: values.astype(np.float32) for name, values in signs.items()}])
     return {"breadth": round(breadth, 3), "general_words": len(frequencies)}
-
-
-def _frequencies(language: str) -> dict[str, float]:
-    """Of the general language, the commonest word first. A language that has no list gives no such evidence."""
-    import wordfreq  # slow to import
-
-    language = language.partition("-")[0]
-    return wordfreq.get_frequency_dict(language) if language in wordfreq.available_languages() else {}
 
 
 def _commonness(taxonomy: Taxonomy, frequencies: dict[str, float]) -> np.ndarray:

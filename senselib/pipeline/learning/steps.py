@@ -10,18 +10,16 @@ from senselib.maths.learning import TAXONOMY, WORDNET
 from senselib.pipeline.corpus.steps import BuildPlan, ReadCorpus
 from senselib.pipeline.learning.company import read_concepts
 from senselib.pipeline.learning.encoder import import_encoder
-from senselib.pipeline.learning.examples import fetch_texts, gather_examples, place_examples
+from senselib.pipeline.learning.examples import fetch_texts, teach_examples
 from senselib.pipeline.learning.illustrations import place_illustrations
 from senselib.pipeline.learning.learn import LEARNT_TABLES, learn_terms
-from senselib.pipeline.learning.refit import refit_weights
 from senselib.pipeline.learning.sample import sample_documents
 from senselib.pipeline.learning.signs import find_signs
 from senselib.pipeline.learning.staged import StagedLinker
-from senselib.pipeline.learning.teach import teach_terms
 from senselib.pipeline.learning.uses import CUES, gather_term_uses
 from senselib.pipeline.network.steps import Profiled
 from senselib.pipeline.runtime.progress import log
-from senselib.store.fingerprints import fingerprint_table
+from senselib.settings import Settings
 from senselib.store.manifest import Scoring
 from senselib.store.work import Input, Stage, Work
 
@@ -29,7 +27,6 @@ from senselib.store.work import Input, Stage, Work
 class Learnt(NamedTuple):
     staged: StagedLinker  # with what has been learnt
     senses: Stage | None
-    placed: Stage | None  # the examples
 
 
 def _documents(plan: BuildPlan) -> Input | None:
@@ -37,21 +34,12 @@ def _documents(plan: BuildPlan) -> Input | None:
     return Input(plan.corpus, [plan.inputs["corpus"]["fingerprint"], plan.ids_fingerprint]) if plan.corpus else None
 
 
-def _examples(plan: BuildPlan) -> dict[str, object]:
-    """Those that are given, and those that are carried on."""
-    given = plan.examples and Input(plan.examples, plan.inputs["examples"]["fingerprint"])
-    carried = plan.carried and Input(plan.carried[0], fingerprint_table(plan.carried[0]))
-    return {"examples": given, "carried": carried}
-
-
 def load_examples(work: Work, plan: BuildPlan) -> Stage | None:
-    if not (plan.examples or plan.carried):
+    if not (corrections := plan.corrections):
         return None
-    if plan.carried:
-        log.info("%d corrections are carried on from --previous", len(plan.carried[0]["place"].drop_null()))
-        for warning in plan.carried[1]:
-            work.warn(warning)
-    return work.run("example_texts", fetch_texts, **_examples(plan), corpus=_documents(plan))
+    if corrections.carried:
+        log.info("%d corrections are carried on from --previous", len(corrections.carried["place"].drop_null()))
+    return work.run("example_texts", fetch_texts, corrections=corrections, corpus=_documents(plan))
 
 
 def load_encoder(work: Work, plan: BuildPlan) -> Stage | None:
@@ -71,35 +59,18 @@ def sample_corpus(work: Work, plan: BuildPlan, corpus: ReadCorpus | None) -> Sta
 
 
 def learn_senses(
-    work: Work,
-    plan: BuildPlan,
-    profiled: Profiled,
-    words: Stage,
-    sample: Stage | None,
-    texts: Stage | None,
-    encoder: Stage | None,
-    same_space: bool,
+    work: Work, plan: BuildPlan, profiled: Profiled, words: Stage, sample: Stage | None, encoder: Stage | None
 ) -> Learnt:
     settings, staged, seed = plan.settings, _first_linker(plan, profiled, words, encoder), plan.settings.seed
     illustrated = _illustrate(work, plan, profiled, staged)
     unweighted = replace(staged, scoring=Scoring(), encoder=None)
     if plan.scoring != PAPER:
         staged = staged.plus(work.run_here("signs", find_signs, staged=unweighted), "signs")
-    uses = placed = labelled = senses = None
-    is_learning = settings.learning.uses and profiled.profiles
-    if is_learning and sample:
+    senses = None
+    if sample and profiled.profiles:
         most, encoded = settings.learning.uses, settings.encoder.uses if encoder else 0
         uses = work.run("uses", gather_term_uses, sample=sample, staged=staged, most=most, encoded=encoded, seed=seed)
-    if texts:
-        given = _examples(plan) | {"source": plan.examples_source, "complete": settings.examples.complete}
-        placed = work.run_here("examples", place_examples, **given, texts=texts, staged=staged)
-        staged = staged.plus(placed, "spellings", "examples")
-        if is_learning:
-            labelled = work.run(
-                "labelled_uses", gather_examples, texts=texts, same_space=same_space, staged=staged, seed=seed
-            )
-    if profiled.profiles and (uses or labelled):
-        staged, regularisation = staged.plus(profiled.profiles, "profiles"), WORDNET if plan.is_wordnet else TAXONOMY
+        staged = staged.plus(profiled.profiles, "profiles")
         # With no other weights, so that retuning them reuses it.
         of_nil = {name: weight for name, weight in plan.scoring.network.items() if is_of_nil(name)}
         senses = work.run(
@@ -107,13 +78,12 @@ def learn_senses(
             learn_terms,
             staged=replace(staged, scoring=Scoring(network=of_nil)),
             uses=uses,
-            examples=labelled,
             concept_words=work.run_here("concept_words", read_concepts, staged=unweighted),
-            regularisation=regularisation,
+            regularisation=WORDNET if plan.is_wordnet else TAXONOMY,
         )
         staged = staged.plus(senses, *LEARNT_TABLES)
     staged = replace(staged, scoring=plan.scoring)
-    return Learnt(staged.plus(illustrated, "illustrations") if illustrated else staged, senses, placed)
+    return Learnt(staged.plus(illustrated, "illustrations") if illustrated else staged, senses)
 
 
 def _illustrate(work: Work, plan: BuildPlan, profiled: Profiled, staged: StagedLinker) -> Stage | None:
@@ -134,15 +104,11 @@ def _first_linker(plan: BuildPlan, profiled: Profiled, words: Stage, encoder: St
     return staged.plus(profiled.lemmas, "profiles", "labels")
 
 
-def teach(
-    work: Work, plan: BuildPlan, learnt: Learnt, published: Stage, texts: Stage | None, same_space: bool
-) -> StagedLinker:
-    """The finished model of the network."""
-    staged = learnt.staged.plus(published, "profiles")
-    if not (texts and learnt.placed):
+def teach(work: Work, plan: BuildPlan, staged: StagedLinker, texts: Stage | None, same_space: bool) -> StagedLinker:
+    if not texts:
         return staged
-    given = {"texts": texts, "same_space": same_space, "placed": learnt.placed}
-    weights = work.run("refit", refit_weights, **given, staged=staged)["weights"]
-    staged = replace(staged, scoring=staged.scoring.model_copy(update={"network": weights}))
-    taught = work.run("teach", teach_terms, **given, staged=staged, complete=plan.settings.examples.complete)
-    return staged.plus(taught, "taught", "taught_by")
+    settings = Settings(**{name: getattr(plan.settings, name) for name in ("seed", "network", "examples")})
+    given = {"corrections": plan.corrections, "texts": texts, "settings": settings, "same_space": same_space}
+    taught = work.run_here("examples", teach_examples, **given, staged=staged)
+    scoring = staged.scoring.model_copy(update={"network": taught["weights"], "untaught": staged.scoring.network})
+    return replace(staged, scoring=scoring).plus(taught, *taught["tables"])

@@ -16,7 +16,7 @@ from senselib.encoder.passages import passage_of
 from senselib.link.linker import Linker
 from senselib.match.candidates import Candidates
 from senselib.maths.contexts import WIDE, use_vectors
-from senselib.maths.learning import UNLABELLED, sampling_chances
+from senselib.maths.learning import sampling_chances
 from senselib.maths.nil import field_of
 from senselib.maths.vectors import offsets_of, spans
 from senselib.pipeline.learning.sample import in_groups, read_texts
@@ -42,7 +42,6 @@ USES = pa.schema(
         "term": pa.int32(),  # of the network, or a word of the vocabulary
         "draw": pa.float64(),  # in [0, 1), fixed by the text, the place and the seed
         "weight": pa.float64(),  # how many uses of the corpus it stands for
-        "answer": pa.int32(),  # a concept, NIL or UNLABELLED
         "document": pa.string(),
         "start": pa.int32(),
         "end": pa.int32(),
@@ -116,9 +115,7 @@ def draw_uses(
                 found = doc.own(found.assign(worded=drawn < worded[at]).take((known[at] == keys) & (drawn < kept[at])))
                 counts.update(static=len(found), encoded=int(found["encode"].sum()))
                 found = found.assign(weight=1 / (found["chance"] * sample["share"]))
-                yield from use_rows(
-                    linker, doc, found.assign(answer=np.full(len(found), UNLABELLED)), texts, store_text
-                )
+                yield from _use_rows(linker, doc, found, texts, store_text)
 
     return write_rows(read_texts(spark, sample), gather, out / "uses", USES)
 
@@ -131,10 +128,8 @@ def _occurrences(linker: Linker, texts: dict[str, list]) -> Iterator[tuple[Doc, 
         yield doc, found, found["word" if longest is None else "term"]
 
 
-def use_rows(
-    linker: Linker, doc: Doc, uses: Candidates, texts: dict[str, list], store_text: bool = False
-) -> Iterator[dict]:
-    """Rows of USES for a Doc's own spans, which have a `draw`, `weight` and `answer`, and `encode` and `worded`."""
+def _use_rows(linker: Linker, doc: Doc, uses: Candidates, texts: dict[str, list], store_text: bool) -> Iterator[dict]:
+    """Rows of USES for a Doc's own spans, which have a `draw` and a `weight`, and `encode` and `worded`."""
     scorer = linker.scorer(None)
     for first in range(0, len(uses), _USES_AT_ONCE):
         found = uses.take(slice(first, first + _USES_AT_ONCE))

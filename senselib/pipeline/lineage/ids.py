@@ -12,7 +12,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.maths.lineage import Senses, descent
 from senselib.maths.vectors import unit
-from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
+from senselib.pipeline.lineage.reading import stream_induced, words_of
 from senselib.pipeline.runtime.tables import (
     RESULTS,
     Frames,
@@ -59,7 +59,7 @@ def inherit_ids(
         elif table == "senses":
             groups = stream_induced(previous, _READ[table], file)
         else:
-            groups = stream(previous, table, _READ.get(table, ["sense_id"]), file)
+            groups = previous.stream(table, _READ.get(table, ["sense_id"]), file)
         return _dealt(groups, SPENT if age == OLD and not same_space else age, previous.dimensions)
 
     def match(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The previous model's tables, a row group at a time."""
+"""The previous model's induced senses."""
 
 from collections.abc import Iterator
 
@@ -10,18 +10,9 @@ from senselib.store.folder import ModelFolder
 from senselib.store.schema import TOPICS
 
 
-def stream(folder: ModelFolder, table: str, columns: list[str], file: int | None = None) -> Iterator[pa.Table]:
-    """Of all the table's files, or of one."""
-    files = folder.parquet(table)
-    with folder.reading(table):
-        for parquet in files if file is None else [files[file]]:
-            for group in range(parquet.num_row_groups):
-                yield parquet.read_row_group(group, columns, use_threads=False)
-
-
 def stream_induced(folder: ModelFolder, columns: list[str], file: int | None = None) -> Iterator[pa.Table]:
     """The induced rows of `senses`."""
-    for rows in stream(folder, "senses", [*columns, "source"], file):
+    for rows in folder.stream("senses", [*columns, "source"], file):
         if len(induced := rows.filter(pc.equal(rows["source"], TOPICS))):
             yield induced
 

@@ -10,7 +10,6 @@ from senselib.maths.anchors import procrustes
 from senselib.maths.lineage import pooled
 from senselib.maths.vectors import cosine, unit
 from senselib.pipeline.corpus.words import WordRows, read_vectors, read_words, stream_words, write_words
-from senselib.pipeline.lineage.reading import stream
 from senselib.storage import Location
 from senselib.store.folder import ModelFolder
 from senselib.store.manifest import Summary
@@ -23,7 +22,7 @@ _LEAST_AGREEMENT = 0.4  # two trainings on two million tokens reach 0.7, and unr
 
 
 def import_words(out: Location, previous: ModelFolder) -> Summary:
-    groups = stream(previous, "words", ["word", "count", "vector"])
+    groups = previous.stream("words", ["word", "count", "vector"])
     parts = ((rows["word"], rows["count"], previous.vectors(rows)) for rows in groups)
     return write_words(out, parts, previous.dimensions)
 

@@ -14,7 +14,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from senselib.pipeline.corpus.vocabulary import VOCABULARY, read_vocabulary
 from senselib.pipeline.learning.uses import USES
-from senselib.pipeline.lineage.reading import stream, stream_induced, words_of
+from senselib.pipeline.lineage.reading import stream_induced, words_of
 from senselib.pipeline.runtime.tables import RESULTS, collect_results, grouped, read, result_row
 from senselib.pipeline.topics.gmm import INDUCED
 from senselib.pipeline.topics.induce import COUNTED_USES, EARLIER, read_background, usable
@@ -33,7 +33,7 @@ COPIED_TABLES = ("topics", "topic_model", "alignments", *INDUCED_TABLES)
 
 def import_topics(out: Location, previous: ModelFolder) -> Summary:
     write_here(out / "topic_model", TABLES["topic_model"], [previous.read("topic_model")])
-    centroids = stream(previous, "induced_centroids", ["sense_id", "centroid"])
+    centroids = previous.stream("induced_centroids", ["sense_id", "centroid"])
     write_here(
         out / "centroids", EARLIER, ({"word": words_of(rows), "centroid": rows["centroid"]} for rows in centroids)
     )
@@ -45,14 +45,14 @@ def import_induced(out: Location, previous: ModelFolder) -> Summary:
     """One stage that stands for all of the topic method, laid out as its own are when they meet the network."""
     copied = list(filter(previous.has, COPIED_TABLES))
     for table in copied:
-        write_here(out / table, TABLES[table], stream(previous, table, TABLES[table].names), QUERIED_ROWS)
+        write_here(out / table, TABLES[table], previous.stream(table), QUERIED_ROWS)
     uses = previous.read("senses", ["lemma", "count"], pc.field("source") == TOPICS).group_by("lemma")
     vocabulary = uses.aggregate([("count", "sum")]).sort_by([("count_sum", "descending"), ("lemma", "ascending")])
     words = vocabulary["lemma"].combine_chunks()
     write_here(out / "vocabulary", VOCABULARY, [{"word": words, "count": vocabulary["count_sum"]}])
 
     buckets = min(len(words), 1 + sum(previous.manifest.files["topic_vectors"].values()) // _BUCKET_BYTES)
-    topic_vectors = stream(previous, "topic_vectors", TABLES["topic_vectors"].names)
+    topic_vectors = previous.stream("topic_vectors")
     _deal(out / "topic_vectors", TABLES["topic_vectors"], topic_vectors, words, buckets)
     _deal(out / "induced", INDUCED, _induced_senses(previous), words, buckets)
     return {

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from senselib.link.weights import PAPER
 from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.steps import BuildPlan
 from senselib.pipeline.network.blocks import cut_blocks
 from senselib.pipeline.network.labels import index_labels
 from senselib.pipeline.network.lemmas import match_lemmas
 from senselib.pipeline.network.load import import_network
+from senselib.pipeline.network.pieces import find_pieces
 from senselib.pipeline.network.profiles import find_profiles
 from senselib.pipeline.network.publish import publish_network
 from senselib.pipeline.network.sweeps import run_sweeps
@@ -45,6 +47,15 @@ def load_labels(work: Work, plan: BuildPlan) -> Stage | None:
     return work.run("keys", index_labels, labels=labelled, language=plan.settings.text.language)
 
 
+def train_pieces(work: Work, plan: BuildPlan, network: Stage | None) -> Stage | None:
+    """The papers have none. A model without them trains them if `normalise` is called."""
+    if not network or (plan.scoring == PAPER and not plan.is_network_alone):
+        return None
+    return work.run_here(
+        "pieces", find_pieces, network=network, language=plan.settings.text.language, seed=plan.settings.seed
+    )
+
+
 def find_lemmas(work: Work, plan: BuildPlan, network: Stage | None, words: Stage | None) -> Stage | None:
     if not (network and words):
         return None
@@ -54,7 +65,7 @@ def find_lemmas(work: Work, plan: BuildPlan, network: Stage | None, words: Stage
         network=network,
         words=words,
         dimensions=plan.settings.word2vec.dimensions,
-        partitions=plan.settings.partitions,
+        partitions=1 if plan.is_network_alone else plan.settings.partitions,
         given=plan.vectors is not None,
     )
 

@@ -3,31 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from senselib.match.abbreviations import find_definitions
-from senselib.match.inflection import listed_base, singulars
+from senselib.match.wordings import MOST_WORDS, stem
 from senselib.maths.vectors import offsets_of
 from senselib.text import english
 from senselib.text.tokens import code_points, cut, fold
 
-MOST_WORDS = 4
 LEAST_USES = 4
 _EXAMPLES = 3
 _LONGEST_WORD = 40  # letters
 _JOINING, _OF_AN_ADDRESS = " \n\xa0-‐‑/", ".@_=\\"
 _COMMON_WORDS, _COMMON_LETTERS = 60, 4  # outside English, the commonest short words stand in for function words
-
-
-@lru_cache(1 << 18)
-def stem(word: str, language: str) -> str:
-    """One form for a folded noun and its plural."""
-    if language != "en":
-        return listed_base(word, language)
-    return word if word in english.GRAMMAR_WORDS else next(iter(singulars(word)), word)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import pandas as pd
 from pyspark.sql import SparkSession
 
 from senselib.link.linker import Linker
+from senselib.link.taxonomy import Taxonomy
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.proposals.placing import place
 from senselib.pipeline.proposals.ranking import most_like_labels
-from senselib.pipeline.proposals.taxonomy import Taxonomy
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
 from senselib.store.manifest import Summary
@@ -31,6 +31,5 @@ def propose_terms(spark: SparkSession, out: Location, phrases: Stage, staged: St
 
 
 def propose(linker: Linker, phrases: pd.DataFrame) -> pd.DataFrame:
-    taxonomy = Taxonomy.of(linker)
-    chosen = most_like_labels(taxonomy, phrases).head(MOST_PROPOSALS).reset_index(drop=True)
-    return chosen.assign(**place(taxonomy, chosen)) if len(chosen) else chosen
+    chosen = most_like_labels(Taxonomy.of(linker), phrases).head(MOST_PROPOSALS).reset_index(drop=True)
+    return chosen.assign(**place(linker, chosen)) if len(chosen) else chosen

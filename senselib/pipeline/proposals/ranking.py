@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
+from senselib.link.taxonomy import Taxonomy
+from senselib.match.wordings import Wordings
 from senselib.maths.proposing import membership
-from senselib.pipeline.proposals.taxonomy import Taxonomy
-from senselib.pipeline.proposals.wordings import Wordings
 
 # Where the weights start. From `python -m tests.fitting proposing`.
 PRIOR = {

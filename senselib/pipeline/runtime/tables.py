@@ -74,8 +74,10 @@ def collect_results(results: DataFrame) -> dict[int, Any]:
     return {number: json.loads(result) for number, result in sorted(results.collect())}
 
 
-def run_tasks(spark: SparkSession, tasks: int, function: Callable[[int], Any]) -> list:
-    """The results of function(0), ..., function(tasks - 1), which run on the executors."""
+def run_tasks(spark: SparkSession | None, tasks: int, function: Callable[[int], Any]) -> list:
+    """The results of function(0), ..., function(tasks - 1), which run on the executors or, with no Spark, here."""
+    if spark is None:
+        return json.loads(json.dumps(list(map(function, range(tasks)))))
     results = map_numbers(spark, tasks, lambda number: [result_row(number, function(number))], RESULTS)
     return list(collect_results(results).values())
 

@@ -62,10 +62,12 @@ function takeOverAnswers() {
 
 function showUnsaved() {
   const footer = document.getElementById("unsaved");
-  footer.hidden = !corrections.size && !earlier.size;
+  const verdicts = givenVerdicts().length;
+  footer.hidden = !corrections.size && !earlier.size && !verdicts;
   footer.replaceChildren(...present([
     corrections.size > 0 && [link(counted(corrections.size, "answer"), "correct"),
       html("button", { class: "main", onclick: saveExamples }, "Save examples")],
+    verdicts > 0 && [link(counted(verdicts, "verdict"), "fix", "doubtful_terms"), html("button", { class: "main", onclick: saveRules }, "Save rules")],
     earlier.size > 0 && html("button", { onclick: saveEarlier }, `Save ${counted(earlier.size, "earlier answer")}`),
   ]));
 }
@@ -84,21 +86,23 @@ function exampleRow(key, concept, withText) {
   return ["", codePoints(opening), codePoints(opening + token), ...answer, opening + token + after];
 }
 
-function download(name, rows) {
+const EXAMPLE_COLUMNS = "id,start,end,concept_id,label,verdict,token,text";
+
+function download(name, header, rows, noun = "example") {
   const cell = (value) => (typeof value === "number" ? value : `"${value.replaceAll('"', '""')}"`);
   // One sentence may stand in several documents. If its answers differ, both are saved and `build` names their lines.
   const lines = new Set(rows.map((cells) => cells.map(cell).join(",")));
-  const text = ["\ufeffid,start,end,concept_id,label,verdict,token,text", ...lines, ""].join("\r\n");
+  const text = [`\ufeff${header}`, ...lines, ""].join("\r\n");
   html("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: name }).click();
-  say(`Saved ${counted(lines.size, "example")}`);
+  say(`Saved ${counted(lines.size, noun)}`);
 }
 
 function saveExamples() {
   recall();
-  download("examples.csv", [...corrections].map(([key, concept]) => exampleRow(key, concept, holdsText)));
+  download("examples.csv", EXAMPLE_COLUMNS, [...corrections].map(([key, concept]) => exampleRow(key, concept, holdsText)));
   isSaved = true;
 }
-const saveEarlier = () => download("earlier-examples.csv", [...earlier.values()].map((item) => item.row));
+const saveEarlier = () => download("earlier-examples.csv", EXAMPLE_COLUMNS, [...earlier.values()].map((item) => item.row));
 
 let choicesDrawn = 0;
 function choices(key, chances = new Map()) {
@@ -136,7 +140,7 @@ function choices(key, chances = new Map()) {
 function answerLine(key) {
   const { id, concept, probability, candidates } = sentence(key);
   const answer = concept === NONE ? "Refused" : ["Linked to ", conceptWithId(concept)];
-  return quiet(answer, candidates.length ? `, ${percent(probability)} sure` : ", as your examples say", ` · in ${id}`);
+  return quiet(answer, candidates.length ? `, ${percent(probability)} sure` : ", as your corrections say", ` · in ${id}`);
 }
 
 function mention(key) {
@@ -147,7 +151,7 @@ function mention(key) {
 
 function forget() {
   if (!confirm("Forget all the answers that you gave on this page?")) return;
-  for (const name of [...[...corrections.keys()].map(itemOf), ...earlier.keys()]) keep(name, undefined);
+  for (const name of [...[...corrections.keys()].map(itemOf), ...earlier.keys(), ...givenVerdicts().map(([name]) => name)]) keep(name, undefined);
   recall();
   say(counted(0, "answer"));
   draw();

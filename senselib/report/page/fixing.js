@@ -12,10 +12,11 @@ const FIXES = [
   {
     name: "doubtful_terms",
     title: "Doubtful terms",
-    advice: "The model is often unsure of these. Correct a few of their mentions, or sharpen their definitions.",
+    advice: "These are expected to cause the most errors. One verdict settles all of a term's mentions.",
     rows: uses?.terms,
-    draw: (found) => lead(wordLink(found.term), `${number(found.doubtful)} of ${counted(found.uses, "mention")} doubtful`,
-      folded("The least sure", list(found.sentences, mention))),
+    draw: (found) => lead(wordLink(found.term), `${counted(found.uses, "mention")}, about ${number(found.errors)} wrong`,
+      quiet("Mostly taken for ", conceptWithId(found.concept)), quotation(sentence(found.sentences[0]).quote),
+      folded("Its sentences", list(found.sentences, mention)), verdictChoices(found)),
   },
   {
     name: "uncovered_meanings",

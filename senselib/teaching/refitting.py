@@ -76,8 +76,10 @@ class Labelled:
 def refitted(examples: Labelled, defaults: Weights) -> Weights:
     """Examples of a few terms, or of mistakes alone, say nothing of other terms, and leave the defaults."""
     _, term, counts = np.unique(examples.found["term"], return_inverse=True, return_counts=True)
+    if len(counts) < _LEAST_TERMS or "nil" not in defaults:
+        return defaults
     is_nil, (nil, _, is_right) = examples.is_nil, examples.answers(defaults)
-    if len(counts) < _LEAST_TERMS or np.mean(np.where(nil > 0.5, ~is_nil, ~is_right)) > _MOST_WRONG:
+    if np.mean(np.where(nil > 0.5, ~is_nil, ~is_right)) > _MOST_WRONG:
         return defaults
     variances = {name: (_RELATIVE_SPREAD * weight) ** 2 for name, weight in defaults.items()} | {"nil": _BIAS_VARIANCE}
     # A list of mentions that are all meant, or all not, says nothing of how many matches are.

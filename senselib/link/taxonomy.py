@@ -1,4 +1,4 @@
-"""A network as proposals are compared with it: its concepts by the words of their labels and glosses."""
+"""A network's concepts by the words of their labels and glosses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from senselib.link.linker import Linker
+from senselib.match.wordings import Wordings, ones
 from senselib.maths.vectors import unit
-from senselib.pipeline.proposals.wordings import Wordings, ones
 
 
 @dataclass
@@ -19,12 +19,12 @@ class Taxonomy:
 
     linker: Linker
     senses: pd.DataFrame  # written and concept_id, indexed by row of `profiles`
-    concepts: pd.DataFrame  # gloss and parents, indexed by concept_id
+    concepts: pd.DataFrame  # gloss, indexed by concept_id
 
     @classmethod
     def of(cls, linker: Linker) -> "Taxonomy":
         senses = {"written": linker.lexicon.written.to_pandas(), "concept_id": linker.lexicon.concept_ids.to_pandas()}
-        concepts = linker.tables.read("concepts", ["concept_id", "gloss", "parents"]).to_pandas()
+        concepts = linker.tables.read("concepts", ["concept_id", "gloss"]).to_pandas()
         return cls(linker, pd.DataFrame(senses), concepts.set_index("concept_id"))
 
     def read(self, texts: Sequence[str]) -> Wordings:
@@ -38,18 +38,11 @@ class Taxonomy:
     def label_concepts(self) -> np.ndarray:
         return self.concepts.index.get_indexer(self.senses["concept_id"])
 
-    @cached_property
-    def parents(self) -> sparse.csr_matrix:
-        """1 at (child, parent)."""
-        links = self.concepts["parents"].reset_index(drop=True).explode().dropna()
-        return ones(links.index, self.concepts.index.get_indexer(links), (len(self.concepts),) * 2)
-
     def concepts_named(self, terms: Sequence[str]) -> np.ndarray:
         """For each term a concept that has it as a label, in any case or any spelling that `link` finds; or -1."""
         named, matches = np.full(len(terms), -1), self.linker.lexicon.find(terms)
-        is_whole = matches.end - matches.start == np.array(list(map(len, terms)))[matches.text]
         labels = self.senses.index.get_indexer(matches["sense"][matches.offsets[:-1]])
-        found = is_whole & (labels >= 0)
+        found = matches.are_whole(terms) & (labels >= 0)
         named[matches.text[found]] = self.label_concepts[labels[found]]
         term, concept = self.in_labels(self.read(terms).keys(), opens=True, closes=True).nonzero()
         named[term] = concept
@@ -74,9 +67,6 @@ class Taxonomy:
     def vectors_of(self, phrases: Wordings) -> np.ndarray:
         """From their words, since only a phrase that is a label already has a vector of its own."""
         return unit(self._bags(phrases) @ self.linker.space.vectors.whole())
-
-    def concept_vectors(self) -> np.ndarray:
-        return unit((self._owners.T @ self._bags(self.labels)).tocsr() @ self.linker.space.vectors.whole())
 
     def _bags(self, phrases: Wordings) -> sparse.csr_matrix:
         space = self.linker.space

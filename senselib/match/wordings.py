@@ -2,17 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from senselib.match.inflection import listed_base, singulars
 from senselib.maths.vectors import offsets_of
-from senselib.pipeline.proposals.counting import MOST_WORDS, stem
+from senselib.text import english
 from senselib.text.tokens import cut, fold
 
+MOST_WORDS = 4  # of a phrase
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@lru_cache(1 << 18)
+def stem(word: str, language: str) -> str:
+    """One form for a folded noun and its plural."""
+    if language != "en":
+        return listed_base(word, language)
+    return word if word in english.GRAMMAR_WORDS else next(iter(singulars(word)), word)
 
 
 @dataclass(frozen=True)
