@@ -76,13 +76,16 @@ def link(
     id_column: str = "id",
     topic_column: str | None = None,
     with_none: bool = False,
+    nested: bool = False,
     rules: _Place | None = None,
 ) -> DataFrame:
     """A row for each mention of a concept: the id, start, end, token, concept_id, sense_id, probability and model_id.
 
     `with_none` adds the matches that mean none of the concepts, with a null concept_id. `rules` hold for this run.
     """
-    return _apply(Job("link", with_none=with_none), corpus, model, text_column, id_column, topic_column, rules)
+    return _apply(
+        Job("link", with_none=with_none, nested=nested), corpus, model, text_column, id_column, topic_column, rules
+    )
 
 
 def normalise(

@@ -222,7 +222,7 @@ def test_the_problems_of_all_inputs_come_at_once(check):
     [
         (NETWORK | {"v.txt": "chat 1 0\n"}, "problems", "The network has 'bat', 'Bat'"),
         (NETWORK | {"v.txt": "elk 1 0\n"}, "warnings", "No ambiguous lemma has a vector"),
-        ({"n.csv": "term,parent\nelk,deer\ndeer,\n"}, "warnings", "more than one sense"),
+        ({"n.csv": "term,parent\nelk,deer\n"}, "warnings", "became top terms"),
         ({"c.txt": "\n...\n"}, "problems", "no words"),
         ({"c.csv": "id,text\n"}, "problems", "no words"),
         ({"c.txt": "all words differ"}, "problems", "min_count"),

@@ -14,6 +14,7 @@ from senselib.match import passages
 from senselib.match.candidates import Candidates
 from senselib.match.finder import Finder
 from senselib.match.index import index_spellings, index_terms
+from senselib.match.spellings import INFLECTED
 from tests.in_memory import linker_of
 
 INPUTS = Path(__file__).parent / "inputs" / "linking"
@@ -180,7 +181,7 @@ def test_parts_of_speech_exact_labels_and_languages(labels, options, text):
 
 def candidates(finder, text):
     found = finder.find([text])
-    return list(zip(*(found[name].tolist() for name in ("label", "inflected", "recased")), strict=True))
+    return list(zip(found["label"].tolist(), found["form"] == INFLECTED, found["recased"], strict=True))
 
 
 def test_the_most_exact_candidate_is_first_and_case_counts_only_where_it_says_something():

@@ -16,7 +16,7 @@ from senselib.curate.describing import describe_concept, describe_word, similar_
 from senselib.curate.explaining import explain
 from senselib.link.model import Model
 from senselib.link.rows import Job, answers
-from senselib.link.select import select
+from senselib.link.select import select, standing
 from senselib.link.weights import PAPER
 from senselib.match.candidates import Candidates
 from senselib.readers import ReadOptions, open_corpus
@@ -134,7 +134,7 @@ def test_examples_that_overlap_all_stand(stored, examples, expected):
     )
     start, end, answer, listed = map(np.array, zip(*examples, strict=True))
     given = Candidates.at(0 * start, start, end, answer=answer, listed=listed, example=np.arange(len(start)))
-    selected = select(found, given.in_order(), 0.5)
+    selected = standing(select(found, given.in_order(), 0.5))
     assert list(zip(selected.start, selected.end, selected["answer"], strict=True)) == expected
 
 

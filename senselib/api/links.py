@@ -44,15 +44,16 @@ class Links(list[Link]):
     def _repr_html_(self) -> str:
         pieces, done = [], 0
         for link in sorted(self, key=lambda link: link.start):
-            pieces += [escape(self._text[done : link.start]), _mark(link)]
-            done = link.end
+            is_inside = link.start < done
+            pieces += [escape(self._text[done : link.start]), _mark(link, "" if is_inside else link.token)]
+            done = max(done, link.end)
         body = "".join(pieces) + escape(self._text[done:])
         # The classes keep a notebook from reading dollar signs as mathematics.
         style = "white-space: pre-wrap; line-height: 1.9"
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
 
 
-def _mark(link: Link) -> str:
+def _mark(link: Link, token: str) -> str:
     style = _REFUSED if link.concept_id is None else _LINKED
     note = f'<small style="{_NOTE}">{escape(link.concept_id or "refused")} {link.probability:.2f}</small>'
-    return f'<mark style="{style}; {_MARK}">{escape(link.token)}{note}</mark>'
+    return f'<mark style="{style}; {_MARK}">{escape(token)}{note}</mark>'

@@ -114,17 +114,20 @@ class SenseModel:
         sense_ids = scorer.evidence.lexicon.sense_ids.take(found["sense"][order]).to_pylist()
         return list(zip(sense_ids, found["chance"][order].tolist(), strict=True))
 
-    def link(self, text: str | Sequence[str], with_none: bool = False, topic: str | None = None) -> Links:
+    def link(
+        self, text: str | Sequence[str], with_none: bool = False, topic: str | None = None, nested: bool = False
+    ) -> Links:
         """The network's concepts that a text mentions, in order.
 
         `with_none` adds the matches that mean none of them. `topic` is the text's value of the build's topic column.
+        `nested` adds the mentions that lie inside one of another concept.
         """
         if isinstance(text, Iterable) and not isinstance(text, str):
             text = list(text)
             if any(len(as_text(token).split()) > 1 for token in text):
                 raise InputError("`link` takes one text or its tokens, and these are several texts. Link each in turn.")
         text, model_id = as_text(text), self._model.manifest.model_id
-        (columns,) = answers(Job("link", with_none=with_none), self._model, [text], [topic])
+        (columns,) = answers(Job("link", with_none=with_none, nested=nested), self._model, [text], [topic])
         lists = [columns[name] if name == "token" else columns[name].tolist() for name in LINKS.names[:-1]]
         return Links(text, map(Link, *lists, repeat(model_id)))
 

@@ -13,11 +13,12 @@ from senselib.check.network import check_coverage, check_network
 from senselib.check.terms import TermCounts
 from senselib.check.wording import Result, format_check
 from senselib.errors import InputError
+from senselib.link.weights import PAPER
 from senselib.match.index import index_terms
 from senselib.plan import Plan, make_plan
 from senselib.plan.inputs import CorpusFiles
 from senselib.plan.lemmas import ONE_BLOCK_FLOATS, named_senses
-from senselib.readers import ReadOptions
+from senselib.readers import ReadOptions, network_warnings
 from senselib.readers.corpus.survey import survey_corpus
 from senselib.settings import Settings
 from senselib.storage import Location
@@ -55,6 +56,7 @@ def check_inputs(
     if plan.network:
         with _noting_problems(result):
             result["network"] = check_network(plan.network, result)
+            result["warnings"] += network_warnings(plan.network) if plan.scoring == PAPER else []
     if examples_read := plan.corrections.examples:
         concepts = pa.chunked_array(
             [*examples_read.table["concept_id"].chunks, *examples_read.strings["concept_id"].chunks], pa.string()

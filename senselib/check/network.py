@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from senselib.check.wording import SHOWN, Result
 from senselib.plan import refusals
 from senselib.plan.lemmas import match_words
-from senselib.readers import Network, network_warnings
+from senselib.readers import Network
 from senselib.readers.problems import some
 
 
@@ -17,7 +17,7 @@ def check_network(network: Network, result: Result) -> Result:
         source, target, weight = (batch[name].to_numpy() for name in ("source", "target", "weight"))
         connected[source[(source != target) & (weight > 0)]] = True
         edges += len(batch)
-    result["warnings"] += [*network.warnings, *network_warnings(network)]
+    result["warnings"] += network.warnings
     alone = np.flatnonzero(~connected)
     return {
         "language": network.language,

@@ -40,10 +40,11 @@ _run = o.shared(reading=o.corpus_reading)(_Run)
 def link(
     run: _Run,
     with_none: Annotated[bool, Option("--with-none", help="Keep matches that mean none of the concepts.")] = False,
+    nested: o.Nested = False,
     rules: o.Rules = None,
 ) -> None:
     """Write a row for each mention of a concept."""
-    _apply(run, "link", rules, with_none=with_none)
+    _apply(run, "link", rules, with_none=with_none, nested=nested)
 
 
 @o.shared(run=_run)

@@ -28,6 +28,7 @@ def evaluate(
         str | None, Option(help="For links: a file of concept ids, one a line, to leave out of the score.")
     ] = None,
     keys: Annotated[str | None, Option(help="For wsd: a folder to write the answers to, as key files.")] = None,
+    nested: o.Nested = False,
     as_json: o.Json = False,
     *,
     reading: ReadOptions,
@@ -42,7 +43,7 @@ def evaluate(
     model, reading = Model.open(path), replace(reading, examples_encoding=examples_encoding)
     own = model, Location.of(data), list(map(Location.of, corpus or ())), reading
     if task == "links":
-        tables = evaluation.links(*own, Location.of(leave_out) if leave_out else None)
+        tables = evaluation.links(*own, Location.of(leave_out) if leave_out else None, nested)
     elif task == "normalise":
         tables = evaluation.names(*own)
     else:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Model = Annotated[str, Argument(metavar="MODEL", help="A model's folder or URI.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Source = Annotated[Literal["network", "topics"] | None, Option(help="Whose senses to use. Default: the network's.")]
+Nested = Annotated[bool, Option("--nested", help="Also link a mention inside another, if it is of another concept.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what senselib wrote at --out before.")]
 
 Corpus = Annotated[

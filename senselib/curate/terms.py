@@ -9,6 +9,7 @@ import pandas as pd
 from senselib.curate.reviewing import Doubtful, described, unlisted_mentions
 from senselib.link.model import Model
 from senselib.match.candidates import Candidates
+from senselib.match.spellings import INFLECTED
 from senselib.maths.learning import NIL
 
 SENTENCES = 3
@@ -51,7 +52,7 @@ def doubtful_terms(model: Model, texts: Sequence[str], found: Candidates, count:
 
 def _usual_spelling(texts: Sequence[str], found: Candidates) -> str:
     """One that is not inflected if there is any, so that a rule on it holds for all the term's forms."""
-    is_plain = ~found["inflected"][found.offsets[:-1]]
+    is_plain = found["form"][found.offsets[:-1]] < INFLECTED
     found = found.take(is_plain) if is_plain.any() else found
     spans = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
     return pd.Series([" ".join(texts[row][start:end].split()) for row, start, end in spans]).mode().iloc[-1]

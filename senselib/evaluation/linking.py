@@ -3,6 +3,7 @@
 import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,12 @@ _FEW_DOCUMENTS = 10
 
 
 def links(
-    model: Model, data: Location, paths: Sequence[Location], options: ReadOptions, leave_out: Location | None = None
+    model: Model,
+    data: Location,
+    paths: Sequence[Location],
+    options: ReadOptions,
+    leave_out: Location | None = None,
+    nested: bool = False,
 ) -> Results:
     """Link the documents of the corpus at `paths` that the mentions in `data` name. `leave_out` lists concept ids."""
     left_out = {line.strip() for _, line in read_lines(leave_out, options.for_input("examples"))} if leave_out else ()
@@ -49,7 +55,8 @@ def links(
     finder = Linker(model.tables, model.settings, Scoring(network=FINDER))
     finder.lexicon, finder.examples = model.lexicon, Taught(Tables(model.dimensions))
     finder = finder.with_rules(model.rules.table[:0])
-    ours, baseline = _linked(model, texts, topics), _linked(finder, texts, topics)[_MENTION]
+    ours, baseline = _linked(model, texts, topics, nested), _linked(finder, texts, topics, nested)
+    baseline = baseline.loc[baseline["concept_id"] != "", _MENTION]
     sides = (gold, "concept_id"), (ours, "best"), (baseline, "concept_id")
     kept = [mentions[~mentions[column].isin(left_out)] for mentions, column in sides]
     if kept[0].empty:
@@ -79,11 +86,11 @@ def read_labelled(
     return with_concept_ids(examples, model.lexicon.named_concepts()), corpus
 
 
-def _linked(linker: Linker, texts: list[str], topics: list[str | None]) -> pd.DataFrame:
+def _linked(linker: Linker, texts: list[str], topics: list[str | None], nested: bool) -> pd.DataFrame:
     """The rows of `link --with-none`, each with its `best` concept even if it is refused, and the `chance` of that."""
     frames = []
     for rows in in_slices(texts):
-        found = linker.link(texts[rows], topics[rows])
+        found = linker.link(texts[rows], topics[rows], nested)
         best = linker.lexicon.concept_ids.take(pa.array(found["best"], mask=found["best"] == NIL)).fill_null("")
         is_linked, best = found["answer"] != NIL, np.array(best.to_pylist(), object)
         columns = {"row": rows.start + found.text, "start": found.start, "end": found.end, "best": best}
@@ -115,7 +122,7 @@ def labelled_mentions(examples: Examples, corpus: Corpus | None) -> tuple[list[s
 
 
 def score_links(texts: list[str], gold: pd.DataFrame, ours: pd.DataFrame, baseline: pd.DataFrame) -> Results:
-    """`ours` has all the columns of `_linked`. Only the mentions of `gold` may overlap."""
+    """`ours` has all the columns of `_linked`."""
     gold, ours = (mentions.assign(token=_tokens(texts, mentions)) for mentions in (gold, ours))
     wanted, linked = (mentions[mentions["concept_id"] != ""] for mentions in (gold, ours))
     linked, baseline = (mentions.assign(right=_among(mentions, wanted)) for mentions in (linked, baseline))
@@ -196,8 +203,8 @@ def _at_labelled_spans(documents: int, gold: pd.DataFrame, ours: pd.DataFrame, b
         groups |= {"none refused": gold[none], "concepts right": gold[~none]}
 
     def fraction(labelled: pd.DataFrame, mentions: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
-        answers = labelled[_SPAN].merge(mentions, how="left")["concept_id"].fillna("")
-        right = answers.to_numpy() == labelled["concept_id"].to_numpy()
+        is_linked = _among(labelled, mentions[mentions["concept_id"] != ""], _SPAN)
+        right = np.where(labelled["concept_id"] == "", ~is_linked, _among(labelled, mentions))
         return np.array([_by_document(documents, labelled, values) for values in (weights * right, weights)])
 
     def precision(mentions: pd.DataFrame) -> np.ndarray:
@@ -230,8 +237,10 @@ def _at_threshold(linked: pd.DataFrame, threshold: float, wanted: int) -> Row:
 def _errors(wanted: pd.DataFrame, linked: pd.DataFrame) -> Iterator[tuple[str, str, str, str]]:
     """(kind, text, labelled concept, what was linked). A wrong link that explains a miss is not spurious as well."""
     wrong = list(linked[~linked["right"]].sort_values(_SPAN).itertuples())
-    # Links do not overlap, so their ends are in the order of their starts.
-    starts, ends = ([(link.row, getattr(link, side)) for link in wrong] for side in ("start", "end"))
+    starts, ends = (
+        [(link.row, link.start) for link in wrong],
+        list(accumulate(((link.row, link.end) for link in wrong), max)),
+    )
     explained = set()
     for label in wanted[~_among(wanted, linked)].itertuples():
         near = wrong[bisect_right(ends, (label.row, label.start)) : bisect_left(starts, (label.row, label.end))]

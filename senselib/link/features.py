@@ -13,6 +13,7 @@ from senselib.link.induced import InducedLexicon
 from senselib.link.learnt import Learnt
 from senselib.link.lexicon import Lexicon
 from senselib.match.candidates import Candidates, place
+from senselib.match.spellings import INFLECTED, REWORDED, SHORTENED, SUBSTITUTED
 from senselib.maths.contexts import centred, cosine_with_sum, mean_of_others, paired_products, use_vectors
 from senselib.maths.learning import NIL
 from senselib.maths.nil import away_from, nearest_clusters, shortness, straying
@@ -107,7 +108,12 @@ class Features:
         return np.log((posteriors * self.lexicon.by_topic(self.senses)).sum(axis=1))
 
     recased = property(lambda self: self.found["recased"])
-    inflected = property(lambda self: self.found["inflected"])
+    inflected = property(lambda self: self.found["form"] == INFLECTED)
+    reworded = property(lambda self: self.found["form"] == REWORDED)
+    substituted = property(lambda self: self.found["form"] == SUBSTITUTED)
+    shortened = property(lambda self: self.found["form"] == SHORTENED)
+    narrow = property(lambda self: self.lexicon.scopes[0, self.senses] & ~self.found["respelt"])
+    related = property(lambda self: self.lexicon.scopes[1, self.senses] & ~self.found["respelt"])
     preferred = property(lambda self: self.lexicon.preferred[self.senses] & ~self.found["respelt"])
 
     def _of_first_token(self, flags: np.ndarray) -> np.ndarray:
@@ -258,6 +264,7 @@ class Features:
     part_of_label = property(lambda self: self.learnt.sign("part_of_label", self.senses) * ~self.found["respelt"])
     heads = property(lambda self: self.learnt.sign("heads", self.senses))
     overlap = property(lambda self: self.lexicon.learnt.values("overlap", self._learnt_rows))
+    counted = property(lambda self: self._learnt_rows >= 0)  # the corpus had the term, so its `overlap` is known
     candidates = property(lambda self: np.log(self.found.sizes))
     away = property(lambda self: np.full(len(self.found), away_from(float(self.evidence.background("field")))))
 

@@ -12,6 +12,7 @@ from senselib.match.abbreviations import may_stand_for
 from senselib.match.candidates import Candidates
 from senselib.match.finder import Finder
 from senselib.match.index import index_spellings
+from senselib.match.spellings import SHORTENED
 from senselib.maths.compiled import kernel
 from senselib.maths.profiles import log_priors
 from senselib.maths.vectors import offsets_of
@@ -74,6 +75,12 @@ class Lexicon:
     @shared_property
     def capitalised(self) -> np.ndarray:
         return self._table["capitalised"].to_numpy()
+
+    @shared_property
+    def scopes(self) -> np.ndarray:
+        """(2, senses): whether each is only a narrow synonym of its concept, and whether only a related one."""
+        scopes = self.tables.read("profiles", ["scope"])["scope"].fill_null("")
+        return np.array([pc.equal(scopes, name).to_numpy() for name in ("narrow", "related")])
 
     @cached_property
     def case_tells(self) -> bool:
@@ -185,11 +192,12 @@ class Lexicon:
     def find(self, texts: Sequence[str]) -> Candidates:
         """Each match with its `term`, and as candidates the most exactly spelt `sense` of each concept."""
         found = self._finder.find(texts, self._agrees)
-        multiword = np.where(found["long_start"] < 0, self.space.analyzer.multiwords_in(found), -1)
+        is_spelt = (found["long_start"] < 0) & (found["form"][found.offsets[:-1]] != SHORTENED)
+        multiword = np.where(is_spelt, self.space.analyzer.multiwords_in(found), -1)
         offsets, senses, pairs, terms = _senses_of_labels(
             found.offsets, found["label"].astype(np.int64), self._label_offsets, self._label_senses, self.concepts
         )
-        columns = {name: found[name][pairs] for name in ("inflected", "recased")}
+        columns = {name: found[name][pairs] for name in ("form", "recased")}
         columns["respelt"] = found["label"][pairs] >= self._listed_labels  # by a spelling that examples added
         return found.assign(term=terms, multiword=multiword).with_pairs(offsets, sense=senses, **columns)
 
@@ -222,7 +230,9 @@ class Lexicon:
     def _with_senses(self, found: Candidates, sizes: np.ndarray, senses: np.ndarray) -> Candidates:
         offsets, unmarked = offsets_of(sizes[sizes > 0]), np.zeros(len(senses), bool)
         found = found.take(sizes > 0).assign(term=np.minimum.reduceat(self.terms[senses], offsets[:-1]))
-        return found.with_pairs(offsets, sense=senses, inflected=unmarked, recased=unmarked, respelt=unmarked)
+        return found.with_pairs(
+            offsets, sense=senses, form=np.zeros(len(senses), np.int8), recased=unmarked, respelt=unmarked
+        )
 
 
 def as_scalar(text: str) -> pa.Scalar:

@@ -15,7 +15,7 @@ from senselib.link.lexicon import Lexicon
 from senselib.link.names import Names
 from senselib.link.rules import Rules
 from senselib.link.scorer import Scorer, Scores
-from senselib.link.select import select
+from senselib.link.select import select, standing
 from senselib.link.weights import NAMES
 from senselib.match.candidates import Candidates
 from senselib.maths.learning import NIL
@@ -128,13 +128,15 @@ class Linker:
             found = self.induced.of_words(doc.words())
             yield from self.scorer(TOPICS).in_batches(doc, doc.own(found.take(found.sizes > 1)))
 
-    def link(self, texts: Sequence[str], topics: Topics | None = None) -> Candidates:
+    def link(self, texts: Sequence[str], topics: Topics | None = None, nested: bool = False) -> Candidates:
         """The mentions of the network's concepts, and the matches that mean none of them. See `select`."""
-        return self.select([scores.candidates for scores in self.score(self.lexicon.find(texts), texts, topics)], texts)
+        scored = [scores.candidates for scores in self.score(self.lexicon.find(texts), texts, topics)]
+        return self.select(scored, texts, nested)
 
-    def select(self, scored: list[Candidates], texts: Sequence[str]) -> Candidates:
+    def select(self, scored: list[Candidates], texts: Sequence[str], nested: bool = False) -> Candidates:
         slim = [Candidates(each.offsets, {name: each[name] for name in _SELECTED}, each.pairs) for each in scored]
-        return select(self.rules.apply(Candidates.join(slim), texts), self.examples.of(texts), self.scoring.refusal)
+        found = select(self.rules.apply(Candidates.join(slim), texts), self.examples.of(texts), self.scoring.refusal)
+        return standing(found, self.lexicon.concepts if nested else None)
 
     def tag(self, texts: Sequence[str], topics: Topics | None = None) -> Candidates:
         """The mentions that have several candidates, but for those that an example labels as NIL."""

@@ -38,6 +38,7 @@ class Job:
     name: Literal["tag", "link", "embed", "normalise"]
     source: str | None = None  # of tag
     with_none: bool = False  # of link
+    nested: bool = False
     top: int = 0  # ranks for each text
     rules: pa.Table | None = None  # in place of the model's own
 
@@ -48,7 +49,7 @@ class Job:
     @property
     def fingerprint(self) -> list:
         """Of what decides its rows. Later options count only where they are used, as earlier tables have none."""
-        later = {"top": self.top, "rules": self.rules and fingerprint_table(self.rules)}
+        later = {"nested": self.nested, "top": self.top, "rules": self.rules and fingerprint_table(self.rules)}
         return [self.source, self.with_none, *([name, value] for name, value in later.items() if value)]
 
     def check(self, folder: ModelFolder, id_column: str) -> None:
@@ -107,7 +108,7 @@ def _answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | No
     elif job.name == "normalise":
         yield _ranks(linker.lexicon, linker.normalise(texts, job.top))
     elif job.name == "link":
-        found = linker.link(texts, topics)
+        found = linker.link(texts, topics, job.nested)
         found = Candidates.at(**{name: found[name][job.with_none | (found["answer"] != NIL)] for name in _LINKED})
         yield _mentions(texts, found, linker.lexicon, found["answer"], found["probability"])
     elif linker.choose_source(job.source) == NETWORK:

@@ -6,37 +6,46 @@ from senselib.store.manifest import Scoring, Weights
 _CONTEXT = {"prior": 1.0, "near": 3.2, "wide": 4.8}
 _GRAMMAR = {"name_in_lower_case": -2.0, "common_word_capitalised": -1.1, "verb_cue": 2.0}
 _SPELLING = {"recased": -2.0, "inflected": -0.5}  # an exact spelling wins a near tie
+_INEXACT = {"narrow": -9.0, "related": -9.0}
 _SIMILARITY = {"word": 1.0, "sense": 0.7, "context": 0.2, "prior": 0.5}
-PAPER = Scoring(network=_CONTEXT | _GRAMMAR | _SPELLING, topics=_CONTEXT, similarity=_SIMILARITY)
-FINDER = _SPELLING | {"preferred": 0.1}  # the baseline, which reads no context
+PAPER = Scoring(network=_CONTEXT | _GRAMMAR | _SPELLING | _INEXACT, topics=_CONTEXT, similarity=_SIMILARITY)
+# The baseline, which reads no context, and takes exact synonyms only.
+FINDER = _SPELLING | _INEXACT | {"preferred": 0.1, "nil": -20.0, "nil*narrow": 40.0, "nil*related": 40.0}
 
 # From `python -m tests.fitting scoring`.
 FITTED = {
-    "described*rare": 1.7,
+    "described*rare": 1.4,
     "uses": 4.4,
-    "described*wide": 7.3,
-    "breadth*preferred": -1.9,
-    "described*breadth*rare": -2.1,
-    "breadth*uses": -3.6,
-    "described*breadth*wide": -5.4,
+    "described*wide": 6.0,
+    "breadth*preferred": -1.8,
+    "described*breadth*rare": -1.7,
+    "breadth*uses": -3.5,
+    "described*breadth*wide": -3.9,
     "breadth*document": -5.6,
     "breadth*prior": 1.2,
     "breadth*near": 4.0,
-    "illustrations": 5.0,
+    "illustrations": 5.1,
     "breadth*name_in_lower_case": -0.8,
-    "breadth*common_word_capitalised": -1.1,
-    "verb_cue": 2.7,
-    "nil": -0.9,
+    "breadth*common_word_capitalised": -1.4,
+    "verb_cue": 2.8,
+    "narrow": -2.1,
+    "related": -1.4,
+    "nil": -1.3,
+    "nil*counted": 0.5,
+    "nil*narrow": 1.9,
+    "nil*related": 1.9,
+    "nil*reworded": 0.7,
+    "nil*substituted": 0.7,
     "nil*breadth": -3.8,
     "nil*candidates": -1.4,
-    "nil*commonness": 0.9,
-    "nil*part_of_label": 1.0,
+    "nil*commonness": 1.0,
+    "nil*part_of_label": 1.1,
     "nil*heads": -0.3,
-    "nil*short_word": -1.2,
-    "nil*recased": 0.6,
-    "nil*hyphenated": 1.5,
+    "nil*short_word": -1.1,
+    "nil*recased": 0.8,
+    "nil*hyphenated": 1.4,
     "nil*overlap": -0.4,
-    "nil*away*stray": 7.6,
+    "nil*away*stray": 7.7,
 }
 FITTED_WITH_ENCODER = {
     "read*described*wide": -6.8,

@@ -11,10 +11,14 @@ import regex
 from senselib.match.candidates import Candidates, place
 from senselib.maths.vectors import spans
 from senselib.text import english
+from senselib.text.markup import HIDDEN
 from senselib.text.sentences import sentence_ends
 
 _SHORT_FORM = r"[^\W_][\w&/.+‐‑–-]{1,9}"
-_INTRODUCED = rf"(?:or |hereafter,? |hereinafter,? )?[\"“'‘]?(?P<short>{_SHORT_FORM})[\"”'’]?(?:[)\]）]|[;,]\s)"
+_INTRODUCED = (
+    rf"(?:or |hereafter,? |hereinafter,? )?(?:the (?=[\"“'‘]))?[\"“'‘{HIDDEN}]*"
+    rf"(?P<short>{_SHORT_FORM})[\"”'’{HIDDEN}]*(?:[)\]）]|[;,]\s)"
+)
 _BRACKETS = re.compile(rf"[(\[（](?:{_INTRODUCED}|(?P<long>[^\W\d_][\w\s'’,‐‑–-]{{5,120}})[)\]）])")
 _LAST_WORD = re.compile(rf"(?<![^\s(\"“]){_SHORT_FORM}(?=\s?$)")
 _WORDS_BACKWARDS = regex.compile(r"(?r)[\w'’]+")
@@ -36,7 +40,7 @@ def find_definitions(text: str) -> Iterator[Definition]:
         opening, short = brackets.start(), brackets["short"]
         if short and _is_short_form(short):
             origin = max(0, opening - _LOOKED_BACK)
-            before = text[origin:opening].rstrip().rstrip('"”').removesuffix("'s").removesuffix("’s")
+            before = text[origin:opening].rstrip().rstrip(f'"”{HIDDEN}').removesuffix("'s").removesuffix("’s")
             if (start := _long_form_start(short, before)) >= 0:
                 yield Definition(_singular(short), origin + start, origin + len(before))
                 continue
@@ -64,7 +68,7 @@ def may_stand_for(labels: Sequence[str], short: str, long_form: str) -> bool:
 def _is_short_form(word: str) -> bool:
     if word.islower():
         return word.isalpha() and word not in english.FUNCTION_WORDS
-    is_name = len(word) > 4 and word.istitle() and word.isalpha()
+    is_name = len(word) > 3 and word.istitle() and word.isalpha()
     return word != word.lower() and not is_name and not _LABEL.fullmatch(word)
 
 

@@ -80,6 +80,12 @@ class Candidates:
     def in_order(self) -> "Candidates":
         return self.take(np.lexsort((-self.end, place(self.text, self.start))))
 
+    def merged(self) -> "Candidates":
+        """In order, with one span for those that are alike. It has the first one's columns, and the pairs of all."""
+        found = self.in_order()
+        is_first = (np.diff(place(found.text, found.start), prepend=-1) != 0) | (np.diff(found.end, prepend=-1) != 0)
+        return Candidates(found.offsets[np.append(is_first, True)], _rows(found.spans, is_first), found.pairs)
+
     def are_whole(self, texts: Sequence[str]) -> np.ndarray:
         """Which spans are all of their text."""
         return self.end - self.start == np.fromiter(map(len, texts), np.int64, len(texts))[self.text]

@@ -8,10 +8,12 @@ import numpy as np
 import regex
 
 from senselib.maths.vectors import offsets_of
+from senselib.text.markup import CONTINUED
 
 # Kinds. UNSPACED is a script that puts no space between words; MARK is a vowel sign or the like, part of a letter.
 LETTER, DIGIT, KATAKANA, UNSPACED, MARK, UNSPACED_MARK, SYMBOL = range(7)
-ACCENT, INVISIBLE, SOFT_HYPHEN, BLANK, NEWLINE, NEW_PARAGRAPH, SHORT_DASH, LONG_DASH = range(7, 15)  # not spelt with
+# Terms are not spelt with these. A TAIL belongs to the letter before it, and says nothing.
+ACCENT, TAIL, INVISIBLE, SOFT_HYPHEN, BLANK, NEWLINE, NEW_PARAGRAPH, SHORT_DASH, LONG_DASH = range(7, 16)
 UPPER, LOWER, ACCENTED = 1, 2, 4
 
 _KINDS = {
@@ -22,6 +24,7 @@ _KINDS = {
     LONG_DASH: r"[—―]",
     SHORT_DASH: r"[\p{Pd}−]",
     ACCENT: r"[\u0300-\u036f]",
+    TAIL: rf"[{CONTINUED}\u0640\u064b-\u0655\u0670]",  # and Arabic's vowel marks, which are seldom written
     INVISIBLE: r"[\p{Cf}\p{Variation_Selector}]",
     UNSPACED_MARK: r"[\u3099\u309a]|(?=\p{M})[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]",
     MARK: r"\p{M}",
@@ -38,7 +41,7 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"  # a footnote's number follows a word wi
 _GREEK = "alpha beta gamma delta epsilon zeta theta kappa lambda sigma omega"
 _SPELT_OUT = dict(zip("αβγδεζθκλσω", _GREEK.split(), strict=True))
 _SPELT_OUT |= {"æ": "ae", "œ": "oe", "ø": "o\u0338", "ł": "l\u0337", "đ": "d\u0335", "ı": "i\u0307"}
-_PLAIN = str.maketrans("’‘ʼ´`′“”™℠", "''''''\"\"®®")
+_PLAIN = str.maketrans("’‘ʼ´`′“”™℠®©", "''''''\"\"    ")
 
 
 class Alphabet(NamedTuple):

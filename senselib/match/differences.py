@@ -6,6 +6,7 @@ from senselib.match.characters import ACCENTED, DIGIT, KATAKANA, LETTER, LOWER, 
 from senselib.match.letters import (
     BROKEN,
     DASH,
+    HANGING,
     HYPHEN,
     LINE,
     SHOUTED,
@@ -37,6 +38,7 @@ CAPITAL_EXPECTED = 1 << 15  # first in a sentence, or in a title
 ATTACHED = 1 << 16  # the C of "°C", "C-section" or "B.C."
 AMID_KATAKANA = 1 << 17
 
+_WRAPPED_LINE = 50, 100  # letters
 LOWERED = FIRST_LOWERED | LAST_LOWERED | INNER_LOWERED
 RESPELT = OTHER_CASE | OTHER_ACCENTS | OTHER_GAP
 
@@ -72,7 +74,7 @@ def compare(
                     found |= INNER_RAISED
                 elif at == first and capitals[at] == TELLING:
                     found |= FIRST_RAISED
-                elif at > first and gap[at] == LINE and look[first] & LOWER:
+                elif at > first and gap[at] == LINE and look[first] & LOWER and not _is_wrapped(gap, at):
                     found |= OTHER_TERM  # the line starts a sentence
             if at > first and gap[at] != own_gap[own]:
                 found |= _regapped(gap[at], own_gap[own], kind[at - 1], kind[at], letter[at - 1])
@@ -81,11 +83,22 @@ def compare(
 
 
 @kernel
+def _is_wrapped(gap: np.ndarray, at: int) -> bool:
+    """Whether the line before is as long as a line of prose that was cut to a width."""
+    start = at - 1
+    while gap[start] < LINE and at - start <= _WRAPPED_LINE[1]:
+        start -= 1
+    return _WRAPPED_LINE[0] <= at - start <= _WRAPPED_LINE[1]
+
+
+@kernel
 def _regapped(gap: int, own: int, kind_before: int, kind: int, letter_before: int) -> int:
     """What it means that the text has `gap` where the spelling has `own`."""
     if (gap == LINE and own == SPACE) or (gap == BROKEN and (own == HYPHEN or (own == TOUCHING and kind == LETTER))):
         return 0
-    if gap == DASH and own != HYPHEN and kind_before != SYMBOL:
+    if gap == HANGING and own == TOUCHING and kind_before == LETTER and kind == LETTER:  # a line's end, once
+        return OTHER_GAP | HYPHENATED
+    if gap in (DASH, HANGING) and own != HYPHEN and kind_before != SYMBOL:
         return OTHER_TERM
     if gap != TOUCHING and own != TOUCHING:
         return OTHER_GAP

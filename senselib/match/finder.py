@@ -10,12 +10,15 @@ import pyarrow.compute as pc
 from senselib.match import differences as differs
 from senselib.match.abbreviations import Spans, find_definitions, with_abbreviations
 from senselib.match.candidates import Candidates, place
-from senselib.match.index import AS_WRITTEN, INFLECTED
+from senselib.match.coordination import with_shortened
 from senselib.match.keys import Keys, keys_of
 from senselib.match.letters import read_each
 from senselib.match.passages import Passage, passages
-from senselib.match.spellings import ACRONYM_LETTERS
+from senselib.match.rewording import ending_marks
+from senselib.match.spellings import ACRONYM_LETTERS, AS_WRITTEN, REWORDED
 from senselib.text import english
+from senselib.text.languages import language_of
+from senselib.text.markup import HIDDEN, unmarked
 
 _HOUSE_STYLE_LABELS = 10  # fewer labels show no habit
 _SAMPLED_LABELS = 10_000
@@ -25,8 +28,10 @@ class Finder:
     """Finds the labels of an index that `index_terms` made. It never changes, so threads can share it."""
 
     def __init__(self, index: pa.Table, language: str) -> None:
-        self._function_words = english.function_words_of(language)
+        self._language, self._rules = language, language_of(language)
         self._spellings = index["spelling"].cast(pa.large_string()).combine_chunks()
+        if self._rules.swapped_capitals:
+            self._spellings = pa.array(map(self._swapped, self._spellings.to_pylist()), pa.large_string())
         self._labels, self._forms = index["label"].to_numpy(), index["form"].to_numpy()
         self._keys = Keys(index["key"].to_numpy(), pc.list_flatten(index["openings"]).to_numpy())
         self._refuses = index["refuses"].to_numpy()
@@ -49,16 +54,33 @@ class Finder:
         elif 2 * np.sum(capitalised & ~in_capitals) > np.sum(~in_capitals):
             self._telling &= ~differs.FIRST_LOWERED
 
+    def _swapped(self, text: str) -> str:
+        capitals = self._rules.swapped_capitals
+        return text.translate(str.maketrans(capitals, capitals[::-1])) if capitals else text
+
+    def _as_read(self, text: str) -> str:
+        text = self._swapped(unmarked(text))
+        return (
+            ending_marks(self._language).sub(lambda mark: HIDDEN * len(mark[0]), text) if self._rules.endings else text
+        )
+
     def find_as_spelt(self, texts: Sequence[str]) -> Candidates:
-        """Each pair has a `label`, and says whether the text has it `inflected`, or `recased` where case tells."""
+        """Each pair has a `label` and its `form`, and says whether the text has it `recased` where case tells."""
+        return self._spelt_in(list(map(self._as_read, texts)))
+
+    def _spelt_in(self, texts: Sequence[str]) -> Candidates:
         return Candidates.join([self._match(passage) for passage in passages(texts)])
 
     def find(self, texts: Sequence[str], agrees: Callable[[int, str, str], bool] = lambda *_: True) -> Candidates:
-        """The same in whole documents, where an abbreviation holds throughout the text that defines it.
+        """The same in whole documents, where terms may share a word, and an abbreviation holds throughout its text.
 
         An abbreviation has the `long_start` and `long_end` of its long form. If that is no label, it keeps those of its
         own labels for which `agrees(label, short form, long form)`.
         """
+        texts = list(map(self._as_read, texts))
+        return with_shortened(self._with_abbreviations(texts, agrees), texts, self._language, self._spelt_in)
+
+    def _with_abbreviations(self, texts: Sequence[str], agrees: Callable[[int, str, str], bool]) -> Candidates:
         shorts: dict[str, int] = {}
         definitions = [
             (row, start, end, shorts.setdefault(short, len(shorts)))
@@ -66,7 +88,7 @@ class Finder:
             for short, start, end in find_definitions(text)
         ]
         if not definitions:
-            return self.find_as_spelt(texts)
+            return self._spelt_in(texts)
         names = list(shorts)
         short_forms = _ShortForms(names)
         found, uses = zip(*((self._match(each), short_forms.uses(each)) for each in passages(texts)), strict=True)
@@ -90,22 +112,26 @@ class Finder:
 
         run = np.cumsum((np.diff(first, prepend=-1) != 0) | (np.diff(last, prepend=-1) != 0))
         label, form, recased = self._labels[row], self._forms[row], differences & self._telling > 0
-        inexactness = 8 * recased + 2 * form + (differences & differs.RESPELT > 0)
-        order = np.argsort(place(16 * run + inexactness, label), kind="stable")
+        inexactness = 32 * (form >= REWORDED) + 16 * recased + 2 * form + (differences & differs.RESPELT > 0)
+        order = np.argsort(place(64 * run + inexactness, label), kind="stable")
         # Two spellings of a label can have one key. The more exact stays.
         order = order[np.sort(np.unique(place(run, label)[order], return_index=True)[1])]
+
+        # A label that is spelt out leaves no room for another's rewording.
+        is_reworded = form[order] >= REWORDED
+        order = order[~is_reworded | is_reworded[np.searchsorted(run[order], run[order])]]
 
         heads = np.flatnonzero(np.diff(run[order], prepend=-1))
         text, start, end = passage.locate(first[order[heads]], last[order[heads]])
         nowhere = np.full(len(heads), -1)
         return Candidates.at(text, start, end, long_start=nowhere, long_end=nowhere).with_pairs(
-            np.append(heads, len(order)), label=label[order], inflected=form[order] == INFLECTED, recased=recased[order]
+            np.append(heads, len(order)), label=label[order], form=form[order], recased=recased[order]
         )
 
     def _is_compound(self, token: str, row: int) -> bool:
         """Whether words that the spelling joins can be its parts: "hind limb" can, "the rapist" cannot."""
         parts = set(token.lower().split()).difference(self._spellings[row].as_py().lower().split())
-        return all(len(part) > 2 and part not in self._function_words for part in parts)
+        return all(len(part) > 2 and part not in self._rules.function_words for part in parts)
 
 
 class _ShortForms:

@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from senselib.match import differences as differs
-from senselib.match.inflection import is_word
+from senselib.match.inflection import is_small_word, is_word
 from senselib.match.keys import keys_of
 from senselib.match.letters import read_each
-from senselib.match.spellings import ACRONYM_LETTERS, spellings_of
-from senselib.text import english
+from senselib.match.spellings import ACRONYM_LETTERS, AS_WRITTEN, INFLECTED, spellings_of
+from senselib.match.substitutions import Substitutions
+from senselib.text.languages import language_of
 
-# Forms, the most exact first.
-AS_WRITTEN, VARIANT, INFLECTED = range(3)
 TERM_INDEX = pa.schema(
     [
         ("label", pa.int32()),
@@ -32,14 +31,20 @@ _SHORT = 3  # letters. Most words this short are also acronyms, and the other wa
 _SHORT_ENOUGH_FOR_ACCENTS = 5  # outside English, accents tell short words apart: Swedish "far" and "får"
 
 
-def index_terms(labels: pa.Table, language: str, first: int = 0) -> pa.Table:
+def index_terms(
+    labels: pa.Table, language: str, first: int = 0, substitutions: Substitutions | None = None
+) -> pa.Table:
     """Every spelling of the labels, which are numbered from `first`. Two indexes end to end are an index."""
     parts = [TERM_INDEX.empty_table()]
     for at in range(0, len(labels), _LABELS_AT_ONCE):
         some = zip(
             *labels.select(["written", "pos", "exact"]).slice(at, _LABELS_AT_ONCE).to_pydict().values(), strict=True
         )
-        rows = [(number, *row) for number, label in enumerate(some, first + at) for row in _rows(label, language)]
+        rows = [
+            (number, *row)
+            for number, label in enumerate(some, first + at)
+            for row in _rows(label, language, substitutions)
+        ]
         if rows:
             parts.append(_with_keys(*zip(*rows, strict=True)))
     return pa.concat_tables(parts)
@@ -54,11 +59,16 @@ def index_spellings(written: Sequence[str] | pa.ChunkedArray, language: str, fir
 def index_loosely(written: Sequence[str], language: str) -> pa.Table:
     """The same in any case and with any gaps, even for labels that running text hardly ever means."""
     rows = [
-        (number, spelling, INFLECTED if inflected else VARIANT, differs.OTHER_TERM)
+        (number, spelling, form, differs.OTHER_TERM)
         for number, label in enumerate(written)
-        for spelling, inflected in spellings_of(label, None, language).items()
+        for spelling, form in spellings_of(label, None, language).items()
     ]
     return _with_keys(*zip(*rows, strict=True))
+
+
+def rekeyed(index: pa.Table) -> pa.Table:
+    """With the keys that its spellings have now."""
+    return _with_keys(*index.select(TERM_INDEX.names[:4]).to_pydict().values())
 
 
 def _with_keys(label: Sequence[int], spelling: Sequence[str], form: Sequence[int], refuses: Sequence[int]) -> pa.Table:
@@ -68,7 +78,7 @@ def _with_keys(label: Sequence[int], spelling: Sequence[str], form: Sequence[int
     return pa.table(columns, schema=TERM_INDEX).filter(np.diff(offsets) > 0)
 
 
-def _rows(given: tuple, language: str) -> list[tuple[str, int, int]]:
+def _rows(given: tuple, language: str, substitutions: Substitutions | None) -> list[tuple[str, int, int]]:
     written, pos, exact = given
     label = " ".join((written or "").replace("_", " ").split())
     if exact:
@@ -78,18 +88,18 @@ def _rows(given: tuple, language: str) -> list[tuple[str, int, int]]:
         return []
     is_plain_phrase = " " in label and label.replace(" ", "").isalpha()  # its spellings all refuse the same
     rows: list[tuple[str, int, int]] = []
-    for spelling, inflected in spellings_of(label, pos or None, language).items():
-        refuses = own if is_plain_phrase or not rows else _refusals(spelling, inflected, pos, language)
+    for spelling, form in spellings_of(label, pos or None, language, substitutions).items():
+        refuses = own if is_plain_phrase or not rows else _refusals(spelling, form == INFLECTED, pos, language)
         if refuses is not None:
-            rows.append((spelling, INFLECTED if inflected else VARIANT if rows else AS_WRITTEN, refuses))
+            rows.append((spelling, form, refuses))
     return rows
 
 
 def _refusals(spelling: str, inflected: bool, pos: str | None, language: str) -> int | None:
     """The differences that rule a match out, or None if running text hardly ever means the label by this spelling."""
     words = _WORDS.findall(spelling)
-    function_words = english.function_words_of(language)
-    common = [word.lower() in function_words for word in words]
+    rules = language_of(language)
+    common = [word.lower() in rules.function_words for word in words]
     refuses = differs.OTHER_TERM
     if pos or language != "en":  # a wordnet lists "blackbird" and "black bird" apart, and Swedish writes them apart
         refuses |= differs.SPLIT | differs.JOINED
@@ -100,8 +110,10 @@ def _refusals(spelling: str, inflected: bool, pos: str | None, language: str) ->
     if not words:
         return refuses | differs.ATTACHED
 
-    if len(words) == 1 and language != "en" and len(spelling) <= _SHORT_ENOUGH_FOR_ACCENTS:
+    if len(words) == 1 and language != "en" and (rules.accents_count or len(spelling) <= _SHORT_ENOUGH_FOR_ACCENTS):
         refuses |= differs.OTHER_ACCENTS
+    if rules.capital_nouns and spelling.istitle() and len(words) == 1 and is_small_word(spelling.lower(), language):
+        refuses |= differs.FIRST_LOWERED  # "Wagen", "wagen"
     if all(common) and spelling.replace(" ", "").isalpha():
         if spelling.islower() or inflected:
             return None

@@ -1,9 +1,12 @@
 """The inflected forms of one word in lower case."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES, DefaultDictionaryFactory
+
+from senselib.text.languages import language_of
 
 
 def _pairs(text: str) -> list[tuple[str, str]]:
@@ -110,16 +113,26 @@ def is_word(word: str, language: str) -> bool:
     return word in _dictionary(language)[0]
 
 
+def is_small_word(word: str, language: str) -> bool:
+    """Whether the dictionary has it without a capital, as a form of another word than the noun."""
+    return _listed(language).get(word, word.title()).islower()
+
+
+@lru_cache(2)
+def _listed(language: str) -> Mapping[str, str]:
+    return DefaultDictionaryFactory().get_dictionary(language) if language in SUPPORTED_LANGUAGES else {}
+
+
 @lru_cache(2)
 def _dictionary(language: str) -> tuple[dict[str, str], dict[str, list[str]]]:
     """The base of each form in lower case, and the forms of each base."""
     bases, forms = {}, defaultdict(list)
-    if language in SUPPORTED_LANGUAGES:
-        for form, base in DefaultDictionaryFactory().get_dictionary(language).items():
-            if form.isalpha() and (form.islower() or language == "de"):  # German capitalises its nouns
-                bases[form.lower()] = base.lower()
-                if form != base:
-                    forms[base.lower()].append(form.lower())
+    has_capitals = language_of(language).capital_nouns
+    for form, base in _listed(language).items():
+        if form.isalpha() and (form.islower() or has_capitals):
+            bases[form.lower()] = base.lower()
+            if form != base:
+                forms[base.lower()].append(form.lower())
     return bases, forms
 
 

@@ -8,7 +8,7 @@ from senselib.maths.vectors import spans
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, which spreads small numbers best
 _HALF = np.uint64(32)
-_BITS_A_HASH = 16  # about one run in sixteen that spells nothing gets through the sieve
+_BITS_A_HASH = 16  # so about one run in sixteen that spells nothing gets through the sieve
 
 
 class Keys:

@@ -19,6 +19,7 @@ from senselib.match.characters import (
     SHORT_DASH,
     SOFT_HYPHEN,
     SYMBOL,
+    TAIL,
     UNSPACED_MARK,
     UPPER,
     Alphabet,
@@ -27,8 +28,9 @@ from senselib.match.characters import (
 from senselib.maths.compiled import kernel
 from senselib.text.tokens import code_points
 
-# Gaps. BROKEN is a hyphen at the end of a line; DASH is a long one, or a hyphen with a space beside it.
-TOUCHING, HYPHEN, BROKEN, SPACE, DASH, LINE, PARAGRAPH = range(7)
+# Gaps. BROKEN is a hyphen at the end of a line, and HANGING one before a space. DASH is long, or follows a space.
+TOUCHING, HYPHEN, BROKEN, SPACE, HANGING, DASH, LINE, PARAGRAPH = range(8)
+_CITING_WORD = 8  # letters. A shorter word with digits is likelier a name, such as "notch1".
 SEPARATOR = "\u2029"  # between texts that are read together
 
 
@@ -73,9 +75,9 @@ def _read(points: np.ndarray, alphabet: Alphabet, out: Letters) -> int:
                 letter[count], kind[count], look[count] = letters[entry], found, cases[entry]
                 gap[count], start[count], end[count] = pending, at, at + 1
                 count, pending, soft = count + 1, TOUCHING, False
-            elif found == ACCENT:
+            elif found <= TAIL:
                 if pending == TOUCHING:
-                    look[count - 1] |= ACCENTED
+                    look[count - 1] |= ACCENTED * (found == ACCENT)
                     end[count - 1] = at + 1
             elif found == SOFT_HYPHEN:
                 soft = pending == TOUCHING
@@ -90,12 +92,12 @@ def _widened(gap: int, kind: int) -> int:
     if kind == NEW_PARAGRAPH or gap == PARAGRAPH:
         return PARAGRAPH
     if kind == NEWLINE:
-        return BROKEN if gap == HYPHEN else PARAGRAPH if gap in (LINE, BROKEN) else LINE
+        return BROKEN if gap in (HYPHEN, HANGING) else PARAGRAPH if gap in (LINE, BROKEN) else LINE
     if kind in (SHORT_DASH, LONG_DASH):
         if gap == LINE:  # an item of a list
             return PARAGRAPH
         return HYPHEN if gap == TOUCHING and kind == SHORT_DASH else DASH
-    return SPACE if gap == TOUCHING else DASH if gap == HYPHEN else gap
+    return SPACE if gap == TOUCHING else HANGING if gap == HYPHEN else gap
 
 
 @kernel
@@ -109,15 +111,18 @@ def word_edges(letters: Letters) -> tuple[np.ndarray, np.ndarray]:
             if gap[at] == BROKEN and kind[at - 1] == LETTER and look[at] & LOWER:
                 opens[at] = closes[at] = False
         elif (kind[at] <= DIGIT and in_word) or kind[at] in (MARK, UNSPACED_MARK):
-            opens[at] = closes[at] = False
+            opens[at], closes[at] = False, kind[at] == DIGIT and _is_citation(letters, at)
         elif kind[at] == SYMBOL and in_word:
             opens[at] = False  # ".NET" is not in "ASP.NET"
             symbol, goes_on = letter[at], gap[at + 1] == TOUCHING
             alone = at == 1 or gap[at - 1] != TOUCHING or kind[at - 2] > DIGIT
             if symbol == ord(".") or symbol == ord(","):  # 2.5
                 inside = goes_on and kind[at - 1] == DIGIT and kind[at + 1] == DIGIT
-            elif symbol == ord("'"):  # don't
-                inside = goes_on and letter[at + 1] == ord("t") and (gap[at + 2] != TOUCHING or kind[at + 2] > DIGIT)
+            elif symbol == ord("'"):
+                is_ending = goes_on and (gap[at + 2] != TOUCHING or kind[at + 2] > DIGIT)
+                inside = is_ending and letter[at + 1] == ord("t")  # don't
+                if alone and goes_on and kind[at + 1] == LETTER and not (is_ending and letter[at + 1] == ord("s")):
+                    closes[at] = False  # d'origine
             elif symbol == ord("&"):  # R&D
                 inside = goes_on and alone and kind[at + 1] == LETTER
             else:  # C# and C++
@@ -128,6 +133,19 @@ def word_edges(letters: Letters) -> tuple[np.ndarray, np.ndarray]:
                 if goes_on:
                     opens[at + 1] = closes[at + 1] = False
     return opens, closes
+
+
+@kernel
+def _is_citation(letters: Letters, at: int) -> bool:
+    """Whether these are up to three digits that end a long plain word, as a note's number does in a PDF's text."""
+    _, kind, look, gap, _, _ = letters
+    for before in range(at - 1, at - _CITING_WORD, -1):
+        if before < 1 or not look[before] & LOWER or gap[before] != TOUCHING:
+            return False
+    for after in range(at + 1, at + 4):
+        if gap[after] != TOUCHING or kind[after] != DIGIT:
+            return gap[after] != TOUCHING or kind[after] == SYMBOL
+    return False
 
 
 # What a capital says where it stands.

@@ -7,6 +7,12 @@ from itertools import islice, product
 
 from senselib.match import inflection
 from senselib.match.abbreviations import abbreviates
+from senselib.match.rewording import listed_wordings, prefixed, rewordings
+from senselib.match.substitutions import Substitutions, substituted
+from senselib.text.languages import language_of
+
+# Forms, the most exact first. They are stored in the index, but for the last, which only a text has.
+AS_WRITTEN, VARIANT, INFLECTED, REWORDED, SUBSTITUTED, SHORTENED = range(6)
 
 _WORDS = re.compile(r"([^\W\d_]+)")
 _PREPOSITION = re.compile(r"[ -](?:of|in|on|at|for|to|with|from|by|de|general$)\b", re.IGNORECASE)
@@ -20,6 +26,7 @@ _REPUNCTUATIONS = [
         (r"\(([^()]+)\)(?=.)", r" \1 "),
         ("'s ", " "),
         ("'(?=s )|(?<=s)'(?= )", ""),
+        (r"\b(alpha|beta|gamma|delta|kappa) (?=[A-Z]\b)", r"\1"),  # NF-κB
         (" & ", " and "),
         (" and ", " & "),
         (
@@ -28,8 +35,9 @@ _REPUNCTUATIONS = [
         ),  # U.S., St., Inc.
     ]
 ]
-_MARKS = re.compile(r"[,()\[\]'’&.:]| and ")
+_MARKS = re.compile(r"[,()\[\]'’&.:]| and |a [A-Z]\b")
 _MOST_FORMS = 200  # of one label; every Finnish or Turkish word alone has dozens
+_MOST_REWORDED = 2  # spellings of one label
 _GRAMMAR_LETTERS = 3  # a word this short that seems inflected is likelier an article or an acronym
 ACRONYM_LETTERS = 5  # a longer word in capitals is seldom an acronym that spells an ordinary word
 
@@ -49,17 +57,33 @@ _BRITISH = {american: british for british, american in _AMERICAN.items()}
 _RESPELLINGS = [(re.compile("|".join(parts)), parts) for parts in (_AMERICAN, _BRITISH)]
 
 
-def spellings_of(label: str, pos: str | None, language: str) -> dict[str, bool]:
-    """Each spelling, the label's own first, and whether it is inflected."""
-    found = dict.fromkeys(_repunctuated(label, pos) if _MARKS.search(label) else [label], False)
+def spellings_of(
+    label: str, pos: str | None, language: str, substitutions: Substitutions | None = None
+) -> dict[str, int]:
+    """Each spelling with its form, the label's own first. A wordnet lists its own wordings."""
+    wordings = [label] if pos else listed_wordings(label, language)
+    plain = [
+        each for wording in wordings for each in (_repunctuated(wording, pos) if _MARKS.search(wording) else [wording])
+    ]
     if language == "en":
         if label[:1].isupper() and label.count(" ") == 1 and "'" not in label:
-            found[_EPONYM.sub("'s", label)] = False
-        found |= {respelt: False for spelling in found for respelt in _in_each_dialect(spelling)}
-    for spelling in list(found):
-        for form in _english_forms(spelling, pos) if language == "en" else _listed_forms(spelling, language):
-            found.setdefault(form, True)
+            plain.append(_EPONYM.sub("'s", label))
+        plain += [respelt for spelling in plain for respelt in _in_each_dialect(spelling)]
+    found = dict.fromkeys(plain, VARIANT) | {plain[0]: AS_WRITTEN}
+    plain = list(found)
+    for spelling in plain:
+        for form in (*_forms(spelling, pos, language), *prefixed(spelling, language)):
+            found.setdefault(form, INFLECTED)
+    for spelling in () if pos else (each for each in plain[:_MOST_REWORDED] if "," not in each):
+        for other in rewordings(spelling, language):
+            found |= {form: REWORDED for form in (other, *_forms(other, pos, language)) if form not in found}
+        for other in substituted(spelling, substitutions or {}, language):
+            found |= {form: SUBSTITUTED for form in (other, *_forms(other, pos, language)) if form not in found}
     return found
+
+
+def _forms(spelling: str, pos: str | None, language: str) -> Iterator[str]:
+    return _english_forms(spelling, pos) if language == "en" else _listed_forms(spelling, language)
 
 
 def _repunctuated(label: str, pos: str | None) -> list[str]:
@@ -123,6 +147,8 @@ def _english_forms(spelling: str, pos: str | None) -> Iterator[str]:
         yield from _with_forms(pieces, last, numbers)
         if pos is None and last == 1:
             yield from _with_forms(pieces, last, inflection.adjectives)
+        if pos is None and last == 3 and pieces[2] == " ":  # "retinal detachment"
+            yield from _with_forms(pieces, 1, inflection.adjectives)
         if last == 3:  # "corpora lutea"
             both = product(*(inflection.classical_plurals(word.lower()) for word in pieces[1::2]))
             yield from (_with_words(pieces, forms) for forms in both)
@@ -131,19 +157,26 @@ def _english_forms(spelling: str, pos: str | None) -> Iterator[str]:
 def _listed_forms(spelling: str, language: str) -> Iterator[str]:
     """Words agree, so each may be inflected: "maladies cardiaques"."""
     pieces = _WORDS.split(spelling)
-    choices = [_forms_in(word.lower(), language) for word in pieces[1::2]]
+    choices = [
+        _forms_in(word.lower(), language, at < len(pieces) - 2 and len(word) > 4)
+        for at, word in enumerate(pieces)
+        if at % 2
+    ]
     for at in range(1, len(pieces), 2):
         yield from _with_forms(pieces, at, lambda word: _forms_in(word, language)[1:_MOST_FORMS])
     if len(choices) > 1:
         yield from (_with_words(pieces, forms) for forms in islice(product(*choices), _MOST_FORMS))
 
 
-def _forms_in(word: str, language: str) -> list[str]:
+def _forms_in(word: str, language: str, agrees: bool = False) -> list[str]:
     """The word, then its other forms. A plural's base is one; the verb that a noun resembles is not: "porte"."""
     base = inflection.listed_base(word, language)
-    if len(base) >= len(word) or len(word) <= _GRAMMAR_LETTERS:
+    if len(base) > len(word) or len(word) <= _GRAMMAR_LETTERS or base[0] != word[0]:  # the dictionary has slips
         base = word
-    return list(dict.fromkeys([word, base, *inflection.listed_forms(base, language)]))
+    forms = [word, base, *inflection.listed_forms(base, language)]
+    endings = sorted(language_of(language).agreeing) if agrees else []
+    stems = [word.removesuffix(ending) for ending in endings if word.endswith(ending)]
+    return list(dict.fromkeys([*forms, *(stem + ending for stem in stems for ending in endings)]))
 
 
 @lru_cache(1 << 18)

@@ -36,6 +36,7 @@ from senselib.store.manifest import Scoring, Summary
 from senselib.store.schema import MANIFEST
 from senselib.teaching.corrections import Corrections, Vocabulary, gather_corrections
 from senselib.text.labels import every_label
+from senselib.text.languages import DESCRIBED_LANGUAGES
 from senselib.vectors import analyzer
 
 _SMALL_CORPUS_BYTES = 32 << 20
@@ -275,7 +276,9 @@ def _settled(settings: Settings, network: Network | None, dimensions: int | None
     language, word2vec = settings.text.language, settings.word2vec
     if language == "auto":
         language = (network and network.language) or "en"
-    codes = [code for code in (language, language_code(language)) if code in SUPPORTED_LANGUAGES]
+    codes = [
+        code for code in (language, language_code(language)) if code in DESCRIBED_LANGUAGES.union(SUPPORTED_LANGUAGES)
+    ]
     text = settings.text.model_copy(update={"language": codes[0] if codes else "none"})
     if ADAPTED & word2vec.model_fields_set:
         word2vec = word2vec.model_copy(update={"adapt": False})

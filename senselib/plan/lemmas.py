@@ -4,7 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from senselib.match.substitutions import learn_substitutions
 from senselib.readers import Network
+from senselib.readers.network.hierarchy import concept_ids
 from senselib.readers.network.neutral import SENSES
 from senselib.text.labels import every_label
 from senselib.text.word_index import WordIndex
@@ -25,6 +27,12 @@ def named_senses(network: Network) -> pa.Table:
     capitalised = np.ones(len(senses), bool)
     capitalised[labels["sense"].filter(is_lower).to_numpy()] = False
     return senses.append_column("capitalised", pa.array(capitalised))
+
+
+def substitutions_in(network: Network, language: str) -> dict[str, list[str]]:
+    """As its exact synonyms show them."""
+    senses = network.senses.filter(pc.field("scope").is_null() & pc.field("pos").is_null())
+    return learn_substitutions(zip(senses["lemma"].to_pylist(), concept_ids(senses).to_pylist(), strict=True), language)
 
 
 def match_words(senses: pa.Table, words: pa.Array) -> tuple[pa.Array, np.ndarray]:

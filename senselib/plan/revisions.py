@@ -2,8 +2,8 @@
 
 # Raise a stage's number when it gives other results or files for the same arguments. Those after it then run again.
 REVISIONS = {
-    "network": 3,
-    "keys": 2,
+    "network": 4,
+    "keys": 3,
     "pieces": 2,
     "vectors": 2,
     "previous_words": 1,

@@ -43,6 +43,7 @@ _LAYOUT = (
 # A table with any of these is of mentions, so it must have offsets.
 _OF_MENTIONS = ("start", "end", "begin", "stop", "offset", "span", "token", "mention", "start_char", "start_offset")
 _LONGEST_STRING = 1_000
+_STRAYS = 0.003  # with a larger share of unknown concepts, the labels are likely of another taxonomy
 # pandas writes 12.0, and R 1e+05. 12.000 could as well be twelve thousand.
 _OFFSET = re.compile(r"([0-9]{1,9}|[0-9][eE]\+0[0-8])(?:[.,]00?)?")
 # What programs write for a value that they lack, or could not compute.
@@ -208,14 +209,31 @@ def with_concept_ids(
                     )
             except ValueError as error:
                 problems.add(f"{row['place']}: {error}")
-    strings = [
-        row | {"concept_id": concept}
-        for row in examples.strings.to_pylist()
-        for concept in (
-            [row["concept_id"]] if row["concept_id"] in ids or not row["concept_id"] else row["concept_id"].split("|")
-        )
-    ]
-    return replace(examples, table=pa.Table.from_pylist(rows, EXAMPLES), strings=pa.Table.from_pylist(strings, STRINGS))
+
+    def each_concept(table: list[Example]) -> Iterator[Example]:
+        for row in table:
+            is_one = not row["concept_id"] or row["concept_id"] in ids
+            yield from [row] if is_one else (row | {"concept_id": one.strip()} for one in row["concept_id"].split("|"))
+
+    mentions = pa.Table.from_pylist(list(each_concept(rows)), EXAMPLES)
+    return replace(
+        examples,
+        table=mentions,
+        strings=pa.Table.from_pylist(list(each_concept(examples.strings.to_pylist())), STRINGS),
+    )
+
+
+def without_strays(examples: Examples, ids: pa.ChunkedArray) -> Examples:
+    """A large set that was labelled by another version of the taxonomy has a few concepts that this one lacks."""
+    is_known = pc.field("concept_id").is_null() | pc.field("concept_id").isin(ids)
+    tables = examples.table, examples.strings
+    strays = [place for table in tables for place in table.filter(~is_known)["place"].to_pylist()]
+    if not 0 < len(strays) <= _STRAYS * sum(map(len, tables)):
+        return examples
+    warning = (
+        f"{len(strays):,} examples are left out, since the taxonomy lacks their concepts: {'; '.join(strays[:5])}."
+    )
+    return Examples(examples.files, [*examples.warnings, warning], *(table.filter(is_known) for table in tables))
 
 
 def _problem(example: Example, document: str | None, concepts: Container[str] | None) -> str | None:
@@ -247,7 +265,10 @@ def _contradictions(examples: Examples, documents: Mapping[str, str] | None = No
     for example in examples.table.to_pylist():
         text = example["text"] or (documents or {}).get(example["id"])
         other = first.setdefault((text, None if text else example["id"], example["start"], example["end"]), example)
-        if other["concept_id"] != example["concept_id"]:
+        # One file may give one document's mention several concepts, unless it holds verdicts.
+        sources = {(row["place"].rpartition(", ")[0], row["id"], bool(row["concept_id"])) for row in (example, other)}
+        is_listing = len(sources) == 1 and (not example["reviewed"] or example["place"] == other["place"])
+        if other["concept_id"] != example["concept_id"] and not is_listing:
             this, that = (quote(row["concept_id"]) if row["concept_id"] else "none" for row in (example, other))
             copy = "" if other["id"] == example["id"] else ", in a copy of the same text"
             problem = f"labels as {this} the mention that {other['place']} labels as {that}{copy}. Keep one."

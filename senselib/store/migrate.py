@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.errors import InputError
-from senselib.match.index import index_terms
+from senselib.match.index import index_terms, rekeyed
 from senselib.settings import ADAPTED, Word2VecSettings
 from senselib.storage import Location
 from senselib.store.checksums import REMEDY
@@ -115,8 +115,7 @@ def add_tables(tables: Tables, manifest: Manifest, location: Location) -> None:
         _check_listing(manifest, location)
     if tables.has("profiles"):
         tables.held["labels"] = partial(_labels, tables)
-        if not tables.has("terms"):
-            tables.held["terms"] = partial(_terms, tables, manifest.settings.text.language)
+        tables.held["terms"] = partial(_terms, tables, manifest.settings.text.language)
         if not tables.has("concepts"):
             tables.held |= {"profiles": partial(_concept_ids, tables), "concepts": partial(_concepts, tables, location)}
     if "topic_tilts" in tables.files:
@@ -141,7 +140,12 @@ def _labels(tables: Tables) -> pa.Table:
 
 
 def _terms(tables: Tables, language: str) -> pa.Table:
-    return index_terms(tables.read("labels"), language)
+    """Trademark signs and Arabic's vowel marks were part of a spelling's key."""
+    if not tables.files.get("terms"):
+        return index_terms(tables.read("labels"), language)
+    index = tables.read_files("terms", TABLES["terms"])
+    is_plain = pc.string_is_ascii(index["spelling"])
+    return pa.concat_tables([index.filter(is_plain), rekeyed(index.filter(pc.invert(is_plain)))])
 
 
 def _concept_ids(tables: Tables) -> pa.Table:

@@ -99,6 +99,7 @@ TABLES: dict[str, pa.Schema] = {
             "exact": pa.bool_(),  # matched only as written
             "hidden": pa.bool_(),
             "other_labels": OTHER_LABELS,
+            "scope": pa.string(),  # "narrow" or "related", unless it is an exact synonym
         }
     ),
     "labels": pa.schema(

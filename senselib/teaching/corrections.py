@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
-from senselib.readers.examples import Examples, check_examples, read_examples, with_concept_ids
+from senselib.readers.examples import Examples, check_examples, read_examples, with_concept_ids, without_strays
 from senselib.readers.problems import some
 from senselib.readers.rules import RuleSheets, checked_rules, read_rules
 from senselib.storage import Location
@@ -90,6 +90,7 @@ def _checked(examples: Examples, vocabulary: Vocabulary, has_corpus: bool) -> Ex
     if len(named) and not has_corpus:
         raise InputError(f"{named['place'][0]}: names a document. Add --corpus, or give its text instead.")
     examples = with_concept_ids(examples, vocabulary.labels(), vocabulary.obsolete_ids)
+    examples = without_strays(examples, vocabulary.concepts["concept_id"])
     check_examples(examples, None, set(vocabulary.concepts["concept_id"].to_pylist()))
     return examples
 

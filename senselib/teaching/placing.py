@@ -56,24 +56,30 @@ def place_examples(linker: Linker, corrections: Corrections, texts: pa.Table, co
     distinct, numbers = [text for _, _, text in keys], {key: number for number, key in enumerate(keys)}
     whole = {key[0]: number for key, number in numbers.items() if key[1] is None}
     by_id = {row["id"]: whole[row["digest"]] for row in documents if row["shift"] is None}
-    listed: dict[tuple, Row] = {}
+    listed: dict[tuple, Row] = {}  # by text, start, end and concept
     implied: dict[tuple, Row] = {}
     textless, whole_texts = [], set()
     for example in examples.table.to_pylist() if examples else ():
         text = whole[digest(example["text"])] if example["text"] else by_id[example["id"]]
-        listed[text, example["start"], example["end"]] = example | {"document": example["id"], "source": source}
+        listed[text, example["start"], example["end"], example["concept_id"]] = example | {
+            "document": example["id"],
+            "source": source,
+        }
         if complete and not example["reviewed"]:
             whole_texts.add(text)
+    given = {key[:3] for key in listed}
     for row in carried.drop_columns("context").to_pylist() if carried else ():
         text = whole.get(row["digest"], numbers.get((row["digest"], row["start"], row["token"]), -1))
         if text < 0:
             textless.append(row)
         elif text not in whole_texts:
             span = text, row["start"] - (keys[text][1] or 0), row["end"] - (keys[text][1] or 0)
-            (listed if row["place"] else implied).setdefault(span, row | {"verdict": None if row["listed"] else ""})
+            if span not in given:
+                row["verdict"] = None if row["listed"] else ""
+                (listed if row["place"] else implied)[*span, row["concept_id"]] = row
 
     lexicon = linker.lexicon
-    for (text, start, end), row in listed.items():
+    for (text, start, end, _), row in listed.items():
         # A model is shared, and the folders of its maker are not.
         row |= {"token": distinct[text][start:end], "place": row["place"].rpartition("/")[2]}
     _choose_senses(lexicon, lexicon.find(distinct), listed)
@@ -81,13 +87,13 @@ def place_examples(linker: Linker, corrections: Corrections, texts: pa.Table, co
     if whole_texts:
         matches = linker.with_tables(spellings=spellings).lexicon.find(distinct)
         left_out = _left_out(matches.take(np.isin(matches.text, list(whole_texts))), listed)
-        implied |= {span: {"sense": NIL, "listed": False, "source": source} for span in left_out}
+        implied |= {(*span, None): {"sense": NIL, "listed": False, "source": source} for span in left_out}
     rows = textless
-    for (text, start, end), row in (implied | listed).items():
+    for (text, start, end, _), row in (implied | listed).items():
         known, shift, token = keys[text][0], keys[text][1] or 0, distinct[text][start:end]
         rows.append(row | {"digest": known, "start": shift + start, "end": shift + end, "token": token})
     table = pa.Table.from_pylist(rows, TABLES["examples"])
-    return {"spellings": spellings, "examples": table.sort_by([(name, "ascending") for name in table.column_names[:3]])}
+    return {"spellings": spellings, "examples": table.sort_by([(name, "ascending") for name in table.column_names[:4]])}
 
 
 def _spans(found: Candidates) -> list[tuple[int, int, int]]:
@@ -99,7 +105,7 @@ def _choose_senses(lexicon: Lexicon, matches: Candidates, listed: dict[tuple, Ro
     concept_ids, match_at = lexicon.concept_ids.to_pylist(), {span: at for at, span in enumerate(_spans(matches))}
     preferred = {concept_ids[sense]: sense for sense in np.argsort(lexicon.preferred, kind="stable").tolist()}
     for span, example in listed.items():
-        at = match_at.get(span)
+        at = match_at.get(span[:3])
         candidates = [] if at is None else matches["sense"][slice(*matches.offsets[at : at + 2])].tolist()
         spelt = [sense for sense in candidates if concept_ids[sense] == example["concept_id"]]
         example["spelt"] = bool(spelt)
@@ -118,11 +124,13 @@ def _new_spellings(texts: list[str], listed: dict[tuple, Row], language: str) ->
     written = sorted({spelling for spelling, _ in unspelt.values()})
     finder = Finder(index_spellings(written, language), language)
     whole = set(_spans(finder.find(texts)))
-    return [{"written": w, "sense": s} for w, s in sorted({pair for span, pair in unspelt.items() if span in whole})]
+    return [
+        {"written": w, "sense": s} for w, s in sorted({pair for span, pair in unspelt.items() if span[:3] in whole})
+    ]
 
 
 def _left_out(matches: Candidates, listed: dict[tuple, Row]) -> list[tuple]:
     """The matches that complete examples do not list, but for those inside a labelled mention."""
-    meant = np.array([span for span, example in listed.items() if example["sense"] != NIL], np.int64).reshape(-1, 3)
+    meant = np.array([span[:3] for span, example in listed.items() if example["sense"] != NIL], np.int64).reshape(-1, 3)
     reach = Candidates.at(*meant.T).in_order().reach(place(matches.text, matches.start) + 1)
     return _spans(matches.take(reach < place(matches.text, matches.end)))

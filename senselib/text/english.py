@@ -1,14 +1,8 @@
 """The little English grammar that tagging uses in place of a part-of-speech tagger."""
 
-# WordNet lists these as nouns ("a" the vitamin, "in" the inch), which running text hardly ever means.
-_FUNCTION_WORDS = """
-    a about above after all also am an and any are as at be been before being both but by can could did do does each
-    for from had has have he her here him his how i if in into is it its may me might more most must my no nor not of
-    off on one only or our out over shall she should so some such than that the their them then there these they this
-    those to too under up us very was we were what when where which while who whom why will with would you your
-    's 're 've 'll 'd 'm
-"""
-FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+from senselib.text.languages import language_of
+
+FUNCTION_WORDS = language_of("en").function_words
 
 # A new term starts or ends with none of these either, though a network may list them with good reason.
 _OTHER_GRAMMAR = """
@@ -26,10 +20,6 @@ _BEFORE_VERBS = "i we he she they can could will would shall should may might mu
 VERB_CUES = dict.fromkeys(_NOT_BEFORE_VERBS.split(), -1) | dict.fromkeys(_BEFORE_VERBS.split(), 1)
 
 _ENDINGS = {"ed": "v", "ing": "v", "s": "nv", "er": "ar", "est": "ar"}
-
-
-def function_words_of(language: str) -> frozenset[str]:
-    return FUNCTION_WORDS if language == "en" else frozenset()
 
 
 def inflecting_pos(form: str) -> str:

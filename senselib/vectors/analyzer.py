@@ -19,8 +19,9 @@ from senselib.maths.vectors import offsets_of, spans
 from senselib.settings import TextSettings
 from senselib.store.arrays import whole
 from senselib.store.tables import Tables, shared_property
-from senselib.text import english
 from senselib.text.batches import Part
+from senselib.text.languages import language_of
+from senselib.text.markup import unmarked
 from senselib.text.tokens import cut, fold
 from senselib.text.word_index import WordIndex
 
@@ -73,7 +74,7 @@ class Analyzer:
 
     def __init__(self, tables: Tables, settings: TextSettings) -> None:
         self.tables, self.settings, self.language = tables, settings, settings.language
-        self.function_words = english.function_words_of(self.language)
+        self.function_words = language_of(self.language).function_words
         self._word_of = lru_cache(_CACHED)(lambda written: self.word(fold(written)))
 
     @cached_property
@@ -203,7 +204,7 @@ class WordRows:
 
 
 def _tokens(parts: Sequence[Part]) -> Tokens:
-    found = cut(" ".join(part.text for part in parts))
+    found = cut(" ".join(unmarked(part.text) for part in parts))
     origins = offsets_of([len(part.text) + 1 for part in parts])
     offsets = np.searchsorted(found.start, origins)
     places = np.array([(part.row << 32) + part.start for part in parts], np.int64)

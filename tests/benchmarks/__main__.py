@@ -24,6 +24,7 @@ BENCHMARKS = {
     "first-link": "naming:first_link",
     "alone": "fields:alone",
     "verdicts": "reviewing:verdicts",
+    "curves": "curves:learning",
     "newsgroups": "newsgroups:computer_senses",
     "link-speed": "link_speed:beside_spacy",
     "million-labels": "link_speed:million_labels",

@@ -11,10 +11,10 @@ _COARSE = inputs.DATA / "coarsewsd"
 _SHOWN = ("score", "baseline", "difference", "interval", "items")
 
 
-def evaluate(model, folder, mentions, leave_out=None):
+def evaluate(model, folder, mentions, leave_out=None, nested=False):
     """The rows of scores by measure, and those of calibration by what they are of."""
     corpus = [Location.of(folder / "corpus.jsonl")]
-    tables = links(model, Location.of(mentions), corpus, ReadOptions(), leave_out and Location.of(leave_out))
+    tables = links(model, Location.of(mentions), corpus, ReadOptions(), leave_out and Location.of(leave_out), nested)
     scores = {row["measure"]: {key: row[key] for key in _SHOWN} for row in tables["results"] + tables["labelled_spans"]}
     return scores, {row["of"]: row for row in tables["calibration"]}
 

@@ -35,9 +35,6 @@ class Set:
             texts = pd.read_json(self.path("corpus.jsonl"), lines=True, dtype={"id": str}).set_index("id")["text"]
             rows["text"] = [texts[row.id][row.start : row.end] for row in rows.itertuples()]
             rows["text"] = rows.get("sub_span", rows["text"]).fillna(rows["text"])
-        if files == self.tuning:  # a label may be of a concept that the taxonomy has since dropped
-            known = set(self.model().lexicon.concept_ids.to_pylist())
-            rows = rows[rows["concept_id"].str.split("|").map(known.issuperset)]
         return rows[["id", "text", "concept_id"]]
 
     def sheet(self, *files):

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from tests.benchmarks import inputs, linking
 
 
@@ -35,11 +33,7 @@ class Set:
         return inputs.kept(name, *flags, *(["--set", f"text.language={self.language}"] if self.language else []))[0]
 
     def test_labels(self):
-        """Of a span's two labels the first is kept, since `evaluate links` takes one. AnnoCTR has a few."""
-        folder = linking.without_senses(self.without) if self.without else self.path("")
-        labels = pd.read_csv(folder / self.test, dtype=str).drop_duplicates(["id", "start", "end"])
-        labels.to_csv(file := inputs.fresh("test-labels.csv"), index=False)
-        return file
+        return (linking.without_senses(self.without) if self.without else self.path("")) / self.test
 
 
 def _craft(name):

@@ -7,6 +7,7 @@ from senselib.link.features import Features
 from senselib.link.scorer import Scores
 from senselib.link.weights import learnt_scoring
 from senselib.match.candidates import Candidates, place
+from senselib.match.spellings import SHORTENED
 from senselib.maths.contexts import softmax
 from senselib.maths.vectors import cosine, unit
 from senselib.teaching.refitting import Labelled
@@ -64,6 +65,8 @@ def mentions(model, folder, gold, complete=False, unused=(), most=None):
     is_labelled = spans.index_of(matches.text, matches.start, matches.end) >= 0
     overlaps = spans.reach(place(matches.text, matches.end)) > place(matches.text, matches.start)
     kept = matches.longest() & (matches["long_start"] < 0) & (complete | is_labelled)
+    # No set labels "breast" by itself in "breast and ovarian cancer", though each would take it for the concept.
+    kept &= ~matches.highest(matches["form"] == SHORTENED)
     kept = np.flatnonzero(kept & matches.highest(~concepts.isin(unused).to_numpy()))
     found = matches.assign(share=np.where(overlaps & ~is_labelled, _OTHER_BOUNDS, 1))
     found = found.with_pairs(found.offsets, **found.pairs, right=right)

@@ -44,6 +44,7 @@ def _taught(one):
     strings = one.strings(*one.tuning)
     is_given = pd.factorize(strings["id"])[0] % 2 == 0
     given = strings[is_given].assign(concept_id=strings["concept_id"].str.split("|"), source="").explode("concept_id")
+    given = given[given["concept_id"].isin(one.model().lexicon.concept_ids.to_pylist())]
     linker = one.model().with_tables(strings=pa.Table.from_pandas(given.drop(columns="id"), preserve_index=False))
     linker = linker.with_tables(pieces=train_subwords(*names_in(linker.tables), "en", 0))
     return _columns(linker, strings[~strings["text"].str.lower().isin(given["text"].str.lower())])

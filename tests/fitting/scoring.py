@@ -13,7 +13,7 @@ from senselib.link.scorer import evidence_of, is_of_nil
 from senselib.match.candidates import Candidates
 from senselib.maths.contexts import softmax
 from senselib.teaching.refitting import Labelled
-from tests.benchmarks import inputs, scores, sets
+from tests.benchmarks import inputs, naming, scores, sets
 from tests.fitting import labelled, search, tuning
 
 _MENTIONS = 50  # a set counts as so many independent ones, against a unit prior on each standardised column
@@ -30,6 +30,9 @@ def static_sets():
     for one in [*sets.FIELDS, *sets.COARSEWSD, *sets.ACRONYMS]:
         model = one.model()
         found[one.family, one.title] = labelled.columns(model, labelled.of_set(one, model), names)
+    for one in [*sets.FIELDS, sets.COARSEWSD[0]]:  # so that the same weights hold where there was no corpus
+        model = naming.alone(one.name, one.path(one.network))
+        found[one.family, f"{one.title}, alone"] = labelled.columns(model, labelled.of_set(one, model), names)
     model = inputs.model("full")
     for title, given_pos in (("SemCor", True), ("SemCor, any part of speech", False)):
         found["semcor", title] = labelled.columns(model, tuning.labelled_semcor(model, _SEMCOR, given_pos), names)

@@ -159,6 +159,7 @@ def _chances_of_nil(term: _Term, clusters: Clusters, trust: np.ndarray, weights:
     nearness = nearest_clusters(cosines.ravel(), np.arange(len(cosines) + 1) * len(trust)).reshape(cosines.shape)
     features = {name: values @ term.prior for name, values in term.signs.items()} | {
         "nil": 1,
+        "counted": 1,
         "away": away_from(field),
         "candidates": np.log(np.isfinite(term.cues).sum(axis=1)),
         "short_word": term.uses["short"],

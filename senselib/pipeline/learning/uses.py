@@ -35,7 +35,16 @@ _ALL_USES = 1_000_000  # each is some 700 bytes to shuffle
 _USES_AT_ONCE = 20_000
 _WORDED, _ALL_WORDED = 60, 200_000  # uses that keep their words, of a term and of all
 _SCALE = 2**14  # vectors travel as int16, whose sums are the same in any order
-CUES = ("recased", "inflected", "name_in_lower_case", "common_word_capitalised", "verb_cue", "preferred")
+CUES = (
+    "recased",
+    "inflected",
+    "name_in_lower_case",
+    "common_word_capitalised",
+    "verb_cue",
+    "preferred",
+    "narrow",
+    "related",
+)
 
 USES = pa.schema(
     {

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 
 from senselib.match.index import index_terms
+from senselib.match.substitutions import Substitutions
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
 from senselib.store.fingerprints import fingerprint_table
@@ -17,7 +18,9 @@ LABEL_TABLES = ("keys", "labels", "terms")
 _LABELS_A_TASK = 80_000
 
 
-def index_labels(spark: SparkSession, out: Location, labels: pa.Table, language: str) -> Summary:
+def index_labels(
+    spark: SparkSession, out: Location, labels: pa.Table, language: str, substitutions: Substitutions
+) -> Summary:
     """A stage of its own, so that editing edges or glosses does not analyse the corpus again."""
     keys = analyzer_keys(labels)
     write_here(out / "keys", TABLES["keys"], [keys])
@@ -27,7 +30,7 @@ def index_labels(spark: SparkSession, out: Location, labels: pa.Table, language:
         write_file(part(out / "labels", number), TABLES["labels"], [rows.append_column("senses", pa.nulls(len(rows)))])
 
     def write(number: int) -> int:
-        index = index_terms(read_file(part(out / "labels", number)), language, starts[number])
+        index = index_terms(read_file(part(out / "labels", number)), language, starts[number], substitutions)
         write_file(part(out / "terms", number), TABLES["terms"], [index])
         return len(index)
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.plan.lemmas import NAMED_SENSES, named_senses
-from senselib.readers import Network, network_warnings
+from senselib.readers import Network
 from senselib.readers.network.neutral import EDGES, ILLUSTRATIONS
 from senselib.storage import Location
 from senselib.store.manifest import Summary
@@ -47,7 +47,7 @@ def import_network(out: Location, network: Network) -> Summary:
         "edges": relations.total(),
         "self_loops": loops,
         "relations": {name: count for name, count in relations.items() if name},
-        "warnings": [*network.warnings, *network_warnings(network)],
+        "warnings": network.warnings,
     }
 
 

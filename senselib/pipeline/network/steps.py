@@ -13,8 +13,9 @@ from senselib.pipeline.network.pieces import find_pieces
 from senselib.pipeline.network.profiles import find_profiles
 from senselib.pipeline.network.publish import publish_network
 from senselib.pipeline.network.sweeps import run_sweeps
-from senselib.plan.lemmas import named_senses
-from senselib.store.fingerprints import fingerprint_table
+from senselib.plan.lemmas import named_senses, substitutions_in
+from senselib.readers import network_warnings
+from senselib.store.fingerprints import fingerprint, fingerprint_table
 from senselib.store.work import Input, Stage, Work
 from senselib.text.labels import distinct_labels
 
@@ -36,6 +37,8 @@ class Solved(NamedTuple):
 def load_network(work: Work, plan: BuildPlan) -> Stage | None:
     if not plan.network:
         return None
+    for warning in network_warnings(plan.network) if plan.scoring == PAPER else ():
+        work.warn(warning)
     return work.run_here("network", import_network, network=Input(plan.network, plan.inputs["network"]["fingerprint"]))
 
 
@@ -44,7 +47,14 @@ def load_labels(work: Work, plan: BuildPlan) -> Stage | None:
         return None
     labels = distinct_labels(named_senses(plan.network)).drop_columns("senses")
     labelled = Input(labels, fingerprint_table(labels))
-    return work.run("keys", index_labels, labels=labelled, language=plan.settings.text.language)
+    substitutions = substitutions_in(plan.network, language := plan.settings.text.language)
+    return work.run(
+        "keys",
+        index_labels,
+        labels=labelled,
+        language=language,
+        substitutions=Input(substitutions, fingerprint(substitutions)),
+    )
 
 
 def train_pieces(work: Work, plan: BuildPlan, network: Stage | None) -> Stage | None:

@@ -11,13 +11,17 @@ from senselib.match.abbreviations import find_definitions
 from senselib.match.wordings import MOST_WORDS, stem
 from senselib.maths.vectors import offsets_of
 from senselib.text import english
+from senselib.text.languages import language_of
 from senselib.text.tokens import code_points, cut, fold
 
 LEAST_USES = 4
 _EXAMPLES = 3
 _LONGEST_WORD = 40  # letters
 _JOINING, _OF_AN_ADDRESS = " \n\xa0-‐‑/", ".@_=\\"
-_COMMON_WORDS, _COMMON_LETTERS = 60, 4  # outside English, the commonest short words stand in for function words
+_COMMON_WORDS, _COMMON_LETTERS = (
+    60,
+    4,
+)  # in a language with no list, the commonest short words stand in for function words
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,8 @@ def _read(texts: Sequence[str], language: str) -> _Tokens:
 def _function_words(stems: np.ndarray, word: np.ndarray, language: str) -> np.ndarray:
     if language == "en":
         return np.array([one in english.GRAMMAR_WORDS for one in stems], bool)
+    if listed := language_of(language).function_words:
+        return np.isin(stems, [stem(one, language) for one in listed])
     ranks = np.argsort(np.argsort(-np.bincount(word, minlength=len(stems)), kind="stable"))
     return (ranks < _COMMON_WORDS) & np.array([len(one) <= _COMMON_LETTERS for one in stems], bool)
 

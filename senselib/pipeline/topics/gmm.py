@@ -20,7 +20,7 @@ from senselib.store.manifest import Summary
 from senselib.store.parquet import part, write_file
 from senselib.store.schema import TABLES
 from senselib.store.work import Stage
-from senselib.text.english import function_words_of
+from senselib.text.languages import language_of
 
 _BUCKET_BYTES = 64 << 20
 
@@ -71,7 +71,7 @@ def smooth_words(
 
 def may_split(word: str, language: str) -> bool:
     """Function words and numbers take on the colour of every topic, and mean the same in all."""
-    return any(map(str.isalpha, word)) and word not in function_words_of(language)
+    return any(map(str.isalpha, word)) and word not in language_of(language).function_words
 
 
 def counted(words: pd.Series) -> dict[str, int]:

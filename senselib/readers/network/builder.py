@@ -42,6 +42,7 @@ class NetworkBuilder:
         self.links: list[Link] = []
         self.exact: set[int] = set()  # rows of senses
         self.hidden: set[int] = set()
+        self.scopes: dict[int, str] = {}
         self.other_labels: dict[int, list[tuple[str, bool, bool]]] = {}  # by row: written, exact, hidden
 
     def add_sense(
@@ -64,8 +65,8 @@ class NetworkBuilder:
         ids, lemmas, pos, concepts, counts, ranks = zip(*self.senses, strict=True)
         glosses = [self.glosses[concept] or None for concept in concepts]
         exact, hidden = (np.isin(np.arange(len(ids)), list(rows)) for rows in (self.exact, self.hidden))
-        others = list(map(self.other_labels.get, range(len(ids))))
-        senses = pa.table([ids, lemmas, pos, concepts, glosses, counts, ranks, exact, hidden, others], schema=SENSES)
+        rest = (list(map(given.get, range(len(ids)))) for given in (self.other_labels, self.scopes))
+        senses = pa.table([ids, lemmas, pos, concepts, glosses, counts, ranks, exact, hidden, *rest], schema=SENSES)
         codes, relations = self._edges(concepts, hidden)
 
         def concept_of(name: str) -> str:

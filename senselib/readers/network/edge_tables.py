@@ -86,7 +86,7 @@ def _senses(reader: TableReader) -> pa.Table:
         induced = pc.match_substring_regex(table["sense_id"], rf"^[^#\p{{Lu}}]+{INDUCED_ID.pattern}")
         reader.report(table, induced, "sense_id", "{} has the form of an induced sense's id. Rename it.", problems)
     table = table.set_column(table.column_names.index("pos"), "pos", _parts_of_speech(table["pos"], reader))
-    for name, value in (("rank", None), ("exact", False), ("hidden", False), ("other_labels", None)):
+    for name, value in (("rank", None), ("exact", False), ("hidden", False), ("other_labels", None), ("scope", None)):
         table = table.append_column(name, pa.repeat(value, len(table)))
     return table.select(SENSES.names).cast(SENSES)
 

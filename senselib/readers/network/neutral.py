@@ -26,6 +26,7 @@ SENSES = pa.schema(
         "exact": pa.bool_(),  # matches only as written
         "hidden": pa.bool_(),  # matched in text, but not shown or expanded to
         "other_labels": OTHER_LABELS,
+        "scope": pa.string(),  # "narrow" or "related", for a hidden label that is no exact synonym
     }
 )
 INDUCED_ID = re.compile(r"#t\d+$")  # how the id of a sense from the topic method ends
@@ -74,7 +75,7 @@ class Network:
 
 
 def network_warnings(network: Network) -> list[str]:
-    """Reasons why a build on this network would be pointless."""
+    """Reasons why the papers' methods alone would make nothing of this network."""
     warnings = []
     if not network.is_ambiguous():
         warnings.append(

@@ -51,7 +51,7 @@ def read_obo(file: Location, options: ReadOptions) -> Network:
             continue
         gloss = " ".join(term["def"][0].split()) if term["def"] else None
         taxonomy.add_concept(concept, term["name"] + term["exact"], gloss)
-        taxonomy.inexact.update(scope for scope in INEXACT_SCOPES for _ in term[scope])
+        taxonomy.inexact += [(concept, scope, label) for scope in INEXACT_SCOPES for label in term[scope]]
         for relation, target, *_ in map(str.split, term["relationship"]):
             taxonomy.relate(concept, target, relation)
     return taxonomy.network([file], None)

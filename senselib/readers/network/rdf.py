@@ -67,7 +67,9 @@ def read_rdf(file: Location, is_xml: bool, options: ReadOptions) -> Network:
         notes = [*roles["definition"], RDFS.comment] if concept in classes else roles["definition"]
         gloss = next((text for note in notes for text in texts(concept, note)), "")
         taxonomy.add_concept(str(concept), shown, " ".join(gloss.split()), texts(concept, *roles["hidden"]))
-        taxonomy.inexact.update(scope for scope in INEXACT_SCOPES for _ in texts(concept, *roles[scope]))
+        taxonomy.inexact += [
+            (str(concept), scope, text) for scope in INEXACT_SCOPES for text in texts(concept, *roles[scope])
+        ]
     for predicate, relation in _RELATIONS.items():
         taxonomy.links += sorted((str(a), str(b), relation) for a, b in graph.subject_objects(predicate))
     try:

@@ -201,7 +201,7 @@ class _Rows:
         # BioPortal lists synonyms of every scope together, and again by scope.
         for scope in self.scopes:
             inexact = self._values(row, scope)
-            taxonomy.inexact.update(scope for _ in inexact)
+            taxonomy.inexact += [(concept, scope, label) for label in inexact]
             synonyms = [label for label in synonyms if label not in inexact]
         labels, hidden = [*terms, *synonyms], self._values(row, "hidden")
         taxonomy.add_concept(concept, labels, gloss, hidden, self._exact(at, row, labels + hidden))

@@ -1,7 +1,6 @@
 """Collects a taxonomy's concepts and their labels, whatever the file's format."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from operator import itemgetter
@@ -13,7 +12,7 @@ from senselib.readers.problems import some
 from senselib.storage import Location
 from senselib.text.tokens import key_of
 
-INEXACT_SCOPES = ("broad", "narrow", "related")  # synonyms that cannot stand for the concept
+INEXACT_SCOPES = ("broad", "narrow", "related")  # a broad synonym is left out, since it names more than the concept
 
 _BRACKETS = re.compile(r"(?<=\S) \([^()]*\)$")
 # Brackets that are part of a name: "iron (III)", "lipoprotein (a)", "Ca (2+)", "poly (vinyl chloride)".
@@ -32,7 +31,7 @@ class Taxonomy(NetworkBuilder):
         super().__init__(path)
         self.obsolete: dict[str, None] = {}
         self.successors: dict[str, list[str]] = {}  # what a link to a merged or replaced id now means
-        self.inexact: Counter[str] = Counter()  # synonyms left out, by scope
+        self.inexact: list[tuple[str, str, str]] = []  # a concept, the scope of a synonym, and that
         # By concept and key: whether each spelling is exact, and whether hidden.
         self._spellings: dict[tuple[str, str], dict[str, tuple[bool, bool]]] = {}
 
@@ -57,6 +56,11 @@ class Taxonomy(NetworkBuilder):
 
     def _add_senses(self) -> None:
         """One for each key of each concept, written as its first label that is not hidden."""
+        for concept, scope, label in self.inexact:
+            if scope != "broad" and concept in self.labels and (concept, key_of(_bare(label))) not in self._spellings:
+                known = len(self._spellings)
+                self.add_concept(concept, [], hidden=[label])
+                self.scopes |= dict.fromkeys(range(known, len(self._spellings)), scope)
         for row, ((concept, key), spellings) in enumerate(self._spellings.items()):
             labels = [(written, *flags) for written, flags in spellings.items()]
             first = labels[0][0]
@@ -86,9 +90,10 @@ class Taxonomy(NetworkBuilder):
         unnamed = [concept for concept in self.glosses if concept not in self.labels and concept not in self.obsolete]
         if obsolete := self.obsolete.keys() - self.labels.keys():
             self.warnings.append(f"{self.path}: left out {len(obsolete):,} obsolete concepts.")
-        if self.inexact:
-            counts = ", ".join(f"{count:,} {scope}" for scope, count in sorted(self.inexact.items()))
-            self.warnings.append(f"{self.path}: left out synonyms that are not exact: {counts}.")
+        if broad := sum(scope == "broad" for _, scope, _ in self.inexact):
+            self.warnings.append(
+                f"{self.path}: left out {broad:,} broad synonyms, which name more than their concepts."
+            )
         if unnamed:
             within = f" in {language!r}" if language else ""
             self.warnings.append(

@@ -40,3 +40,11 @@ def features(records):
     yield "For", "Evidence", "In the score", "Gain in log loss"
     for row in records.rows("features"):
         yield row["of"].capitalize(), f"`{row['evidence']}`", "Yes" if row["kept"] else "No", cell(row, "{gain:+.3f}")
+
+
+def curves(records):
+    yield "F1", "No labels", "10 documents", "50", "All", "Documents in all"
+    rows = records.rows("curves")
+    for title in dict.fromkeys(row["set"] for row in rows):
+        own = [row for row in rows if row["set"] == title]
+        yield title, *(str(row["score"]) for row in own), str(own[-1]["documents"])
