@@ -38,6 +38,11 @@ def export(model: Model, kind: str, out: Location, source: str | None, overwrite
     else:
         senses = senses[model.sense_vectors[senses.index].any(axis=1)]
         files = _vector_files(kind, out, senses, model.sense_vectors[senses.index])
+    written = write_files(model, out, files, overwrite)
+    return [*written, *_configure_projector(out)] if kind == "projector" else written
+
+
+def write_files(model: Model, out: Location, files: dict[Location, Iterable[bytes]], overwrite: bool) -> list[Location]:
     try:
         for file in files:
             if model.folder.location.contains(file):
@@ -48,7 +53,7 @@ def export(model: Model, kind: str, out: Location, source: str | None, overwrite
             with file.create() as sink:
                 for chunk in chunks:
                     sink.write(chunk)
-        return [*files, *_configure_projector(out)] if kind == "projector" else list(files)
+        return list(files)
     except OSError as error:
         raise InputError(
             f"{out}: cannot be written ({error}). Give an --out in a folder that you may write to."

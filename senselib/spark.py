@@ -1,7 +1,7 @@
 """Build and apply models from DataFrames, on the caller's own Spark session."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.link.model import Model
-from senselib.link.rows import Job
+from senselib.link.rows import Job, as_columns
 from senselib.pipeline.apply_on_spark import documents_for, output_frame, text_vectors
 from senselib.pipeline.build import build_model, plan_build
 from senselib.pipeline.catalog.inputs import as_files
@@ -26,7 +26,7 @@ from senselib.settings import resolve_settings
 from senselib.storage import Location
 from senselib.store.folder import ModelFolder
 
-__all__ = ["SenseEmbedder", "build", "embed", "link", "normalise", "tag"]
+__all__ = ["SenseEmbedder", "build", "embed", "link", "normalise", "subjects", "tag"]
 
 _Place = str | os.PathLike[str]
 
@@ -78,14 +78,14 @@ def link(
     with_none: bool = False,
     nested: bool = False,
     rules: _Place | None = None,
+    keep: Sequence[str] = (),
 ) -> DataFrame:
-    """A row for each mention of a concept: the id, start, end, token, concept_id, sense_id, probability and model_id.
+    """A row for each mention of a concept: the id, the columns of `links`, and those to `keep`.
 
     `with_none` adds the matches that mean none of the concepts, with a null concept_id. `rules` hold for this run.
     """
-    return _apply(
-        Job("link", with_none=with_none, nested=nested), corpus, model, text_column, id_column, topic_column, rules
-    )
+    job = Job("link", with_none=with_none, nested=nested, keep=as_columns(keep))
+    return _apply(job, corpus, model, text_column, id_column, topic_column, rules)
 
 
 def normalise(
@@ -96,9 +96,26 @@ def normalise(
     id_column: str = "id",
     top: int = 5,
     rules: _Place | None = None,
+    keep: Sequence[str] = (),
 ) -> DataFrame:
     """The `top` concepts that each text may name: the id, rank, concept_id, label, probability and model_id."""
-    return _apply(Job("normalise", top=top), corpus, model, text_column, id_column, None, rules)
+    return _apply(Job("normalise", top=top, keep=as_columns(keep)), corpus, model, text_column, id_column, None, rules)
+
+
+def subjects(
+    corpus: DataFrame,
+    model: _Place,
+    *,
+    text_column: str = "text",
+    id_column: str = "id",
+    topic_column: str | None = None,
+    top: int = 5,
+    rules: _Place | None = None,
+    keep: Sequence[str] = (),
+) -> DataFrame:
+    """The `top` concepts that each document is about, in the columns of `normalise`."""
+    job = Job("subjects", top=top, keep=as_columns(keep))
+    return _apply(job, corpus, model, text_column, id_column, topic_column, rules)
 
 
 def tag(

@@ -382,3 +382,51 @@ def test_a_report_replaces_only_a_report(cli, stored, tmp_path):
     page.write_text("<!doctype html><title>Why we use senselib</title>")
     assert [cli("report", stored, "--out", out)[0] for out in (page, page / "a.html")] == [2, 2]
     assert page.read_text() == "<!doctype html><title>Why we use senselib</title>"
+
+
+def test_back_finds_a_list_as_it_was_left(report, stored):
+    page = report(stored, at="concepts")
+    page.evaluate("document.querySelector('.more').after(folded('Opened by the reader', link('on', 'words')))")
+    page.get_by_text("Opened by the reader").click()
+    page.get_by_role("link", name="on", exact=True).click()
+    expect(page.locator("h1")).to_have_text("Words")
+    page.go_back()
+    expect(page.get_by_role("link", name="on", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Words", exact=True).click()
+    page.locator("nav").get_by_role("link", name="Concepts").click()
+    expect(page.locator("h1")).to_have_text("Concepts")
+    expect(page.get_by_text("Opened by the reader")).to_have_count(0)
+
+
+def test_search_finds_what_the_corpus_writes_and_the_end_of_an_id(report, tmp_path):
+    (taxonomy := tmp_path / "taxonomy.csv").write_text("id,term\nU:0002113,embryo\nU:0000001,kidney\n")
+    (corpus := tmp_path / "corpus.txt").write_text("Embryonic growth was slow.\n")
+    SenseModel.from_network(taxonomy).save(tmp_path / "model")
+    for query in ("embryonic", "0002113"):
+        search(page := report(tmp_path / "model", "--corpus", corpus), query)
+        expect(page.locator("h1")).to_have_text("embryo")
+
+
+def test_a_word_that_is_not_on_the_page_is_no_link(report, stored):
+    page = report(stored)
+    assert page.evaluate("['rock', 'unheard'].map((word) => wordLink(word).tagName)") == ["A", "SPAN"]
+
+
+def test_a_list_that_is_cut_says_so_and_its_command_runs(report, stored, corpus, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("senselib.report.uses._DOUBTFUL_TERMS", 1)
+    monkeypatch.setattr("senselib.report.findings._OF_EACH_LIST", 1)
+    monkeypatch.chdir(tmp_path)
+    page = report(shutil.copytree(stored, tmp_path / "model"), "--corpus", corpus, at="fix")
+    expect(page.locator("main")).to_contain_text(re.compile(r"Doubtful terms \(the first 1 of \d+\)"))
+    commands = {tuple(shlex.split(text)[1:]) for text in page.locator("pre").all_inner_texts()}
+    assert {command[0]: cli(*command)[0] for command in commands} == {"review": 0, "discover": 0}
+
+
+def test_a_mention_is_corrected_to_a_concept_that_is_no_candidate(report, stored, corpus, tmp_path):
+    page = report(stored, "--corpus", corpus, at="correct")
+    page.get_by_label("Another concept").first.fill("oven")
+    page.locator("[value=oven]").check()
+    page.reload()
+    expect(page.locator("[value=oven]")).to_be_checked()
+    examples = read_examples(Location.of(saved_examples(page, tmp_path)), ReadOptions())
+    assert examples.table["concept_id"].to_pylist() == ["oven"]

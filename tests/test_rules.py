@@ -10,8 +10,8 @@ C7,weather,,,
 C8,storm cloud,C7,cloud,
 C9,molecular cloud,,,
 C1,cosmological constant,,lambda,
-C2,Of stars,,,
-C3,star,,,
+C2,Of quasars,,,
+C3,quasar,,,
 C12,lorry driver,,,
 C40,medium,,,a way to send news to the public
 C41,medium,,,a person who speaks with spirits of the dead
@@ -41,10 +41,10 @@ def links(model, text):
 
 
 def test_a_blocked_term_is_blocked_in_any_case_and_form_but_not_inside_a_longer_one(ruled):
-    model = ruled("cloud,block,,\nof stars,block,,\n")
-    assert links(model, "CLOUDS, a cloud and a molecular cloud. Of stars") == [
+    model = ruled("cloud,block,,\nof quasars,block,,\n")
+    assert links(model, "CLOUDS, a cloud and a molecular cloud. Of quasars") == [
         ("molecular cloud", "C9"),
-        ("stars", "C3"),
+        ("quasars", "C3"),
     ]
     assert [(link.concept_id, link.probability) for link in model.link("a cloud", with_none=True)] == [(None, 1)]
 

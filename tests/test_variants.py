@@ -45,6 +45,8 @@ def matched(model, text, **options):
         ("[more](https://example.org/heart) on it", []),
         (r"the $\beta$ cell, see \cite{heart}", [r"\beta$ cell"]),
         ("lung and liver transplants", ["lung", "liver transplants"]),
+        ("lung, pre- and heart", ["heart"]),
+        ("lung and liver\ntransplants", ["lung", "liver\ntransplants"]),
         ("a fracture of the pelvis", ["fracture of the pelvis"]),
         ("type 4 mucolipidosis", ["type 4 mucolipidosis"]),
         ("They had pertussis.", ["pertussis"]),
@@ -96,7 +98,7 @@ def test_nested_adds_an_inner_mention_of_another_concept(tmp_path):
 def test_an_example_may_give_a_mention_several_concepts(model, tmp_path):
     (sheet := tmp_path / "examples.csv").write_text("text,start,end,concept_id\nlung/liver graft,0,16,lt|vt\n")
     links = model.teach(examples=sheet).link("lung/liver graft")
-    assert [(link.token, link.concept_id) for link in links] == [("lung/liver graft", "lt"), ("lung/liver graft", "vt")]
+    assert sorted((link.start, link.end, link.concept_id) for link in links) == [(0, 16, "lt"), (0, 16, "vt")]
     sheet.write_text("text,start,end,concept_id\nlung/liver graft,0,16,lt|kidney\n")
     with pytest.raises(InputError, match="kidney"):
         model.teach(examples=sheet)

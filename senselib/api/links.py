@@ -21,11 +21,12 @@ class Link:
     sense_id: str | None
     probability: float
     model_id: str
+    label: str | None = None
 
 
 @dataclass(frozen=True)
 class Ranked:
-    """A row of the table that `normalise` writes."""
+    """A row of the table that `normalise` or `subjects` writes."""
 
     rank: int
     concept_id: str
@@ -55,5 +56,6 @@ class Links(list[Link]):
 
 def _mark(link: Link, token: str) -> str:
     style = _REFUSED if link.concept_id is None else _LINKED
-    note = f'<small style="{_NOTE}">{escape(link.concept_id or "refused")} {link.probability:.2f}</small>'
+    named = link.concept_id and f"{link.label} ({link.concept_id})"
+    note = f'<small style="{_NOTE}">{escape(named or "refused")} {link.probability:.2f}</small>'
     return f'<mark style="{style}; {_MARK}">{escape(token)}{note}</mark>'

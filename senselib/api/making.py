@@ -64,7 +64,7 @@ def taught(
             if (key := digest(document.text)) in known or document.id in named:
                 yield document._asdict() | {"digest": key}
 
-    has_new_mentions = bool(corrections.examples and corrections.examples.table) or not earlier
+    has_new_mentions = bool((given := corrections.examples) and (given.table or given.subjects)) or not earlier
     texts = labelled_texts(corrections, fetch) if has_new_mentions else None
     lesson = teach(model, corrections, texts, settings, same_space=True)
     solved = {"senses": pa.concat_tables(with_solved(model.tables, lesson.solved))} if lesson.solved else {}
@@ -77,7 +77,7 @@ def taught(
         said | {"warnings": list(dict.fromkeys(old.warnings + corrections.warnings))},
         [path.uri for path in [*corrections.paths, *corpus] if path and not path.scheme],
     )
-    given = [given["fingerprint"] for given in described.values()], texts["digest"].to_pylist() if texts else []
-    said |= {"model_id": fingerprint([old.model_id, given, settings.examples]), "scoring": lesson.scoring}
+    taught_by = [each["fingerprint"] for each in described.values()], texts["digest"].to_pylist() if texts else []
+    said |= {"model_id": fingerprint([old.model_id, taught_by, settings.examples]), "scoring": lesson.scoring}
     folder.manifest = old.model_copy(update=said | {"built": datetime.now(UTC).isoformat(timespec="seconds")})
     return Model(folder)

@@ -7,12 +7,14 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
+from senselib.api.frames import Texts, apply_to_frame
 from senselib.api.links import Link, Links, Ranked
 from senselib.errors import InputError
 from senselib.link.model import Model
-from senselib.link.rows import Job, answers
+from senselib.link.rows import Job, answers, as_columns
 from senselib.link.similarity import similarity, use_of
 from senselib.link.token import Token
 from senselib.maths.vectors import unit
@@ -20,7 +22,7 @@ from senselib.readers import ReadOptions
 from senselib.settings import resolve_settings
 from senselib.storage import Location
 from senselib.store.saving import save_model
-from senselib.store.schema import LINKS, NETWORK, RANKS
+from senselib.store.schema import NETWORK
 from senselib.text.batches import as_text
 
 _Place = str | os.PathLike[str]
@@ -122,23 +124,70 @@ class SenseModel:
         `with_none` adds the matches that mean none of them. `topic` is the text's value of the build's topic column.
         `nested` adds the mentions that lie inside one of another concept.
         """
+        if isinstance(text, pd.DataFrame):
+            raise InputError("`link` takes one text. For a DataFrame, call `link_all`.")
         if isinstance(text, Iterable) and not isinstance(text, str):
             text = list(text)
             if any(len(as_text(token).split()) > 1 for token in text):
-                raise InputError("`link` takes one text or its tokens, and these are several texts. Link each in turn.")
-        text, model_id = as_text(text), self._model.manifest.model_id
-        (columns,) = answers(Job("link", with_none=with_none, nested=nested), self._model, [text], [topic])
-        lists = [columns[name] if name == "token" else columns[name].tolist() for name in LINKS.names[:-1]]
-        return Links(text, map(Link, *lists, repeat(model_id)))
+                raise InputError("`link` takes one text or its tokens, and these are several texts. Call `link_all`.")
+        job = Job("link", with_none=with_none, nested=nested)
+        return Links(text := as_text(text), map(Link, *self._columns(job, text, topic)))
 
     def normalise(self, text: str, top: int = 5) -> list[Ranked]:
         """The `top` concepts that a whole string is likeliest to name, however unlikely they are."""
+        return list(map(Ranked, *self._columns(Job("normalise", top=top), text)))
+
+    def subjects(self, text: str, top: int = 5, topic: str | None = None) -> list[Ranked]:
+        """The `top` concepts that a document is likeliest to be about, among those that it mentions."""
+        return list(map(Ranked, *self._columns(Job("subjects", top=top), text, topic)))
+
+    def _columns(self, job: Job, text: str, topic: str | None = None) -> list[Iterable]:
         if not isinstance(text, str):
-            raise InputError(f"`normalise` takes one string, and this is {type(text).__name__}.")
+            raise InputError(f"`{job.name}` takes one string, not {type(text).__name__}. Call `{job.name}_all`.")
         self._model.choose_source(NETWORK)
-        (columns,) = answers(Job("normalise", top=top), self._model, [text])
-        lists = [columns[name].tolist() for name in RANKS.names[:-1]]
-        return list(map(Ranked, *lists, repeat(self._model.manifest.model_id)))
+        (found,) = answers(job, self._model, [text], [topic])
+        found["model_id"] = repeat(self._model.manifest.model_id)
+        return [found[name] if name in ("token", "model_id") else found[name].tolist() for name in job.columns.names]
+
+    def link_all(
+        self,
+        texts: Texts,
+        *,
+        text_column: str = "text",
+        id_column: str | None = None,
+        keep: Sequence[str] = (),
+        with_none: bool = False,
+        nested: bool = False,
+    ) -> pd.DataFrame:
+        """The table that the command `link` writes, for a DataFrame or a list of texts."""
+        job = Job("link", with_none=with_none, nested=nested, keep=as_columns(keep))
+        return apply_to_frame(job, self._model, texts, text_column, id_column)
+
+    def normalise_all(
+        self,
+        texts: Texts,
+        *,
+        text_column: str = "text",
+        id_column: str | None = None,
+        keep: Sequence[str] = (),
+        top: int = 5,
+    ) -> pd.DataFrame:
+        """The same for `normalise`."""
+        job = Job("normalise", top=top, keep=as_columns(keep))
+        return apply_to_frame(job, self._model, texts, text_column, id_column)
+
+    def subjects_all(
+        self,
+        texts: Texts,
+        *,
+        text_column: str = "text",
+        id_column: str | None = None,
+        keep: Sequence[str] = (),
+        top: int = 5,
+    ) -> pd.DataFrame:
+        """The same for `subjects`."""
+        job = Job("subjects", top=top, keep=as_columns(keep))
+        return apply_to_frame(job, self._model, texts, text_column, id_column)
 
     def similarity(self, tokens_a: Sequence[str], index_a: int, tokens_b: Sequence[str], index_b: int) -> float:
         """How alike two words are in their contexts, from -1 to 1. For an unknown word only the contexts count."""

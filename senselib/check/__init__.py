@@ -58,9 +58,8 @@ def check_inputs(
             result["network"] = check_network(plan.network, result)
             result["warnings"] += network_warnings(plan.network) if plan.scoring == PAPER else []
     if examples_read := plan.corrections.examples:
-        concepts = pa.chunked_array(
-            [*examples_read.table["concept_id"].chunks, *examples_read.strings["concept_id"].chunks], pa.string()
-        )
+        tables = examples_read.table, examples_read.strings, examples_read.subjects
+        concepts = pa.concat_tables(table.select(["concept_id"]) for table in tables)["concept_id"]
         labelled = len(concepts.drop_null().unique())
         result["examples"] = {"mentions": len(concepts), "concepts": labelled, "none": concepts.null_count}
     result["warnings"] += plan.corrections.warnings

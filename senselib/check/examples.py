@@ -12,7 +12,7 @@ class NamedDocuments:
     """Keeps, of the documents that it is shown, those that the examples name."""
 
     def __init__(self, examples: Examples) -> None:
-        self._examples, self._named = examples, set(examples.table["id"].drop_null().to_pylist())
+        self._examples, self._named = examples, set(examples.named["id"].to_pylist())
         self._found: list[tuple[str, str]] = []
 
     def add(self, ids: pa.Array, texts: list[str]) -> None:
@@ -24,5 +24,6 @@ class NamedDocuments:
         examples = self._examples
         if not read_all:
             found = pa.array([name for name, _ in self._found], pa.string())
-            examples = replace(examples, table=examples.table.filter(pc.is_in(examples.table["id"], found)))
+            table, subjects = (rows.filter(pc.is_in(rows["id"], found)) for rows in (examples.table, examples.subjects))
+            examples = replace(examples, table=table, subjects=subjects)
         check_named_documents(examples, self._found)

@@ -10,6 +10,7 @@ from senselib.cli import (
     applying,
     building,
     comparing,
+    counting,
     discovering,
     evaluating,
     exporting,
@@ -29,7 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in (building, applying, showing, reviewing, evaluating, discovering, comparing, reporting, exporting):
+_MODULES = building, applying, counting, showing, reviewing, evaluating, discovering, comparing, reporting, exporting
+for _module in _MODULES:
     for _command, _example in _module.COMMANDS.items():
         app.command(cls=Command, epilog=f"Example: senselib {_example}")(_command)
 

@@ -26,6 +26,7 @@ class _Run:
     model: o.Model
     out: Annotated[str, Option(help="The table's folder or URI, or table:NAME in Spark's catalog.")]
     corpus: o.Corpus = None
+    keep: Annotated[str | None, Option(metavar="COLUMN,...", help="Columns of the corpus to copy to each row.")] = None
     partition: o.Partition = None
     overwrite: o.Overwrite = False
     reading: ReadOptions
@@ -54,6 +55,12 @@ def normalise(run: _Run, top: _Top = 5, rules: o.Rules = None) -> None:
 
 
 @o.shared(run=_run)
+def subjects(run: _Run, top: _Top = 5, rules: o.Rules = None) -> None:
+    """Write the concepts that each document is likeliest to be about."""
+    _apply(run, "subjects", rules, top=top)
+
+
+@o.shared(run=_run)
 def tag(run: _Run, source: o.Source = None) -> None:
     """Write a row with the sense of each ambiguous token."""
     _apply(run, "tag", source=source)
@@ -74,7 +81,8 @@ def _apply(run: _Run, name: Any, rules: str | None = None, **options: Any) -> No
 
     if not run.corpus:
         raise InputError(f"Nothing to {name}. Give --corpus.")
-    job, spark, locate = Job(name, **options), (run.master, run.verbose), o.locator(run.master, run.verbose)
+    job = Job(name, keep=o.listed(run.keep), **options)
+    spark, locate = (run.master, run.verbose), o.locator(run.master, run.verbose)
     output = _in_catalog(run.out, *spark) if is_in_catalog(run.out) else None
     documents, _ = o.from_catalog(*spark, run.corpus)
     folder = ModelFolder(locate(run.model))
@@ -107,6 +115,7 @@ def _in_catalog(out: str, master: str | None, verbose: bool) -> Callable[..., "O
 COMMANDS = {
     link: "link model --corpus tickets.jsonl --out mentions",
     normalise: "normalise model --corpus vacancies.csv --text-column title --out occupations",
+    subjects: "subjects model --corpus reports.jsonl --out subjects --top 8",
     tag: "tag model --corpus tickets.jsonl --out tags",
     embed: "embed model --corpus tickets.jsonl --out vectors",
 }

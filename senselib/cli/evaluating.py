@@ -15,10 +15,13 @@ from senselib.storage import Location
 @o.shared(reading=o.corpus_reading)
 def evaluate(
     task: Annotated[
-        Literal["links", "normalise", "scws", "wsd", "wsi", "wic", "wordsim", "mix", "newsgroups", "paraphrase"],
+        Literal[
+            "links", "normalise", "subjects", "scws", "wsd", "wsi", "wic", "wordsim", "mix", "newsgroups", "paraphrase"
+        ],
         Argument(
             metavar="TASK",
-            help="For your labels: links or normalise. Or scws, wsd, wsi, wic, wordsim, mix, newsgroups, paraphrase.",
+            help="For your labels: links, normalise or subjects. "
+            "Or scws, wsd, wsi, wic, wordsim, mix, newsgroups, paraphrase.",
         ),
     ],
     path: o.Model,
@@ -29,6 +32,7 @@ def evaluate(
     ] = None,
     keys: Annotated[str | None, Option(help="For wsd: a folder to write the answers to, as key files.")] = None,
     nested: o.Nested = False,
+    top: Annotated[int, Option(help="For subjects: how many for each document.")] = 8,
     as_json: o.Json = False,
     *,
     reading: ReadOptions,
@@ -38,12 +42,14 @@ def evaluate(
     from senselib import evaluation
     from senselib.link.model import Model
 
-    if (leave_out and task != "links") or (corpus and task not in ("links", "normalise")):
+    if (leave_out and task != "links") or (corpus and task not in ("links", "normalise", "subjects")):
         raise InputError(f"`evaluate {task}` takes no {'--leave-out' if leave_out else '--corpus'}. Leave it out.")
     model, reading = Model.open(path), replace(reading, examples_encoding=examples_encoding)
     own = model, Location.of(data), list(map(Location.of, corpus or ())), reading
     if task == "links":
         tables = evaluation.links(*own, Location.of(leave_out) if leave_out else None, nested)
+    elif task == "subjects":
+        tables = evaluation.subjects(*own, top)
     elif task == "normalise":
         tables = evaluation.names(*own)
     else:

@@ -122,6 +122,10 @@ def assigned(assignments: list[str] | None) -> dict[str, str]:
     return values
 
 
+def listed(columns: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, (columns or "").split(","))))
+
+
 def from_catalog(
     master: str | None, verbose: bool, corpus: list[str], *others: str | None
 ) -> tuple["list[str] | CatalogTable", list[str | Location | None]]:

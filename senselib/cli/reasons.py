@@ -31,7 +31,7 @@ _FEATURES = {
     "shortened": "the label shares a word with the next",
     "narrow": "a narrow synonym",
     "related": "a related synonym",
-    "counted": "the corpus had the term",
+    "counted": "the overlap is known",
     "name_in_lower_case": "a name, written in lower case",
     "common_word_capitalised": "a common word, written with a capital",
     "verb_cue": "the word before suggests a verb, or a noun",

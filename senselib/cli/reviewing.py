@@ -8,6 +8,7 @@ from senselib.cli import options as o
 from senselib.cli.showing import opened_corpus
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
+from senselib.readers.examples import AUDIT
 from senselib.storage import Location
 
 _MOST_ROWS = 10_000
@@ -19,6 +20,9 @@ _ON_MENTIONS = """\
 Under verdict, write yes if the answer is right, none if no concept is meant, or the right id or label.
 A row with no probability is a term that the taxonomy lacks. A row that you leave as it is teaches nothing.
 Then: senselib teach MODEL --examples {out} --corpus CORPUS --out NEW_MODEL"""
+_ON_AUDIT = """\
+Under verdict, write yes if the link is right, or else none or the right id. Judge the rows in order, and skip none.
+Then: senselib count MODEL LINKS --audit {out} --out counts.csv"""
 
 
 @o.shared(reading=o.corpus_reading)
@@ -26,14 +30,16 @@ def review(
     path: o.Model,
     out: Annotated[str, Option(help="The CSV file to write. One that exists is never replaced.")],
     corpus: o.Corpus = None,
-    by: Annotated[Literal["term", "mention"], Option(help="What a row is.")] = "mention",
+    by: Annotated[
+        Literal["term", "mention", "random"], Option(help="What a row is; random draws links to audit.")
+    ] = "mention",
     count: Annotated[int, Option(min=1, max=_MOST_ROWS, help="How many rows.")] = 100,
     *,
     reading: ReadOptions,
 ) -> None:
     """Write the terms or the mentions that are most worth a verdict, as a sheet of rules or of examples."""
     from senselib.curate import sheets
-    from senselib.curate.reviewing import linked, sample_corpus, worth_reviewing
+    from senselib.curate.reviewing import linked, random_links, sample_corpus, worth_reviewing
     from senselib.curate.terms import worth_ruling
     from senselib.link.model import Model
     from senselib.store.schema import NETWORK
@@ -50,6 +56,10 @@ def review(
     if by == "term":
         terms = worth_ruling(model, sample.texts, linked(model, sample.texts, sample.topics), count)
         header, rows, advice = sheets.OF_TERMS, list(map(sheets.term_row, terms)), _ON_TERMS
+    elif by == "random":
+        header, advice = [*sheets.OF_MENTIONS, AUDIT], _ON_AUDIT
+        drawn = random_links(model, sample.texts, sample.topics, count)
+        rows = [[*sheets.mention_row(sample.ids[link.row], link), "random"] for link in drawn]
     else:
         mentions = worth_reviewing(model, sample.texts, sample.topics, count)
         header, advice = sheets.OF_MENTIONS, _ON_MENTIONS
@@ -58,7 +68,8 @@ def review(
     if not rows:
         return print(f"Wrote nothing: there is no unlabelled mention in {documents}.")
     write_sheet(sheet, header, rows, False)
-    print(f"Wrote {len(rows):,} {by}s from {documents} to {out}, the most useful first.\n{advice.format(out=out)}")
+    kind, order = ("link", "in random order") if by == "random" else (by, "the most useful first")
+    print(f"Wrote {len(rows):,} {kind}s from {documents} to {out}, {order}.\n{advice.format(out=out)}")
 
 
 COMMANDS = {review: "review model --corpus tickets.jsonl --out terms.csv --by term"}

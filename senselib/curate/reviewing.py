@@ -94,6 +94,13 @@ def worth_reviewing(model: Model, texts: Sequence[str], topics: Sequence[str | N
     return heapq.nlargest(count, mentions, key=lambda mention: mention.worth)
 
 
+def random_links(model: Model, texts: Sequence[str], topics: Sequence[str | None], count: int) -> list[Doubtful]:
+    """Each link is as likely as any other, even if an example or a rule gave it."""
+    found = linked(model, texts, topics)
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(found["answer"] != NIL))[:count]
+    return described(model, texts, found, drawn.tolist())
+
+
 def unlisted_mentions(model: Model, texts: Sequence[str]) -> Iterator[Doubtful]:
     if not (texts and model.tables.has("proposals")):
         return
@@ -128,13 +135,15 @@ def most_doubtful(model: Model, texts: Sequence[str], found: Candidates, count: 
 
 def described(model: Model, texts: Sequence[str], found: Candidates, spans: Sequence[int]) -> list[Doubtful]:
     found = found.take(np.asarray(spans, int))
-    names, doubtful = names_of(model, found["sense"]), []
+    names, doubtful = names_of(model, [*found["sense"], *found["answer"][found["answer"] != NIL]]), []
     for at, (row, start, end) in enumerate(
         zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
     ):
         own, nil = slice(*found.offsets[at : at + 2]), float(found["nil"][at])
         ranked = sorted(zip(found["sense"][own], found["chance"][own].tolist(), strict=True), key=lambda pair: -pair[1])
         candidates = [Candidate(**names[sense], probability=(1 - nil) * chance) for sense, chance in ranked]
+        if found["example"][at] >= 0 and found["answer"][at] != NIL:  # it need not be among those that were scored
+            candidates, nil = [Candidate(**names[found["answer"][at]], probability=1.0)], 0.0
         answer = None if found["answer"][at] == NIL else candidates[0].concept_id, float(found["probability"][at])
         doubtful.append(Doubtful(row, start, end, *quote(texts[row], start, end), *answer, nil, candidates))
     return doubtful

@@ -4,10 +4,11 @@ from senselib.evaluation import classification, disambiguation, induction, simil
 from senselib.evaluation.linking import links
 from senselib.evaluation.naming import names
 from senselib.evaluation.scoring import Results
+from senselib.evaluation.subjects import subjects
 from senselib.link.model import Model
 from senselib.storage import Location
 
-__all__ = ["evaluate", "links", "names"]
+__all__ = ["evaluate", "links", "names", "subjects"]
 
 
 def evaluate(task: str, model: Model, data: Location, keys: Location | None = None) -> Results:

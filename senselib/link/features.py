@@ -264,7 +264,7 @@ class Features:
     part_of_label = property(lambda self: self.learnt.sign("part_of_label", self.senses) * ~self.found["respelt"])
     heads = property(lambda self: self.learnt.sign("heads", self.senses))
     overlap = property(lambda self: self.lexicon.learnt.values("overlap", self._learnt_rows))
-    counted = property(lambda self: self._learnt_rows >= 0)  # the corpus had the term, so its `overlap` is known
+    counted = property(lambda self: self.overlap != 0)  # the corpus had the term, and the concept has words to compare
     candidates = property(lambda self: np.log(self.found.sizes))
     away = property(lambda self: np.full(len(self.found), away_from(float(self.evidence.background("field")))))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from senselib.errors import InputError
@@ -16,7 +17,8 @@ from senselib.link.names import Names
 from senselib.link.rules import Rules
 from senselib.link.scorer import Scorer, Scores
 from senselib.link.select import select, standing
-from senselib.link.weights import NAMES
+from senselib.link.subjects import SubjectFeatures, Subjects
+from senselib.link.weights import NAMES, SUBJECTS
 from senselib.match.candidates import Candidates
 from senselib.maths.learning import NIL
 from senselib.maths.vectors import unit
@@ -92,6 +94,10 @@ class Linker:
     def names(self) -> Names:
         return Names(self.lexicon)
 
+    @cached_property
+    def known_subjects(self) -> Subjects:
+        return Subjects(self.lexicon)
+
     def with_tables(self, scoring: Scoring | None = None, **tables: pa.Table) -> "Linker":
         return Linker(self.tables.replaced(**tables), self.settings, scoring or self.scoring)
 
@@ -154,6 +160,20 @@ class Linker:
         order = np.lexsort((-found["chance"], found.owners))
         found = found.with_pairs(found.offsets, sense=found["sense"][order], probability=probability[order])
         return found.where((np.arange(len(order)) - found.offsets[found.owners] < top) & (found["probability"] > 0))
+
+    def subject_features(self, texts: Sequence[str], topics: Topics | None = None) -> SubjectFeatures:
+        vectors = unit(self.text_features(texts, ["global"], True)["global"])
+        return SubjectFeatures(self.known_subjects, self.link(texts, topics, nested=True), texts, vectors)
+
+    def subjects(self, texts: Sequence[str], topics: Topics | None, top: int) -> Candidates:
+        """As `normalise`, for the concepts that each text is likeliest to be about."""
+        found = Scores(self.subject_features(texts, topics), self.scoring.subjects or SUBJECTS).candidates
+        rows = pd.DataFrame({"text": found["text"], "sense": found["sense"], "probability": 1 - found["nil"]})
+        rows = self.known_subjects.obeying(rows, texts).sort_values(["text", "probability"], ascending=[True, False])
+        rows = rows.groupby("text").head(top)
+        offsets = np.searchsorted(rows["text"], np.arange(len(texts) + 1))
+        pairs = {name: rows[name].to_numpy() for name in ("sense", "probability")}
+        return Candidates(offsets, {"text": np.arange(len(texts))}, pairs)
 
     def text_features(
         self, texts: Sequence[str], features: Sequence[Feature], weighted: bool = False, topics: Topics | None = None

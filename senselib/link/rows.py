@@ -16,6 +16,7 @@ from senselib.link.select import likeliest
 from senselib.match.candidates import Candidates
 from senselib.maths.learning import NIL
 from senselib.readers import Corpus, ReadOptions, open_corpus
+from senselib.readers.options import kept_names
 from senselib.storage import Location
 from senselib.store.arrays import to_lists
 from senselib.store.fingerprints import fingerprint_table
@@ -25,7 +26,7 @@ from senselib.text.batches import as_text, in_slices
 from senselib.vectors.space import Topics
 
 MOST_RANKS = 100
-_COLUMNS = {"tag": TAGS, "link": LINKS, "normalise": RANKS, "embed": pa.schema({"vector": VECTOR})}
+_COLUMNS = {"tag": TAGS, "link": LINKS, "normalise": RANKS, "subjects": RANKS, "embed": pa.schema({"vector": VECTOR})}
 _LINKED = ("text", "start", "end", "answer", "probability")
 _RANKING_OVERHEAD = 40  # for each rank, a name takes the memory of a text of so many characters
 _log = logging.getLogger("senselib")
@@ -35,12 +36,14 @@ Columns = dict[str, Any]
 
 @dataclass(frozen=True)
 class Job:
-    name: Literal["tag", "link", "embed", "normalise"]
+    name: Literal["tag", "link", "embed", "normalise", "subjects"]
     source: str | None = None  # of tag
     with_none: bool = False  # of link
     nested: bool = False
     top: int = 0  # ranks for each text
     rules: pa.Table | None = None  # in place of the model's own
+    keep: tuple[str, ...] = ()  # columns of the corpus
+    labelled: bool = True  # a table of links that has no `label` stays so
 
     def __post_init__(self) -> None:
         if self.columns is RANKS and not 1 <= self.top <= MOST_RANKS:
@@ -49,23 +52,47 @@ class Job:
     @property
     def fingerprint(self) -> list:
         """Of what decides its rows. Later options count only where they are used, as earlier tables have none."""
-        later = {"nested": self.nested, "top": self.top, "rules": self.rules and fingerprint_table(self.rules)}
+        later: dict[str, Any] = {
+            "nested": self.nested,
+            "top": self.top,
+            "rules": self.rules and fingerprint_table(self.rules),
+        }
+        later |= {"keep": self.keep}
         return [self.source, self.with_none, *([name, value] for name, value in later.items() if value)]
 
     def check(self, folder: ModelFolder, id_column: str) -> None:
         Model(folder).choose_source(self.source if self.name in ("tag", "embed") else NETWORK)
         if id_column.lower() in self.columns.names:
             raise InputError(f"The id column is called {id_column!r}, like a column of the output. Rename it.")
+        taken = [id_column.lower(), *self.columns.names]
+        for name in self.keep:
+            if name.lower() in taken:
+                raise InputError(f"--keep {name}: the output has such a column already. Leave it out, or rename it.")
+            taken.append(name.lower())
+
+    def for_table(self, struct: str | None) -> "Job":
+        """For adding rows to a table with these columns, if there is one."""
+        return replace(self, labelled=self.name != "link" or not struct or ",label:" in struct)
+
+    def schema(self, documents: pa.Schema, id_column: str) -> pa.Schema:
+        kept = [
+            documents.field(name).with_name(own) for name, own in zip(kept_names(self.keep), self.keep, strict=True)
+        ]
+        return pa.schema([pa.field(id_column, documents.field("id").type), *self.columns, *kept])
 
     @property
     def columns(self) -> pa.Schema:
-        """The output's columns after the id."""
-        return _COLUMNS[self.name]
+        """The output's columns between the id and those that it keeps."""
+        return _COLUMNS[self.name] if self.labelled else LINKS.remove(LINKS.get_field_index("label"))
 
     @property
     def reads_topic_unasked(self) -> bool:
         """Vectors often feed a classifier, whose label may be the very column that the model was built on."""
         return self.name != "embed"
+
+
+def as_columns(keep: str | Sequence[str]) -> tuple[str, ...]:
+    return (keep,) if isinstance(keep, str) else tuple(keep)
 
 
 def open_for_model(
@@ -86,12 +113,13 @@ def open_for_model(
 
 def output_rows(job: Job, model: Model, documents: pa.RecordBatch, id_column: str) -> Iterator[pa.RecordBatch]:
     """From documents with `id`, `text` and `topic`, batches of the id under the caller's name and the job's columns."""
-    ids, schema = documents["id"], job.columns.insert(0, pa.field(id_column, documents["id"].type))
+    schema, copied = job.schema(documents.schema, id_column), documents.select(["id", *kept_names(job.keep)])
     texts, topics = list(map(as_text, documents["text"].to_pylist())), documents["topic"].to_pylist()
     for found in answers(job, model, texts, topics):
         if count := len(found["row"]):
             values = found | {"model_id": pa.repeat(model.manifest.model_id, count)}
-            yield pa.record_batch([ids.take(found["row"]), *(values[name] for name in schema.names[1:])], schema=schema)
+            ids, *kept = copied.take(found["row"]).columns
+            yield pa.record_batch([ids, *(values[name] for name in job.columns.names), *kept], schema=schema)
 
 
 def answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | None = None) -> Iterator[Columns]:
@@ -107,6 +135,8 @@ def _answers(job: Job, linker: Linker, texts: Sequence[str], topics: Topics | No
         yield {"row": np.arange(len(texts)), "vector": to_lists(linker.embed(texts, topics))}
     elif job.name == "normalise":
         yield _ranks(linker.lexicon, linker.normalise(texts, job.top))
+    elif job.name == "subjects":
+        yield _ranks(linker.lexicon, linker.subjects(texts, topics, job.top))
     elif job.name == "link":
         found = linker.link(texts, topics, job.nested)
         found = Candidates.at(**{name: found[name][job.with_none | (found["answer"] != NIL)] for name in _LINKED})
@@ -140,8 +170,7 @@ def _mentions(
 ) -> Columns:
     spans = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
     columns = {"row": found.text, "start": found.start, "end": found.end, "token": [texts[t][a:b] for t, a, b in spans]}
-    named = {"concept_id": lexicon.concept_ids, "sense_id": lexicon.sense_ids} | (
-        {"lemma": lexicon.lemmas} if lemmas else {}
-    )
+    named = {"concept_id": lexicon.concept_ids, "sense_id": lexicon.sense_ids}
+    named |= {"lemma": lexicon.lemmas} if lemmas else {"label": lexicon.concept_labels}
     rows = pa.array(senses, mask=senses == NIL)
     return columns | {name: values.take(rows) for name, values in named.items()} | {"probability": chance}

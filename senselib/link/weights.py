@@ -86,6 +86,30 @@ NAMES = {
     "nil*abbreviated": -3.2,
 }
 
+# Of a document's concepts, for being none of its subjects. From `python -m tests.fitting subjects`.
+# The table `subjects` stores their columns in this order.
+SUBJECTS = dict.fromkeys(
+    ["nil"]
+    + [
+        "nil*" + n
+        for n in [
+            "share",
+            "rank",
+            "sure",
+            "first",
+            "spread",
+            "commonness",
+            "phrase",
+            "degree",
+            "keyness",
+            "related",
+            "nearness",
+            "labelled",
+        ]
+    ],
+    0.0,
+)
+
 # Uses count as they did when the senses were induced. The rest serves the words that had too few to learn from.
 _INDUCED, _INDUCED_WITH_ENCODER = _CONTEXT | {"centroid": 20.0}, {"read*centroid": -10.0, "read*encoded_uses": 10.0}
 
@@ -94,4 +118,6 @@ def learnt_scoring(encoded: bool) -> Scoring:
     """For a model that learns from uses, examples or an encoder."""
     network: Weights = FITTED | UNFITTED | (FITTED_WITH_ENCODER | _UNFITTED_WITH_ENCODER if encoded else {})
     topics = _INDUCED | (_INDUCED_WITH_ENCODER if encoded else {})
-    return Scoring(network=network, topics=topics, names=NAMES, similarity=_SIMILARITY, refusal=REFUSAL)
+    return Scoring(
+        network=network, topics=topics, names=NAMES, subjects=SUBJECTS, similarity=_SIMILARITY, refusal=REFUSAL
+    )

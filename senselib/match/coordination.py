@@ -52,13 +52,13 @@ def with_shortened(
 
 def _before(row: int, text: str, start: int, end: int, term: str) -> Iterator[Reading]:
     """The words before the conjunction at start:end, each with an end of the `term` that follows it."""
-    if " " not in term and text[start - 1] != "-":
+    if " " not in (term := " ".join(term.split())) and text[start - 1] != "-":
         return
     listed = _BEFORE.match(text, max(0, start - _LOOKED_BACK), start)
     for number in (3, 1) if listed else ():
         for (first, last), hyphen in zip(listed.spans(number), listed.captures(number + 1), strict=True):
             # After a hanging hyphen, the shared part may begin inside a word: "pre- and postnatal care".
-            cuts = range(2, len(term) - _LEAST_SHARED + 1) if hyphen else [term.index(" ")] * (" " in term)
+            cuts = range(2, len(term) - _LEAST_SHARED + 1) if hyphen else [term.find(" ")] * (" " in term)
             yield from ((row, first, last, text[first:last] + term[cut:]) for cut in cuts)
 
 

@@ -27,6 +27,7 @@ SMALL_BYTES = 32 << 20  # some five million words; past that, more cores repay t
 _PLAIN_TYPES = {
     pa.string(): "string",
     pa.binary(): "binary",
+    pa.bool_(): "boolean",
     pa.int8(): "tinyint",
     pa.int16(): "smallint",
     pa.int32(): "int",
@@ -48,9 +49,10 @@ def apply_to_files(
     verbose: bool = False,
 ) -> tuple[int, int]:
     """Write the job's rows to `table`. Returns the numbers of rows and of documents."""
-    corpus = open_for_model(folder, paths, options, job.reads_topic_unasked)
+    corpus = open_for_model(folder, paths, replace(options, keep=job.keep), job.reads_topic_unasked)
+    job = job.for_table(table.stored_columns())
     job.check(folder, corpus.id_column)
-    schema = job.columns.insert(0, corpus.schema.field("id").with_name(corpus.id_column))
+    schema = job.schema(corpus.schema, corpus.id_column)
     columns = _sql_types(schema)
     with explained(table.out, building=False):
         if table.partition:
@@ -84,11 +86,16 @@ def _sql_types(schema: pa.Schema) -> Columns:
     return {field.name: name_of(field.type) for field in schema}
 
 
-def _needs_spark(corpus: Corpus, places: Sequence[Location], master: str | None) -> bool:
+def is_for_spark(places: Sequence[Location], master: str | None) -> bool:
+    """Whatever the size of the work."""
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ
-    if master or is_submitted or any(place.scheme for place in places):
+    return bool(master or is_submitted or any(place.scheme for place in places))
+
+
+def _needs_spark(corpus: Corpus, places: Sequence[Location], master: str | None) -> bool:
+    if is_for_spark(places, master):
         return True
-    if corpus.schema.field("id").type not in _PLAIN_TYPES:
+    if not _PLAIN_TYPES.keys() >= set(corpus.schema.remove(1).types):  # the text is not written
         return True
     return sum(piece.size for piece in corpus.pieces(numbered=False)) > SMALL_BYTES
 

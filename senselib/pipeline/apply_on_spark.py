@@ -24,6 +24,7 @@ from senselib.pipeline.runtime.progress import reported
 from senselib.pipeline.runtime.session import check_spark_reaches
 from senselib.pipeline.runtime.tables import Batches, literal_uri, spark_uri
 from senselib.readers import ReadOptions
+from senselib.readers.options import kept_names
 from senselib.storage import Location
 from senselib.store.arrays import to_lists
 from senselib.store.folder import ModelFolder
@@ -54,9 +55,14 @@ def output_frame(job: Job, folder: ModelFolder, documents: DataFrame, id_column:
         for batch in batches:
             yield from output_rows(job, _model_on_worker(location, model_id), batch, id_column)
 
-    identity = StructField(id_column, documents.schema["id"].dataType)
-    schema = StructType([identity, *from_arrow_schema(job.columns)])
-    return documents.select("id", "text", "topic").mapInArrow(run, schema)
+    kept = (
+        StructField(own, documents.schema[name].dataType)
+        for own, name in zip(job.keep, kept_names(job.keep), strict=True)
+    )
+    schema = StructType(
+        [StructField(id_column, documents.schema["id"].dataType), *from_arrow_schema(job.columns), *kept]
+    )
+    return documents.drop("skipped").mapInArrow(run, schema)
 
 
 def text_vectors(folder: ModelFolder, text: Column, topic: Column) -> Column:
@@ -78,7 +84,7 @@ def documents_for(job: Job, folder: ModelFolder, corpus: DataFrame, options: Rea
     built_on = folder.manifest.topic_column if job.reads_topic_unasked else None
     if built_on and not options.topic_column and built_on.lower() in map(str.lower, corpus.columns):
         options = replace(options, topic_column=built_on)
-    return select_documents(corpus, replace(options, id_column=options.id_column or "id"))
+    return select_documents(corpus, replace(options, id_column=options.id_column or "id", keep=job.keep))
 
 
 def apply_to_table(
@@ -86,6 +92,7 @@ def apply_to_table(
 ) -> tuple[int, int]:
     """As `apply_to_files`."""
     with explained(table.out, building=False):
+        job = job.for_table(table.stored_columns())
         records, id_column = documents_for(job, folder, corpus.rows(), options), options.id_column or "id"
         if table.partition:
             options = replace(options, id_column=id_column)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from senselib.errors import InputError
+from senselib.readers.annotations import Annotated, belongs_to_brat, read_annotated
 from senselib.readers.files.columns import find_column, missing_column
 from senselib.readers.files.delimited import Row
 from senselib.readers.files.guarding import unguarded
@@ -19,7 +20,7 @@ from senselib.readers.files.streams import is_parquet, open_parquet
 from senselib.readers.offsets import Span, miscounted, span_problem
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote
-from senselib.readers.verdicts import SAID, has_verdicts, judged, look_up, verdict_meant
+from senselib.readers.verdicts import SAID, concept_meant, has_verdicts, judged, look_up, verdict_meant, word_of
 from senselib.storage import Location
 
 EXAMPLES = pa.schema(
@@ -33,12 +34,16 @@ EXAMPLES = pa.schema(
         "place": pa.string(),
         "verdict": pa.string(),  # as it was written; null if the sheet has no verdicts
         "reviewed": pa.bool_(),  # its sheet holds chosen mentions, so it is never complete
+        "exported": pa.bool_(),  # by a labelling tool
     }
 )
 STRINGS = pa.schema(dict.fromkeys(("text", "concept_id", "place"), pa.string()))
+SUBJECTS = pa.schema(dict.fromkeys(("id", "concept_id", "place"), pa.string()))
+AUDIT = "audit"  # the column that marks a sheet of `review` as drawn at random
 _REQUIRED = ("start", "end", "concept_id")
 _LAYOUT = (
-    "Examples have the columns id (or text), start, end and concept_id; or for whole strings, text and concept_id."
+    "Examples have the columns id (or text), start, end and concept_id; for whole strings, text and concept_id; "
+    "and for a document's subjects, id and concept_id."
 )
 # A table with any of these is of mentions, so it must have offsets.
 _OF_MENTIONS = ("start", "end", "begin", "stop", "offset", "span", "token", "mention", "start_char", "start_offset")
@@ -58,6 +63,14 @@ class Examples:
     warnings: list[str]
     table: pa.Table  # of mentions
     strings: pa.Table = field(default_factory=STRINGS.empty_table)  # those that are labelled whole
+    subjects: pa.Table = field(default_factory=SUBJECTS.empty_table)
+    picked: bool = False  # some rows were chosen for their doubt, so they are no random sample
+
+    @property
+    def named(self) -> pa.Table:
+        """The id and place of each row that names a document."""
+        rows = pa.concat_tables(table.select(["id", "place"]) for table in (self.table, self.subjects))
+        return rows.filter(rows["id"].is_valid())
 
 
 def read_examples(path: Location, options: ReadOptions) -> Examples:
@@ -65,16 +78,32 @@ def read_examples(path: Location, options: ReadOptions) -> Examples:
     warnings: list[str] = []
     examples: list[Example] = []
     files, options, is_empty = list_files(path, warnings), options.for_input("examples"), True
+    locations, picked = {file.location for file in files}, False
     with Problems() as problems:
-        for file in files:
-            if rows := list(_rows(file, options, problems, warnings)):
+        for file in (file for file in files if not belongs_to_brat(file.location, locations)):
+            if (annotated := read_annotated(file.location, options)) is not None:
+                examples += _exported(file.location, annotated, problems, warnings)
+            elif rows := list(_rows(file, options, problems, warnings)):
                 examples += _examples_of(file.location, rows, problems, warnings)
-                is_empty = False
-    if is_empty:
-        raise InputError(f"{path}: holds no examples. {_LAYOUT}")
+                is_empty, picked = False, picked or ("candidates" in rows[0][1] and AUDIT not in rows[0][1])
+    if is_empty and not examples:
+        raise InputError(" ".join([f"{path}: holds no examples.", *warnings[-1:], _LAYOUT]))
     mentions = pa.Table.from_pylist([row for row in examples if "start" in row], EXAMPLES)
-    strings = pa.Table.from_pylist([row for row in examples if "start" not in row], STRINGS)
-    return Examples([file.location for file in files], warnings, mentions, strings)
+    strings = pa.Table.from_pylist([row for row in examples if "start" not in row and "text" in row], STRINGS)
+    subjects = pa.Table.from_pylist([row for row in examples if "text" not in row], SUBJECTS)
+    return Examples([file.location for file in files], warnings, mentions, strings, subjects, picked)
+
+
+def _exported(file: Location, annotated: list[Annotated], problems: Problems, warnings: list[str]) -> Iterator[Example]:
+    for place, text, labels in annotated:
+        for label in filter(None, labels):
+            row = label._asdict() | {"text": text, "place": f"{place}, offset {label.start}"}
+            if 0 <= label.start < label.end <= len(text):
+                yield row | {"reviewed": False, "exported": True}
+            else:
+                problems.add(f"{row['place']}: the span ends at {label.end}, in a text of {len(text):,} characters.")
+    if unread := sum(one.labels.count(None) for one in annotated):
+        warnings.append(f"{file}: {unread:,} spans are left out, as they are in parts, unconfirmed or of no concept.")
 
 
 def _examples_of(
@@ -106,14 +135,14 @@ def as_ids(column: pa.Array | pa.ChunkedArray) -> list[str | None]:
 
 def _choose(file: Location, columns: list[str], options: ReadOptions) -> dict[str, str]:
     """The column of each role that the file has."""
-    roles = [*_REQUIRED, "token", SAID, "verdict", "candidates"]
+    roles = [*_REQUIRED, "token", SAID, "verdict", "candidates", AUDIT]
     chosen = {role: find_column(file, columns, role) for role in roles}
     chosen["label"] = chosen[SAID] and find_column(file, columns, "label")
     chosen["id"] = find_column(file, columns, options.id_column or "id", "id")
     chosen["text"] = find_column(file, columns, "text", options.text_column)
     if chosen["verdict"] and not chosen["start"] and find_column(file, columns, "term"):
         raise InputError(f"{file}: has verdicts on terms, which are rules. Give it as --rules.")
-    is_whole = chosen["text"] and not any(find_column(file, columns, name) for name in _OF_MENTIONS)
+    is_whole = (chosen["text"] or chosen["id"]) and not any(find_column(file, columns, name) for name in _OF_MENTIONS)
     for role in ["concept_id"] if is_whole else _REQUIRED if chosen["text"] else ("id", *_REQUIRED):
         if not chosen[role]:
             raise missing_column(file, role, columns, _LAYOUT)
@@ -137,7 +166,10 @@ def _rows(
             yield f"{location}, row {row + 1}", {role: columns[name][row] for role, name in chosen.items()}
     elif file.size:
         sheet = _SheetOfAnswers(
-            location, options, [*_REQUIRED, "id", "text"], required=[["concept_id"], ["start", "text"]]
+            location,
+            options,
+            [*_REQUIRED, "id", "text"],
+            required=[["concept_id"], ["start", "text", options.id_column or "id"]],
         )
         at = {role: sheet.columns.index(name) for role, name in _choose(location, sheet.columns, options).items()}
         used = [sheet.columns[column] for role, column in at.items() if role not in ("label", "candidates")]
@@ -168,6 +200,10 @@ def _as_meant(cell: str, role: str) -> str:
 
 
 def _example(cells: Mapping[str, Any]) -> Example:
+    if "start" not in cells and "text" not in cells:
+        if not (cells["id"] and cells["concept_id"]):
+            raise ValueError("a document's subject needs both an id and a concept_id.")
+        return {"id": cells["id"], "concept_id": cells["concept_id"]}
     if "start" not in cells:
         if not 0 < len(text := (cells["text"] or "").strip()) <= _LONGEST_STRING:
             raise ValueError(f"with no offsets, the text must be a name of 1 to {_LONGEST_STRING:,} characters.")
@@ -189,51 +225,62 @@ def _example(cells: Mapping[str, Any]) -> Example:
 def with_concept_ids(
     examples: Examples, labels: Iterable[tuple[str, str]], obsolete: Collection[str] = frozenset()
 ) -> Examples:
-    """With an id in place of each verdict that is a label. `labels` pairs each label of a taxonomy with its concept."""
-    rows = examples.table.to_pylist()
-    ids, by_label = look_up((row["verdict"] for row in rows if row["verdict"]), labels)
+    """With an id in place of each label that stands for one. `labels` pairs each label with its concept."""
+    tables = [table.to_pylist() for table in (examples.table, examples.strings, examples.subjects)]
+    names = {row.get("verdict") or row["concept_id"] for rows in tables for row in rows} - {None}
+    ids, by_label = look_up(names, labels)
+    prefixed = defaultdict(list)
+    for concept in ids if any(row["exported"] for row in tables[0]) else ():
+        prefixed[concept.partition(":")[2]].append(concept)
+
+    def meant(row: Example) -> list[str | None]:
+        if (concept := row["concept_id"]) not in ids and concept in obsolete:
+            raise ValueError(f"the concept {quote(concept)} is obsolete. Give its successor, or delete the row.")
+        if row.get("verdict"):
+            concept = verdict_meant(row["verdict"], concept, ids, by_label)
+        if not concept or concept in ids:
+            return [concept]
+        if _MISSING.fullmatch(concept):
+            raise ValueError(
+                f"concept_id {quote(concept)} looks like a missing value. Give an id, empty the cell if no "
+                "concept is meant, or delete the row."
+            )
+        listed = [one.strip() for one in concept.split("|")]
+        if row.get("exported"):  # its labels may be kinds of entity, such as DISEASE, which are no concept's name
+            return [_as_listed(one, ids, prefixed) for one in listed]
+        return [concept_meant(concept, ids, by_label)] if by_label.get(word_of(concept)) else [*listed]
+
+    resolved: list[list[Example]] = [[], [], []]
     with Problems() as problems:
-        for row in rows:
-            concept = row["concept_id"]
-            try:
-                if concept not in ids and concept in obsolete:
-                    raise ValueError(
-                        f"the concept {quote(concept)} is obsolete. Give its successor, or delete the row."
-                    )
-                if row["verdict"]:
-                    row["concept_id"] = concept = verdict_meant(row["verdict"], concept, ids, by_label)
-                if concept and concept not in ids and _MISSING.fullmatch(concept):
-                    raise ValueError(
-                        f"concept_id {quote(concept)} looks like a missing value. Give an id, empty the cell if no "
-                        "concept is meant, or delete the row."
-                    )
-            except ValueError as error:
-                problems.add(f"{row['place']}: {error}")
+        for rows, kept in zip(tables, resolved, strict=True):
+            for row in rows:
+                try:
+                    kept += [row | {"concept_id": concept} for concept in meant(row)]
+                except ValueError as error:
+                    problems.add(f"{row['place']}: {error}")
+    table, strings, subjects = map(pa.Table.from_pylist, resolved, (EXAMPLES, STRINGS, SUBJECTS))
+    return replace(examples, table=table, strings=strings, subjects=subjects)
 
-    def each_concept(table: list[Example]) -> Iterator[Example]:
-        for row in table:
-            is_one = not row["concept_id"] or row["concept_id"] in ids
-            yield from [row] if is_one else (row | {"concept_id": one.strip()} for one in row["concept_id"].split("|"))
 
-    mentions = pa.Table.from_pylist(list(each_concept(rows)), EXAMPLES)
-    return replace(
-        examples,
-        table=mentions,
-        strings=pa.Table.from_pylist(list(each_concept(examples.strings.to_pylist())), STRINGS),
-    )
+def _as_listed(concept: str, ids: Container[str], prefixed: Mapping[str, list[str]]) -> str:
+    """Tools add a vocabulary's name before an id, or leave it off: D003920 and MESH:D003920 are one."""
+    with_prefix = prefixed.get(concept, [])
+    forms = concept, concept.partition(":")[2], *(with_prefix if len(with_prefix) == 1 else ())
+    return next((form for form in forms if form in ids), concept)
 
 
 def without_strays(examples: Examples, ids: pa.ChunkedArray) -> Examples:
     """A large set that was labelled by another version of the taxonomy has a few concepts that this one lacks."""
     is_known = pc.field("concept_id").is_null() | pc.field("concept_id").isin(ids)
-    tables = examples.table, examples.strings
+    tables = examples.table, examples.strings, examples.subjects
     strays = [place for table in tables for place in table.filter(~is_known)["place"].to_pylist()]
     if not 0 < len(strays) <= _STRAYS * sum(map(len, tables)):
         return examples
     warning = (
         f"{len(strays):,} examples are left out, since the taxonomy lacks their concepts: {'; '.join(strays[:5])}."
     )
-    return Examples(examples.files, [*examples.warnings, warning], *(table.filter(is_known) for table in tables))
+    table, strings, subjects = (table.filter(is_known) for table in tables)
+    return replace(examples, warnings=[*examples.warnings, warning], table=table, strings=strings, subjects=subjects)
 
 
 def _problem(example: Example, document: str | None, concepts: Container[str] | None) -> str | None:
@@ -295,8 +342,11 @@ def check_examples(examples: Examples, documents: Mapping[str, str] | None, conc
                     problems.add(problem)
         for problem in _contradictions(examples, documents):
             problems.add(problem)
-        for problem in filter(None, (_unknown_concept(row, concepts) for row in examples.strings.to_pylist())):
-            problems.add(problem)
+        for row in [*examples.strings.to_pylist(), *examples.subjects.to_pylist()]:
+            if "id" in row and documents is not None and row["id"] not in documents:
+                problems.add(str(_problem(row | {"text": None}, None, concepts)))
+            elif problem := _unknown_concept(row, concepts):
+                problems.add(problem)
 
 
 def check_named_documents(examples: Examples, found: Iterable[tuple[str, str]]) -> None:
@@ -305,6 +355,6 @@ def check_named_documents(examples: Examples, found: Iterable[tuple[str, str]]) 
     with Problems() as problems:
         for name, text in found:
             if documents.setdefault(name, text) != text:
-                place = examples.table["place"][pc.index(examples.table["id"], name).as_py()]
+                place = examples.named["place"][pc.index(examples.named["id"], name).as_py()]
                 problems.add(f"{place}: several documents have the id {quote(name)}. Name a unique --id-column.")
     check_examples(examples, documents, None)

@@ -27,6 +27,7 @@ class ReadOptions:
     examples_encoding: str | None = None
     encoding_option: str = "--encoding"  # the option that messages name; set by `for_input`
     encoding_is_borrowed: bool = False  # it was given for all inputs, and may be meant for the corpus alone
+    keep: tuple[str, ...] = ()  # more columns of the corpus, which are read under their `kept_names`
 
     def __post_init__(self) -> None:
         own = {f"--{name}-encoding": getattr(self, f"{name}_encoding") for name in get_args(Input)}
@@ -50,6 +51,11 @@ class ReadOptions:
     def in_utf8(self) -> "ReadOptions":
         """For a format that fixes its own encoding, which --encoding for another input must not change."""
         return replace(self, encoding="utf-8", encoding_is_borrowed=False)
+
+
+def kept_names(keep: tuple[str, ...]) -> list[str]:
+    """Their own names might be those that we give the id, the text and the topic."""
+    return [f"kept_{number}" for number in range(len(keep))]
 
 
 def parse_columns(assignments: list[str] | None) -> tuple[tuple[str, str], ...]:

@@ -33,7 +33,7 @@ def has_verdicts(rows: list[Cells]) -> bool:
 def judged(cells: Cells) -> Cells | None:
     """The row with the person's answer as its `concept_id`, or None if they gave none."""
     verdict, concept = (cells.get("verdict") or "").strip(), cells["concept_id"]
-    word = _word(verdict)
+    word = word_of(verdict)
     if word in _NO:
         raise ValueError(
             f"the verdict {quote(verdict)} does not say what is right. {_CHOICES} "
@@ -50,7 +50,7 @@ def judged(cells: Cells) -> Cells | None:
     return {**cells, "concept_id": concept, "verdict": verdict}
 
 
-def _word(cell: str) -> str:
+def word_of(cell: str) -> str:
     return " ".join(cell.replace("_", " ").split()).casefold()
 
 
@@ -62,31 +62,31 @@ def _is_edited(cells: Cells) -> bool:
     written = cells[SAID] or said(None, None)  # a row that the person added has none
     if not (written.startswith(f"{concept} =") if concept else written == said(None, None)):
         return True
-    if label and _word(label) != _word(written.removeprefix(f"{concept} =")):
+    if label and word_of(label) != word_of(written.removeprefix(f"{concept} =")):
         raise ValueError(f"the label was changed to {quote(label)}, but not concept_id. Write it under verdict.")
     return False
 
 
 def look_up(verdicts: Iterable[str], labels: Iterable[tuple[str, str]]) -> tuple[set[str], dict[str, set[str]]]:
     """From pairs of a label and its concept: all the concepts, and those that each verdict is a label of."""
-    ids, named = set(), {_word(verdict): set[str]() for verdict in verdicts}
+    ids, named = set(), {word_of(verdict): set[str]() for verdict in verdicts}
     for label, concept in labels:
         ids.add(concept)
-        if named and (word := _word(label)) in named:
+        if named and (word := word_of(label)) in named:
             named[word].add(concept)
     return ids, named
 
 
 def verdict_meant(verdict: str, concept: str | None, ids: Collection[str], labels: dict[str, set[str]]) -> str | None:
     """The id that a verdict stands for, where `judged` took it for `concept`. A word goes before a label."""
-    if _word(verdict) in _YES | _NONE:
+    if word_of(verdict) in _YES | _NONE:
         if verdict in ids and verdict != concept:
             raise ValueError(
                 f"the verdict {quote(verdict)} is also a concept's id. For that concept, put its id in concept_id. "
                 "Then write a verdict that is no id, such as yes, ok, none or nil."
             )
         return concept
-    if verdict not in ids and not labels[_word(verdict)]:
+    if verdict not in ids and not labels[word_of(verdict)]:
         raise ValueError(
             f"the verdict {quote(verdict)} names no concept. {_CHOICES} If the column is for your own notes, rename it."
         )
@@ -97,7 +97,7 @@ def concept_meant(name: str, ids: Collection[str], labels: dict[str, set[str]]) 
     """The id that is `name`, or that of the one concept which has this label."""
     if name in ids:
         return name
-    named = sorted(labels[_word(name)])
+    named = sorted(labels[word_of(name)])
     if len(named) > 1:
         raise ValueError(f"{quote(name)} is a label of the concepts {some(named)}. Write the id of one.")
     if not named:

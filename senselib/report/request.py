@@ -32,18 +32,20 @@ class ReportRequest:
     def commands(self, model: Model) -> dict[str, str]:
         """`report` writes this page again, so that one more option can be put after it."""
         folder = _shown(model.folder.location)
-        report = ["senselib", "report", folder, "--out", _shown(self.out)]
-        for path in self.corpus:
-            report += ["--corpus", _shown(path)]
-        if self.data:
-            report += ["--data", _shown(self.data)]
+        corpus = [word for path in self.corpus for word in ("--corpus", _shown(path))]
         for name, value in vars(self.reading).items():
             if value != getattr(ReadOptions, name):
                 option = f"--{name.replace('_', '-')}"
-                report.append(option if value is True else f"{option}={value}")
-        if self.words:
-            report.append(f"--words={','.join(self.words)}")
-        return {"report": shlex.join(report), "show": shlex.join(["senselib", "show", folder])}
+                corpus.append(option if value is True else f"{option}={value}")
+        report = [*corpus, *(["--data", _shown(self.data)] if self.data else [])]
+        report += [f"--words={','.join(self.words)}"] if self.words else []
+        arguments = {
+            "report": ["--out", _shown(self.out), *report],
+            "show": [],
+            "discover": ["--count", "1000"],
+            "review": [*corpus, "--by", "term", "--count", "1000", "--out", "terms.csv"],
+        }
+        return {name: shlex.join(["senselib", name, folder, *rest]) for name, rest in arguments.items()}
 
 
 def _shown(place: Location) -> str:

@@ -1,5 +1,6 @@
 """What `link` makes of the corpus that a report is given: counts, and sentences to read and correct."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +24,7 @@ _OF_EACH_KIND = 3  # sentences, for a concept or a term
 _MOST_SENTENCES = 6000
 _TO_CORRECT = 100
 _DOUBTFUL_TERMS = 50
+_SPELLINGS = 5000
 _COLUMNS = ("start", "end", "best", "example", "probability")
 
 
@@ -130,6 +132,13 @@ class Uses:
         sentences = self._sentences.values()
         return {name for sentence in sentences for name in (sentence["concept"], *sentence["candidates"]) if name}
 
+    def _spellings(self) -> list[tuple[str, str]]:
+        """How the corpus most often writes its concepts, so that a search for "embryonic" finds the embryo."""
+        ids, texts = self._concepts.ids.to_pylist(), self._sample.texts
+        links = self._linked[["row", "start", "end", "concept"]].itertuples(index=False)
+        written = Counter((texts[row][start:end].lower(), ids[concept]) for row, start, end, concept in links)
+        return [pair for pair, _ in written.most_common(_SPELLINGS)]
+
     def describe(self) -> dict[str, Any]:
         """Sentences are referred to by their keys in `sentences`."""
         kinds: dict[str, dict[str, list]] = {}
@@ -149,6 +158,10 @@ class Uses:
             "sentences": self._sentences,
             "kinds": kinds,  # for each kind and concept: the count, then the sentences
             "terms": [{"term": term} | facts for term, facts in self.doubtful_terms.items()],
+            "matched_terms": len(
+                np.unique(self._found["term"][(self._found["example"] < 0) & (self._found["rule"] < 0)])
+            ),
+            "spellings": self._spellings(),
             "to_correct": list(self._to_correct.items()),
             "guarded": {cell: guarded(cell) for cell in sorted({*cells, *self.concept_ids}) if guarded(cell) != cell},
         }

@@ -25,6 +25,7 @@ class Scoring(BaseModel, frozen=True):
     network: Weights = {}
     topics: Weights = {}
     names: Weights = {}  # of `normalise`
+    subjects: Weights = {}
     untaught: Weights = {}  # those of the network before examples refitted them
     similarity: dict[str, float] = {}
     refusal: float = 0.5  # a match is refused where NIL is likelier than this

@@ -34,6 +34,10 @@ class Output(ABC, Generic[Place]):
     def check(self, columns: Columns, inputs: Sequence[Location]) -> None:
         """Refuse what cannot be written, and warn of what is odd."""
 
+    @abstractmethod
+    def stored_columns(self) -> str | None:
+        """The `struct_of` those that the job's rows must have, if that is settled already."""
+
     @property
     def _stamp(self) -> Stamp:
         return {

@@ -39,6 +39,9 @@ class OutputTable(Output[Location]):
         for warning in self._admit(columns):
             _log.warning(warning)
 
+    def stored_columns(self) -> str | None:
+        return _read_json(self.out / _LAYOUT).get("columns") if self.partition else None
+
     def write(self, columns: Columns, write_draft: Callable[[Location], None]) -> int:
         """Replace the table or its partition with the Parquet files of a draft folder. Returns the number of rows."""
         own = self._own(self.partition)

@@ -174,6 +174,15 @@ TABLES: dict[str, pa.Schema] = {
     "taught_by": pa.schema({"term": pa.int32(), "example": pa.int32(), "context": VECTOR}),
     "strings": pa.schema(dict.fromkeys(("text", "concept_id", "source"), pa.string())),  # labelled whole
     "rules": RULES,
+    "subjects": pa.schema(  # the concepts that each labelled document mentions, or is about
+        {
+            "digest": pa.int64(),
+            "concept_id": pa.string(),
+            "is_subject": pa.bool_(),
+            "columns": VECTOR,
+            "source": pa.string(),
+        }
+    ),
     "pieces": pa.schema({"piece": pa.string(), "vector": VECTOR}),  # of words, in a space of their own
     "keys": pa.schema({"key": pa.string(), "name": pa.bool_()}),  # the analyzer's lemmas; a name is always capitalised
     "edges": pa.schema({"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "relation": pa.string()}),
@@ -244,7 +253,7 @@ _SPAN = {"start": pa.int32(), "end": pa.int32(), "token": pa.string()}
 _ANSWER = {"sense_id": pa.string(), "probability": pa.float64(), "model_id": pa.string()}
 # What `tag` and `link` write after the caller's id. New columns go last, since programs may count on the order.
 TAGS = pa.schema(_SPAN | {"lemma": pa.string()} | _ANSWER | {"concept_id": pa.string()})
-LINKS = pa.schema(_SPAN | {"concept_id": pa.string()} | _ANSWER)
+LINKS = pa.schema(_SPAN | {"concept_id": pa.string()} | _ANSWER | {"label": pa.string()})
 RANKS = pa.schema(
     {
         "rank": pa.int32(),

@@ -28,7 +28,7 @@ def check_sheet(out: Location, overwrite: bool, inputs: Iterable[Location] = ())
         raise InputError(f"{out} is a folder. Give another --out.")
     if out.exists() and not _is_as_sealed(out):
         raise InputError(
-            f"{out} exists, and may hold your work: it is not a sheet just as `discover` left it. "
+            f"{out} exists, and may hold your work: it is not a sheet just as senselib left it. "
             "Give another --out, or delete it yourself."
         )
     if out.exists() and not overwrite:

@@ -36,9 +36,10 @@ class Corrections:
     strings: pa.Table = field(default_factory=TABLES["strings"].empty_table)  # these two are given and carried
     rules: pa.Table = field(default_factory=TABLES["rules"].empty_table)
     warnings: list[str] = field(default_factory=list)
+    subjects: pa.Table = field(default_factory=TABLES["subjects"].empty_table)  # those that are carried
 
     def __bool__(self) -> bool:
-        return bool(self.examples or self.sheets or self.carried or self.strings or self.rules)
+        return bool(self.examples or self.sheets or self.carried or self.strings or self.rules or self.subjects)
 
     @property
     def source(self) -> str | None:
@@ -46,7 +47,8 @@ class Corrections:
 
     @property
     def fingerprint(self) -> list:
-        tables = self.examples and self.examples.table, self.carried, self.strings, self.rules
+        tables: tuple = self.examples and self.examples.table, self.carried, self.strings, self.rules
+        tables += (self.examples and self.examples.subjects, self.subjects)
         return [self.source, *(fingerprint_table(table) if table else None for table in tables)]
 
 
@@ -82,12 +84,12 @@ def gather_corrections(
         warnings += ended
     warnings += [warning for given in (examples, sheets) if given for warning in given.warnings]
     live = carried.filter(is_live) if carried is not None else None
-    return Corrections(examples, sheets, (examples_path, rules_path), live, strings.filter(is_live), rules, warnings)
+    strings, subjects = strings.filter(is_live), earlier.read("subjects").filter(is_live)
+    return Corrections(examples, sheets, (examples_path, rules_path), live, strings, rules, warnings, subjects)
 
 
 def _checked(examples: Examples, vocabulary: Vocabulary, has_corpus: bool) -> Examples:
-    named = examples.table.filter(examples.table["id"].is_valid())
-    if len(named) and not has_corpus:
+    if len(named := examples.named) and not has_corpus:
         raise InputError(f"{named['place'][0]}: names a document. Add --corpus, or give its text instead.")
     examples = with_concept_ids(examples, vocabulary.labels(), vocabulary.obsolete_ids)
     examples = without_strays(examples, vocabulary.concepts["concept_id"])

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from senselib.link.linker import Linker
 from senselib.link.names import names_in
+from senselib.link.weights import SUBJECTS
 from senselib.maths.contexts import use_vectors
 from senselib.maths.teaching import BIAS_VARIANCE, COMPLETE_BIAS_VARIANCE
 from senselib.settings import Settings
@@ -19,6 +20,7 @@ from senselib.teaching.corrections import Corrections
 from senselib.teaching.placing import place_examples
 from senselib.teaching.refitting import Labelled, refitted
 from senselib.teaching.solving import solve_touched
+from senselib.teaching.subjects import subject_weights, subjects_table
 from senselib.vectors.subwords import train_subwords
 
 _OF_MENTIONS = ("spellings", "examples", "taught", "taught_by")
@@ -50,6 +52,11 @@ def teach(
     summary: Summary = {name: len(linker.tables.read(name)) for name in ("spellings", "strings", "rules")}
     if has_new_names and summary["spellings"] + summary["strings"] > _NEW_NAMES * len(linker.lexicon):
         tables["pieces"] = train_subwords(*names_in(linker.tables), linker.space.language, settings.seed)
+    if subjects := subjects_table(linker.with_tables(scoring), corrections, texts):
+        scoring = scoring.model_copy(update={"subjects": subject_weights(subjects)})
+    elif linker.tables.has("subjects"):
+        scoring = scoring.model_copy(update={"subjects": SUBJECTS})
+    tables["subjects"] = subjects
     summary["examples"] = len(linker.tables.read("examples", ["place"]).drop_null())
     return Lesson(
         tables, solve_touched(linker, settings.network), scoring, summary | {"warnings": corrections.warnings}

@@ -31,7 +31,8 @@ def labelled_texts(corrections: Corrections, fetch: Callable[[set[str], set[int]
     """The documents that the examples name, or hold. `fetch` gives those of the corpus with such ids or digests."""
     examples, carried = corrections.examples, corrections.carried
     given = examples.table if examples else EXAMPLES.empty_table()
-    named, known = set(given["id"].drop_null().to_pylist()), set(carried["digest"].to_pylist() if carried else ())
+    named = set(examples.named["id"].to_pylist() if examples else ())
+    known = set(carried["digest"].to_pylist() if carried else ())
     found = list(fetch(named, known)) if named or known else []
     if examples:
         check_named_documents(examples, ((row["id"], row["text"]) for row in found if row["id"] in named))

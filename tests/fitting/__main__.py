@@ -11,6 +11,7 @@ from importlib import import_module
 FITS = [
     "scoring",
     "naming",
+    "subjects",
     "learning",
     "profiles",
     "similarity",

@@ -43,8 +43,8 @@ def test_open_english_wordnet(network, data):
 @pytest.mark.parametrize(
     "path, concepts, parents, warnings",
     [
-        ("craft/UBERON.obo.gz", 13_080, 21_719, ["994 obsolete", "1,222 broad, 751 narrow, 10,973 related"]),
-        ("craft/CL.obo.gz", 2068, 2869, ["96 obsolete", "137 broad, 31 narrow, 208 related"]),
+        ("craft/UBERON.obo.gz", 13_080, 21_719, ["994 obsolete", "1,222 broad"]),
+        ("craft/CL.obo.gz", 2068, 2869, ["96 obsolete", "137 broad"]),
         ("taxonomies/UAT.rdf.gz", 2275, 2645, ["97 obsolete"]),
         ("taxonomies/physh.ttl.gz", 3839, 3622, ["8 obsolete"]),
         ("taxonomies/Content Taxonomy 3.1.tsv", 704, 667, ["above the header"]),

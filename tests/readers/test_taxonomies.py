@@ -341,10 +341,11 @@ relationship: part_of X:3 {cardinality=1}
 
 def test_obo(write, network, edges):
     read = network(write("x.obo", OBO))
-    assert column(read) == ["Yahoo! {x} root!", 'a "b" c ! d', "leaf", "part"]
+    assert column(read) == ["Yahoo! {x} root!", 'a "b" c ! d', "leaf", "part", "unscoped"]
+    assert (column(read, "scope")[-2:], column(read, "hidden")[-2:]) == ([None, "related"], [False, True])
     assert concepts(read) == {"X:1": [], "X:3": ["X:1"], "X:4": ["X:1"]}
     assert {("part", "leaf", "holo_part"), ("leaf", "part", "mero_part")} <= set(edges(read, by="lemma"))
-    parts = ["other.obo", "1 obsolete", "1 related", "'Y:1'"]
+    parts = ["other.obo", "1 obsolete", "'Y:1'"]
     assert all(part in warning for part, warning in zip(parts, read.warnings, strict=True))
 
 

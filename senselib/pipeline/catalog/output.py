@@ -31,6 +31,9 @@ class CatalogOutput(Output[CatalogTable]):
         for warning in self._admit(columns):
             _log.warning(warning)
 
+    def stored_columns(self) -> str | None:
+        return struct_of(dict(self.out.rows().dtypes)) if self.out.exists() else None
+
     def _admit(self, columns: Columns) -> list[str]:
         """Refuse if the table cannot take this job's rows. Returns warnings."""
         if not self.out.exists():

@@ -15,6 +15,7 @@ from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.tables import Batches, map_batches
 from senselib.plan.inputs import CorpusFiles, Texts, corpus_reading
 from senselib.readers import Corpus, ReadOptions
+from senselib.readers.options import kept_names
 from senselib.storage import Location
 from senselib.store.fingerprints import fingerprint
 from senselib.store.manifest import Summary
@@ -98,7 +99,9 @@ def select_documents(frame: DataFrame, options: ReadOptions) -> DataFrame:
     """The caller's columns under our names. Without an id column in `options`, the id is null."""
     text, topic = text_and_topic(frame, options)
     identity = column(frame, options.id_column) if options.id_column else F.lit(None).cast("string")
-    return frame.select(identity.alias("id"), text.alias("text"), topic.alias("topic"), F.lit(False).alias("skipped"))
+    kept = (column(frame, own).alias(name) for own, name in zip(options.keep, kept_names(options.keep), strict=True))
+    ours = identity.alias("id"), text.alias("text"), topic.alias("topic"), F.lit(False).alias("skipped")
+    return frame.select(*ours, *kept)
 
 
 def column(frame: DataFrame, name: str) -> Column:

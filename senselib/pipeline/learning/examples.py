@@ -48,4 +48,5 @@ def teach_examples(
         tables | ({"senses": with_solved(linker.tables, lesson.solved)} if lesson.solved else {})
     ).items():
         write_here(out / name, TABLES[name], parts, QUERIED_ROWS)
-    return lesson.summary | {"tables": [*tables, *["senses"] * bool(lesson.solved)], "weights": lesson.scoring.network}
+    written = [*tables, *["senses"] * bool(lesson.solved)]
+    return lesson.summary | {"tables": written, "scoring": lesson.scoring.model_dump()}

@@ -110,5 +110,4 @@ def teach(work: Work, plan: BuildPlan, staged: StagedLinker, texts: Stage | None
     settings = Settings(**{name: getattr(plan.settings, name) for name in ("seed", "network", "examples")})
     given = {"corrections": plan.corrections, "texts": texts, "settings": settings, "same_space": same_space}
     taught = work.run_here("examples", teach_examples, **given, staged=staged)
-    scoring = staged.scoring.model_copy(update={"network": taught["weights"], "untaught": staged.scoring.network})
-    return replace(staged, scoring=scoring).plus(taught, *taught["tables"])
+    return replace(staged, scoring=Scoring(**taught["scoring"])).plus(taught, *taught["tables"])

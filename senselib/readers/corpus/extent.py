@@ -53,14 +53,16 @@ def folder_columns(file: DataFile) -> dict[str, str | None]:
 
 
 def choose_columns(file: DataFile, own: Collection[str], options: ReadOptions) -> list[str | None]:
-    """The names of the id, text and topic columns; None for an id or topic that is neither asked for nor there."""
+    """The names of the id, text, topic and kept columns; None for an id or topic that is neither wanted nor there."""
     chosen = []
-    for role, name in (("id", options.id_column), ("text", options.text_column), ("topic", options.topic_column)):
+    roles = ("id", options.id_column), ("text", options.text_column), ("topic", options.topic_column)
+    for role, name in (*roles, *(("keep", name) for name in options.keep)):
         columns = [*own, *(column for column in folder_columns(file) if column not in own)]
         column = find_column(file.location, columns, name or "id") if name or role == "id" else None
         if name and column is None:
             shown = [column for column in columns if column != "folder" or column in own or role == "topic"]
-            raise missing_column(file.location, name, shown, f"Name one with --{role}-column.")
+            option = "--keep" if role == "keep" else f"--{role}-column"
+            raise missing_column(file.location, name, shown, f"Name one with {option}.")
         chosen.append(column)
     return chosen
 

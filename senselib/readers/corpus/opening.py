@@ -13,7 +13,7 @@ from senselib.readers.corpus.probe import Probe, probe
 from senselib.readers.corpus.records import TABLE_SUFFIXES
 from senselib.readers.files.listing import DataFile, list_files
 from senselib.readers.files.streams import suffix_of
-from senselib.readers.options import ReadOptions
+from senselib.readers.options import ReadOptions, kept_names
 from senselib.readers.problems import Problems, some
 from senselib.storage import Location
 
@@ -25,7 +25,7 @@ class Corpus:
     files: list[Location]
     warnings: list[str]
     id_column: str  # the id's name in outputs
-    schema: pa.Schema  # id, text, topic, skipped
+    schema: pa.Schema  # id, text, topic, skipped, and the kept columns
     versions: list[str]  # of its Delta tables, whose rows can change while their files do not
     _whole_files: list[Piece]
 
@@ -56,6 +56,8 @@ def open_corpus(paths: Sequence[Location], options: ReadOptions) -> Corpus:
     if len(files) < len(named):
         warnings.append(f"{len(named) - len(files):,} corpus files are named more than once, and are read once.")
     schema = _schema(paths, probes)
+    for at, name in enumerate(kept_names(options.keep)):
+        schema = schema.append(pa.field(name, _common_type({kind for one in probes for kind in one.kept_types[at]})))
     warnings += _mixtures(probes, schema)
     root = _common_folder({file.root for file in named})
     pieces = [
@@ -89,6 +91,14 @@ def _schema(paths: Sequence[Location], probes: list[Probe]) -> pa.Schema:
     if len(text_types) > 1:
         raise InputError(f"{', '.join(map(str, paths))}: some files hold text and others tokens. Use one form for all.")
     return pa.schema({"id": id_types.pop(), "text": text_types.pop(), "topic": pa.string(), "skipped": pa.bool_()})
+
+
+def _common_type(kinds: set[pa.DataType]) -> pa.DataType:
+    if len(kinds) == 1:
+        return kinds.pop()
+    if kinds and all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):
+        return pa.int64() if all(map(pa.types.is_integer, kinds)) else pa.float64()
+    return pa.string()
 
 
 def _mixtures(probes: list[Probe], schema: pa.Schema) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The documents of a Parquet file."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -39,7 +40,7 @@ def parquet_batches(piece: Extent, batch_bytes: int) -> Iterator[pa.RecordBatch]
             if file.delta and file.delta.deleted is not None:
                 live = ~np.isin(numbers + (piece.before or 0) - 1, file.delta.deleted)
                 batch, numbers = batch.filter(live), numbers[live]
-            ids, texts, topics = (
+            ids, texts, topics, *kept = (
                 batch[own[name].name] if name in own else pa.repeat(constants.get(name or ""), len(batch))
                 for name in names
             )
@@ -51,8 +52,9 @@ def parquet_batches(piece: Extent, batch_bytes: int) -> Iterator[pa.RecordBatch]
             columns = [_ids(piece, names[0], ids), texts, topics]
             if skipped.true_count:
                 columns = [pc.if_else(skipped, pa.scalar(None, column.type), column) for column in columns]
+            kept = list(map(partial(_cast, file.location), names[3:], kept, piece.schema.types[4:]))
             if len(batch):
-                yield pa.record_batch([*columns, skipped], schema=piece.schema)
+                yield pa.record_batch([*columns, skipped, *kept], schema=piece.schema)
 
 
 def _bounded_batches(

@@ -8,6 +8,7 @@ from typing import Any
 
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column
+from senselib.readers.files.json_files import JSON_SUFFIXES
 from senselib.readers.files.sheets import SHEET_SUFFIXES, Sheet
 from senselib.readers.files.streams import (
     PARQUET_SUFFIXES,
@@ -25,8 +26,7 @@ from senselib.storage import Location
 
 Record = tuple[int, dict[str, Any] | str]  # its line, and its fields or what is wrong with it
 
-_JSON_SUFFIXES = ("json", "jsonl", "ndjson")
-TABLE_SUFFIXES = (*SHEET_SUFFIXES, *_JSON_SUFFIXES, *PARQUET_SUFFIXES)
+TABLE_SUFFIXES = (*SHEET_SUFFIXES, *JSON_SUFFIXES, *PARQUET_SUFFIXES)
 _OBJECT = re.compile(r'\{\s*["}]')
 _ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is not worth refusing
@@ -37,12 +37,12 @@ def format_of(file: Location, options: ReadOptions) -> str:
     suffix = suffix_of(file)
     if suffix in SHEET_SUFFIXES:
         return "sheet"
-    if suffix not in _JSON_SUFFIXES and is_parquet(file):
+    if suffix not in JSON_SUFFIXES and is_parquet(file):
         return "parquet"
-    if suffix not in _JSON_SUFFIXES and options.documents == "file":
+    if suffix not in JSON_SUFFIXES and options.documents == "file":
         return "file"
     opening = list(islice(filter(str.strip, marked_lines(file, options)), 2))
-    if suffix in _JSON_SUFFIXES:
+    if suffix in JSON_SUFFIXES:
         first = opening[0].strip() if opening else ""
         one_value = suffix == "json" and (first in ("[", "{") or (first.startswith("[") and len(opening) == 1))
         return "json-file" if one_value or _ARRAY_OF_OBJECTS.match("".join(opening)) else "json"
@@ -54,7 +54,7 @@ def open_sheet(file: Location, options: ReadOptions) -> Sheet:
 
 
 def _wanted(options: ReadOptions) -> list[str]:
-    return list(filter(None, (options.text_column, options.id_column or "id", options.topic_column)))
+    return list(filter(None, (options.text_column, options.id_column or "id", options.topic_column, *options.keep)))
 
 
 def read_records(

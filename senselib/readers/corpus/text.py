@@ -1,5 +1,6 @@
 """The documents of a file that is read a record at a time: text, JSON, CSV or a workbook."""
 
+import json
 import math
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -30,12 +31,13 @@ def text_batches(piece: Extent, batch_bytes: int, warnings: list[str]) -> Iterat
 
 def _rows(piece: Extent, warnings: list[str]) -> Iterator[tuple]:
     file, options, constants = piece.file.location, piece.options, folder_columns(piece.file)
-    wanted = (options.id_column or "id", options.text_column, options.topic_column)
+    wanted = (options.id_column or "id", options.text_column, options.topic_column, *options.keep)
     id_type, tokens = piece.schema[0].type, pa.types.is_list(piece.schema[1].type)
     string_ids, makes_ids, made = id_type == pa.string(), piece.can_make_ids, 0
+    kept_types = piece.schema.types[4:]
     seen: dict[str, None] = {}
     keys: Collection[str] = ()
-    names: list[Any] = [None] * 3
+    names: list[Any] = [None] * len(wanted)
     with Problems() as problems:
         for number, fields in read_records(file, piece.kind, options, warnings, piece.span):
             try:
@@ -45,16 +47,17 @@ def _rows(piece: Extent, warnings: list[str]) -> Iterator[tuple]:
                     names = [name and find_column(file, constants | fields, name) for name in wanted]
                     keys = fields.keys()
                     seen |= dict.fromkeys(keys)
-                row_id, text, topic = (fields.get(name, constants.get(name)) for name in names)
+                row_id, text, topic, *kept = (fields.get(name, constants.get(name)) for name in names)
                 if names[0] is None and makes_ids:
                     row_id, made = piece.made_id(number), made + 1
                 elif row_id is not None:
                     row_id = _label(row_id, options) if string_ids else _integer(row_id, id_type)
                 topic = None if topic is None else _label(topic, options)
-                yield row_id, _text(text, tokens, options), topic if topic and topic.strip() else None, False
+                kept = [_kept(*each, options) for each in zip(kept, kept_types, strict=True)] if kept else kept
+                yield row_id, _text(text, tokens, options), topic if topic and topic.strip() else None, False, *kept
             except ValueError as error:
                 if options.skip_malformed:
-                    yield _SKIPPED
+                    yield *_SKIPPED, *[None] * len(kept_types)
                 else:
                     problems.add(f"{piece.place(number)}: {error} --skip-malformed skips such records.")
     # Spark leaves null fields out of JSON, so a field counts as missing only if no record has it.
@@ -76,6 +79,17 @@ def _label(value: Any, options: ReadOptions) -> str | None:
     if isinstance(value, list | dict):
         raise ValueError(f"{quote(value)} cannot be an id or a topic. Use a column of single values.")
     return None if _is_nan(value) else _whole_characters(str(value), options) or None
+
+
+def _kept(value: Any, kind: pa.DataType, options: ReadOptions) -> Any:
+    if value is None or value == "" or _is_nan(value):
+        return None
+    if kind == pa.string():
+        return _whole_characters(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), options)
+    try:
+        return pa.scalar(value).cast(kind).as_py()
+    except (pa.ArrowException, OverflowError):
+        raise ValueError(f"{quote(value)} is not {kind} like the first of its column. Write all as strings.") from None
 
 
 def _is_nan(value: Any) -> bool:

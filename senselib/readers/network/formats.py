@@ -9,6 +9,7 @@ from itertools import islice
 import pyarrow.compute as pc
 
 from senselib.errors import InputError
+from senselib.readers.files.json_files import JSON_SUFFIXES, json_records
 from senselib.readers.files.listing import DataFile, list_files
 from senselib.readers.files.sheets import SHEET_SUFFIXES
 from senselib.readers.files.streams import first_bytes, is_parquet, suffix_of
@@ -16,20 +17,23 @@ from senselib.readers.files.xml_stream import read_elements, tag_of
 from senselib.readers.limits import MAX_LEMMA_SENSES
 from senselib.readers.network.edge_tables import read_tables
 from senselib.readers.network.esco import is_esco, read_esco
+from senselib.readers.network.lists import is_list, read_list, read_patterns
 from senselib.readers.network.lmf import read_lmf
 from senselib.readers.network.neutral import Network
-from senselib.readers.network.obo import read_obo
+from senselib.readers.network.obo import read_obo, read_obo_graphs
 from senselib.readers.network.omw import read_omw
 from senselib.readers.network.saldo import read_saldo
 from senselib.readers.network.snomed import is_release, read_snomed
 from senselib.readers.network.taxonomy import read_taxonomy
+from senselib.readers.network.umls import is_umls, read_umls
 from senselib.readers.network.wordnet import find_database, read_wordnet
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import quote, some
 from senselib.storage import Location
 
 _FORMATS = (
-    "a table of terms (.csv, .tsv, .xlsx, .parquet), OBO (.obo), SKOS or OWL (.ttl, .nt, .rdf, .owl), ESCO's folder, "
+    "a table of terms (.csv, .tsv, .xlsx, .parquet), a list (.txt), OBO (.obo, .json), SKOS or OWL (.ttl, .nt, .rdf, "
+    ".owl, .jsonld), spaCy's patterns (.jsonl), UMLS's MRCONSO.RRF, ESCO's folder, "
     "a SNOMED CT release, a WordNet folder, WN-LMF or SALDO (.xml), an Open Multilingual Wordnet file (.tab), "
     "or a folder with tables named senses and edges"
 )
@@ -91,6 +95,8 @@ def _read_files(path: Location, files: list[DataFile], options: ReadOptions) -> 
         return read_esco(path, files, options)
     if is_release(files):
         return read_snomed(path, files, options)
+    if is_umls(files):
+        return read_umls(path, files, options)
     if all(is_parquet(file.location) for file in files):
         return read_taxonomy(files, options)
     if len(files) > 1:
@@ -104,7 +110,12 @@ def _read_file(data: DataFile, options: ReadOptions) -> Network:
     if suffix == "obo" or (suffix == "txt" and _OBO.search(start)):
         return read_obo(file, options)
     if suffix in (*SHEET_SUFFIXES, "txt"):
-        return read_omw(file, options) if _OMW.search(start) else read_taxonomy([data], options)
+        if _OMW.search(start):
+            return read_omw(file, options)
+        is_listed = suffix in ("txt", "tsv") and is_list(file, options)
+        return read_list(file, options) if is_listed else read_taxonomy([data], options)
+    if suffix in (*JSON_SUFFIXES, "jsonld"):
+        return _read_json(file, options)
     if _OTHER_OWL.search(start):
         raise InputError(f"{file}: is OWL in a syntax that senselib does not read. Save it as RDF/XML or Turtle.")
     # .owl and .rdf name a language, which may be written in either syntax.
@@ -115,7 +126,29 @@ def _read_file(data: DataFile, options: ReadOptions) -> Network:
     if tags[:1] == ["LexicalResource"]:
         return read_saldo(file) if "feat" in tags else read_lmf(file, options)
     if is_turtle or tags[:1] == ["RDF"]:
-        from senselib.readers.network.rdf import read_rdf  # rdflib is slow to import
+        return _read_rdf(file, "turtle" if is_turtle else "xml", options)
+    raise _unknown(file)
 
-        return read_rdf(file, not is_turtle, options)
-    raise InputError(f"{file}: is not a network that senselib knows. Give {_FORMATS}.")
+
+def _read_json(file: Location, options: ReadOptions) -> Network:
+    _, first = next(json_records(file, options), ("", {}))
+    try:
+        if "graphs" in first:
+            return read_obo_graphs(file, first["graphs"])
+        if "pattern" in first:
+            return read_patterns(file, options)
+        if any(key.startswith("@") for key in first):
+            return _read_rdf(file, "json-ld", options)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{file}: lacks a part of its format, or has one of another type ({error}).") from None
+    raise _unknown(file)
+
+
+def _read_rdf(file: Location, syntax: str, options: ReadOptions) -> Network:
+    from senselib.readers.network.rdf import read_rdf  # rdflib is slow to import
+
+    return read_rdf(file, syntax, options)
+
+
+def _unknown(file: Location) -> InputError:
+    return InputError(f"{file}: is not a network that senselib knows. Give {_FORMATS}.")

@@ -75,6 +75,7 @@ _MARKS["RF2"] = ("id", "active", "conceptId", "languageCode", "typeId", "term")
 _LEVEL = re.compile(r"(?:category)?(?:level|lvl|l|tier|category|cat)(\d\d?)(?:name|label|term|category|(id|code))?")
 _SUBCATEGORY = re.compile(r"(?:main|top)?((?:sub)*)category")
 _ROLE_OF = {column_key(name): role for role, names in _USUAL.items() for name in names}
+TERM_HEADERS = {key for key, role in _ROLE_OF.items() if role == "term"}
 
 
 def _level(name: str) -> str | None:

@@ -1,7 +1,8 @@
-"""An ontology in the OBO flat file format, versions 1.0 to 1.4."""
+"""An ontology in the OBO flat file format, versions 1.0 to 1.4, or as OBO Graphs."""
 
 import re
 from collections import defaultdict
+from typing import Any
 
 from senselib.errors import InputError
 from senselib.readers.files.streams import read_lines
@@ -36,10 +37,34 @@ Stanza = dict[str, list[str]]  # values by tag; synonyms are under their scope
 
 
 def read_obo(file: Location, options: ReadOptions) -> Network:
-    taxonomy = Taxonomy(file)
     header, terms = _parse(file, options)
-    if header["import"]:
-        taxonomy.warnings.append(f"{file}: imports {some(header['import'], 3)}, which senselib does not read.")
+    return _network(file, terms, header["import"])
+
+
+def read_obo_graphs(file: Location, graphs: list[dict[str, Any]]) -> Network:
+    terms: dict[str, Stanza] = {}
+    for node in (node for graph in graphs for node in graph.get("nodes", ()) if node.get("type", "CLASS") == "CLASS"):
+        term, meta = terms.setdefault(node["id"], defaultdict(list)), node.get("meta") or {}
+        term["name"] += filter(None, [node.get("lbl")])
+        term["def"] += filter(None, [meta.get("definition", {}).get("val")])
+        term["is_obsolete"] += ["true"] * bool(meta.get("deprecated"))
+        for synonym in meta.get("synonyms", ()):
+            scope = next((scope for scope in _SCOPES if scope in synonym.get("pred", "").lower()), "related")
+            term[scope].append(synonym["val"])
+        values = meta.get("basicPropertyValues", ())
+        term["replaced_by"] += [value["val"] for value in values if value["pred"].endswith("IAO_0100001")]
+    for edge in (edge for graph in graphs for edge in graph.get("edges", ()) if edge["sub"] in terms):
+        if (relation := re.split("[/#]", edge["pred"])[-1]) == "is_a":
+            terms[edge["sub"]]["is_a"].append(edge["obj"])
+        else:
+            terms[edge["sub"]]["relationship"].append(f"{relation} {edge['obj']}")
+    return _network(file, terms, [])
+
+
+def _network(file: Location, terms: dict[str, Stanza], imports: list[str]) -> Network:
+    taxonomy = Taxonomy(file)
+    if imports:
+        taxonomy.warnings.append(f"{file}: imports {some(imports, 3)}, which senselib does not read.")
     for concept, term in terms.items():
         taxonomy.successors |= {old: [concept] for old in term["alt_id"]}
         # A defined term is a kind of each term that stands alone, and has each relation.

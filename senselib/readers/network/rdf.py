@@ -1,11 +1,14 @@
-"""A SKOS vocabulary or an OWL ontology, in Turtle, N-Triples or RDF/XML."""
+"""A SKOS vocabulary or an OWL ontology, in Turtle, N-Triples, RDF/XML or JSON-LD."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
 from xml.sax import SAXException
 
-from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
+from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Dataset, Graph, Literal, URIRef
 from rdflib.exceptions import ParserError
 from rdflib.term import Node
 
@@ -17,7 +20,7 @@ from senselib.readers.network.neutral import Network
 from senselib.readers.network.properties import BUILT_IN, OBO, OBO_IN_OWL, XL, Properties, local_name
 from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy
 from senselib.readers.options import ReadOptions
-from senselib.readers.problems import some
+from senselib.readers.problems import quote, some
 from senselib.storage import Location
 
 _SKOS_LABELS = [names[label] for names in (SKOS, XL) for label in ("prefLabel", "altLabel", "hiddenLabel")]
@@ -35,11 +38,12 @@ _RELATIONS = {
 }
 _GROUPINGS = (SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection, OWL.Ontology)
 _PROPERTIES = (RDF.Property, OWL.AnnotationProperty, OWL.DatatypeProperty, OWL.ObjectProperty)
+_SYNTAXES = {"xml": "RDF/XML", "turtle": "Turtle", "json-ld": "JSON-LD"}
 _BASE = "file:///"  # else a relative IRI, and so a sense id, would depend on the working folder
 
 
-def read_rdf(file: Location, is_xml: bool, options: ReadOptions) -> Network:
-    graph, taxonomy = _parse(file, is_xml, options), Taxonomy(file)
+def read_rdf(file: Location, syntax: str, options: ReadOptions) -> Network:
+    graph, taxonomy = _parse(file, syntax, options), Taxonomy(file)
     properties = Properties(file, graph, options)
     roles = properties.of
     concepts, classes = _concepts(graph, [name for name, role in properties.named.items() if role == "term"])
@@ -163,16 +167,35 @@ def _in_language(literals: Iterable[Literal], language: str | None) -> list[str]
     return [text for far, text in ranked if far < OTHER_REGION] or [text for far, text in ranked if far < FOREIGN]
 
 
-def _parse(file: Location, is_xml: bool, options: ReadOptions) -> Graph:
-    if is_xml:
+def _inline(file: Location, node: dict[str, Any]) -> dict[str, Any]:
+    """rdflib would fetch a context that is named by its address, be it on the web or on this machine."""
+    pending = [node.get("@context"), node.get("@import")]
+    while pending:
+        if isinstance(context := pending.pop(), str):
+            raise InputError(
+                f"{file}: its context is at {quote(context)}, and senselib fetches nothing. Put that context's "
+                "object in place of its address, or save the vocabulary as Turtle."
+            )
+        pending += context if isinstance(context, list) else []
+    return node
+
+
+def _parse(file: Location, syntax: str, options: ReadOptions) -> Graph:
+    if syntax == "xml":
         check_xml(file)  # applies the limits on entities before rdflib expands any
         with open_bytes(file) as stream:
             content: bytes | str = stream.read()
     else:
         content = read_text(file, options.in_utf8()).replace("\r\n", "\n").replace("\r", "\n")
     try:
-        return Graph().parse(data=content, format="xml" if is_xml else "turtle", publicID=_BASE)
+        if syntax != "json-ld":
+            return Graph().parse(data=content, format=syntax, publicID=_BASE)
+        json.loads(content, object_hook=partial(_inline, file))
+        graph, graphs = Graph(), Dataset()
+        graphs.parse(data=content, format=syntax, publicID=_BASE)
+        graph.addN((*quad[:3], graph) for quad in graphs.quads())  # a graph may have a name of its own
+        return graph
     # rdflib's Turtle parser also fails with plain assertions and index errors, as on a file cut short.
     except (SyntaxError, ParserError, SAXException, ValueError, AssertionError, LookupError, RecursionError) as error:
         cause = " ".join(str(error).split())[:300]
-        raise InputError(f"{file}: is not valid {'RDF/XML' if is_xml else 'Turtle'} ({cause}). Correct it.") from None
+        raise InputError(f"{file}: is not valid {_SYNTAXES[syntax]} ({cause}). Correct it.") from None

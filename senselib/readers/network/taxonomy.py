@@ -22,10 +22,9 @@ from senselib.readers.network.cells import (
 from senselib.readers.network.headers import TaxonomyTable
 from senselib.readers.network.neutral import Network
 from senselib.readers.network.snomed import read_snomed
-from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy
+from senselib.readers.network.terms import INEXACT_SCOPES, Taxonomy, name_of
 from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
-from senselib.text.tokens import fold
 
 _RETIRED = ("obsolete", "deprecated", "retired", "inactive", "withdrawn", "deleted", "invalid")  # as a status
 _NO_REASON = ("", "v", "valid", "null", "\\n", "none", "nan", "na")  # how exports write an empty `invalid_reason`
@@ -65,10 +64,6 @@ def _without_hidden_flag(taxonomy: Taxonomy, table: pa.Table) -> pa.Table:
     return table.drop_columns("hidden")
 
 
-def _name(term: str) -> str:
-    return fold("_".join(term.split()))
-
-
 class _Rows:
     def __init__(self, taxonomy: Taxonomy, reader: TaxonomyTable, table: pa.Table, problems: Problems) -> None:
         roles = table.column_names
@@ -82,7 +77,6 @@ class _Rows:
         levels = [role for role in roles if re.fullmatch(r"level\d+", role)]
         self.levels = [] if {"parent", "term"} <= set(roles) else sorted(levels, key=lambda role: int(role[5:]))
         self.ids = set(table["id"].drop_null().to_pylist()) if "id" in roles else set()
-        self.made: dict[str, tuple[str, ...]] = {}  # the path behind each id that the file did not give
         self.by_term: dict[str, list[str]] = defaultdict(list)
         self.children: list[tuple[int, str, str]] = []  # row, concept, the cell that names its parents
 
@@ -123,16 +117,12 @@ class _Rows:
         return MARKS if marked else COMMAS
 
     def _made_id(self, path: tuple[str, ...]) -> str:
-        """`parent/term`. "TCP/IP" at the top and "IP" under "TCP" must not get the same one."""
-        concept = "/".join(path)
-        while concept in self.ids or self.made.setdefault(concept, path) != path:
-            concept += "~"
-        return concept
+        return self.taxonomy.made_id(path, self.ids)
 
     def _add_by_parent(self, at: int, row: Row) -> None:
         term, concept, parent = row["term"], row.get("id"), row.get("parent")
         if term:
-            concept = concept or self._made_id((_name(parent), _name(term)) if parent else (_name(term),))
+            concept = concept or self._made_id((name_of(parent), name_of(term)) if parent else (name_of(term),))
             self._add_concept(at, row, concept, term)
         elif concept and self._is_obsolete(at, row):
             self.taxonomy.retire(concept)
@@ -172,16 +162,16 @@ class _Rows:
                 continue
             above = above[:indent] + cells[indent:]
             steps = [(term, own) for term, own in above if term]
-            if (term := row.get("term")) and not (steps and _name(steps[-1][0]) == _name(term)):
+            if (term := row.get("term")) and not (steps and name_of(steps[-1][0]) == name_of(term)):
                 steps.append((term, None))
             if not steps:
                 self._problem(at, "has no term in any level. Fill one in, or remove the row.")
                 continue
             steps[-1] = steps[-1][0], row.get("id") or steps[-1][1]
-            yield at, row, tuple(_name(term) for term, _ in steps), steps
+            yield at, row, tuple(name_of(term) for term, _ in steps), steps
 
     def _add_concept(self, at: int, row: Row, concept: str, term: str) -> None:
-        taxonomy, name, gloss = self.taxonomy, _name(term), row.get("definition")
+        taxonomy, name, gloss = self.taxonomy, name_of(term), row.get("definition")
         earlier = taxonomy.labels.get(concept)
         if earlier is None and concept not in taxonomy.obsolete:
             self.by_term[name].append(concept)
@@ -193,7 +183,7 @@ class _Rows:
         terms = [term]
         if self.reader.row_per_name:
             terms = split(term, BARS)
-        elif earlier and _name(earlier) != name:
+        elif earlier and name_of(earlier) != name:
             self._problem(at, f"id {quote(concept)} is also that of {quote(earlier)}. Give each its own id.")
         elif gloss and taxonomy.glosses.get(concept) not in (None, gloss) and not self.reader.layout:
             self._problem(at, f"{quote(term)} already has another definition. Give each meaning its own parent or id.")
@@ -241,9 +231,9 @@ class _Rows:
             for parent in self._parents(cell):
                 if parent in self.ids or self.reader.layout:
                     found = [parent]
-                elif _name(parent) in self.by_term:
+                elif name_of(parent) in self.by_term:
                     # Some tables make a root its own parent.
-                    found = [other for other in self.by_term[_name(parent)] if other != concept]
+                    found = [other for other in self.by_term[name_of(parent)] if other != concept]
                     found = [other for other in found if other in self.taxonomy.labels] or found
                 elif self.ids and parent.lower() in _NO_PARENT:
                     continue
@@ -251,7 +241,7 @@ class _Rows:
                     self._problem(at, f"parent {quote(parent)} is not an id or a term. Add it, or correct it.")
                     continue
                 else:
-                    found = [self._made_id((_name(parent),))]
+                    found = [self._made_id((name_of(parent),))]
                     self.taxonomy.add_concept(found[0], [parent])
                     added[parent] = None
                 if len(found) > 1:
@@ -269,7 +259,7 @@ class _Rows:
             self.taxonomy.warnings.append(f"{self.taxonomy.path}: {warning}")
 
     def _parents(self, cell: str) -> list[str]:
-        if cell in self.ids or _name(cell) in self.by_term:
+        if cell in self.ids or name_of(cell) in self.by_term:
             return [cell]
         if self.ids.issuperset(listed := re.split(r"\s*,\s*", cell)):
             return listed

@@ -10,7 +10,7 @@ from senselib.readers.network.hierarchy import DOWNWARD, UPWARD, parents_of
 from senselib.readers.network.neutral import INDUCED_ID, Network
 from senselib.readers.problems import some
 from senselib.storage import Location
-from senselib.text.tokens import key_of
+from senselib.text.tokens import fold, key_of
 
 INEXACT_SCOPES = ("broad", "narrow", "related")  # a broad synonym is left out, since it names more than the concept
 
@@ -26,14 +26,26 @@ def _bare(label: str) -> str:
     return _BRACKETS.sub("", label) if label.endswith(")") else label
 
 
+def name_of(term: str) -> str:
+    return fold("_".join(term.split()))
+
+
 class Taxonomy(NetworkBuilder):
     def __init__(self, path: Location) -> None:
         super().__init__(path)
         self.obsolete: dict[str, None] = {}
         self.successors: dict[str, list[str]] = {}  # what a link to a merged or replaced id now means
         self.inexact: list[tuple[str, str, str]] = []  # a concept, the scope of a synonym, and that
+        self._made: dict[str, tuple[str, ...]] = {}  # the path behind each id that the file did not give
         # By concept and key: whether each spelling is exact, and whether hidden.
         self._spellings: dict[tuple[str, str], dict[str, tuple[bool, bool]]] = {}
+
+    def made_id(self, path: tuple[str, ...], given: Container[str]) -> str:
+        """`parent/term`. "TCP/IP" at the top and "IP" under "TCP" must not get the same one."""
+        concept = "/".join(path)
+        while concept in given or self._made.setdefault(concept, path) != path:
+            concept += "~"
+        return concept
 
     def add_concept(
         self,

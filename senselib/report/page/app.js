@@ -23,9 +23,17 @@ function route() {
   }
 }
 
-function draw() {
-  const [current, parameters] = route();
-  main.replaceChildren(...present([current.view(...parameters)]));
+// The last views, by their entry in the history, so that Back finds lists and branches as they were left.
+const visits = new Map(), KEPT_VISITS = 30;
+let shown;
+
+function draw(kept) {
+  const [current, parameters] = route(), visit = history.state ?? Math.random();
+  shown = kept ?? { nodes: present([current.view(...parameters)]) };
+  history.replaceState(visit, "");
+  visits.set(visit, shown);
+  if (visits.size > KEPT_VISITS) visits.delete(visits.keys().next().value);
+  main.replaceChildren(...shown.nodes);
   document.querySelector("nav").replaceChildren(...VIEWS.filter((view) => view.isOffered).map((view) =>
     fill(link(view.tab, view.name), { "aria-current": view.tab === current.tab && "page" }, [])));
   document.title = current.name ? `${main.querySelector("h1").textContent} · ${TITLE}` : TITLE;
@@ -34,9 +42,11 @@ function draw() {
 }
 
 function arrive() {
-  draw();
-  scrollTo(0, 0);
+  const kept = visits.get(history.state);
+  draw(kept);
   main.querySelector("h1").focus({ preventScroll: true });
+  scrollTo(0, kept?.top ?? 0);
+  if (kept) return recall();
   main.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
   const node = main.querySelector(".tree [aria-current]"), box = node?.closest(".tree");
   box?.scrollTo(node.offsetLeft - box.clientWidth / 2, node.offsetTop - box.clientHeight / 2);
@@ -53,6 +63,7 @@ search.form.onsubmit = (event) => {
   if (exact) location.replace(exact);
 };
 onhashchange = arrive;
+main.addEventListener("click", () => (shown.top = scrollY));
 takeOverAnswers();
 recall();
 arrive();

@@ -117,16 +117,24 @@ function choices(key, chances = new Map()) {
     const concept = conceptsById.get(id);
     return html("label", {},
       html("input", { type: "radio", name, value: id, onchange: () => choose(id) }),
-      html("span", {}, concept ? html("b", {}, concept.label) : "None of these",
+      html("span", {}, id === NONE ? "None of these" : html("b", {}, concept?.label ?? id),
         concept && html("span", { class: "quiet" }, ` ${concept.gloss || concept.parents[0]?.label || id}`)),
       chances.has(id) && html("span", { class: "quiet" }, percent(chances.get(id))));
   }
   const rank = (id) => (id === given || id === corrections.get(key) ? 2 : (chances.get(id) ?? 0));
   const ranked = candidates.toSorted((a, b) => rank(b) - rank(a)), others = ranked.slice(4);
+  const other = div(), finder = html("input", { type: "search", placeholder: "Another concept: its term or id", "aria-label": "Another concept" });
+  finder.oninput = () => {
+    const named = new Set([...conceptsWithId(finder.value), ...(conceptsByTerm().get(plain(finder.value)) ?? [])]);
+    other.replaceChildren(...[...named].filter(({ id }) => !candidates.includes(id)).map(({ id }) => choice(id)));
+    group.refresh();
+  };
   const group = html("fieldset", {}, html("legend", { class: "unseen" }, `What does ${quote[1]} mean here?`),
-    ranked.slice(0, 4).map(choice), others.length > 0 && folded(`${others.length} more`, others.map(choice)), choice(NONE), undo);
+    ranked.slice(0, 4).map(choice), others.length > 0 && folded(`${others.length} more`, others.map(choice)), choice(NONE), other, finder, undo);
   group.refresh = () => {
-    for (const input of group.querySelectorAll("input")) input.checked = corrections.get(key) === input.value;
+    const chosen = corrections.get(key);
+    if (chosen && ![...group.querySelectorAll("[type=radio]")].some((input) => input.value === chosen)) other.append(choice(chosen));
+    for (const input of group.querySelectorAll("[type=radio]")) input.checked = corrections.get(key) === input.value;
     undo.hidden = !corrections.has(key);
   };
   group.refresh();

@@ -47,6 +47,10 @@ const conceptsByTerm = once(() => {
   for (const concept of concepts) {
     for (const term of [concept.label, ...concept.terms]) append(index, plain(term), concept);
   }
+  for (const [term, id] of uses?.spellings ?? []) {
+    const concept = conceptsById.get(id);
+    if (concept && !index.get(plain(term))?.includes(concept)) append(index, plain(term), concept);
+  }
   return index;
 });
 const isOnPage = (word) => Boolean(wordPage(word)) || conceptsByTerm().has(plain(word));

@@ -62,7 +62,7 @@ function topicNamed(name) {
 
 function wordLink(word, ...sense) {
   const spelt = word.replaceAll("_", " ");
-  return fill(link(spelt, "word", spelt, ...sense), { class: !isOnPage(spelt) && "absent" }, []);
+  return isOnPage(spelt) ? link(spelt, "word", spelt, ...sense) : html("span", { class: "quiet" }, spelt);
 }
 const wordLinks = (words) => joined(words.map((word) => wordLink(word)));
 

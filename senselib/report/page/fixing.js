@@ -28,7 +28,7 @@ const FIXES = [
   {
     name: "new_terms",
     title: "Terms that the taxonomy lacks",
-    advice: "The corpus uses these as it uses your terms. Add those that belong.",
+    advice: "The corpus uses these as it uses your terms, the likeliest first. The build keeps a thousand at most. Add those that belong.",
     draw: (found) => lead(found.term, counted(found.uses, "use"),
       quiet(joined(found.concepts.slice(0, 3).map(({ concept_id, relation }) =>
         html("span", {}, relation === "synonym" ? "Perhaps a synonym of " : "Perhaps below ", conceptWithId(concept_id))), "; ")),
@@ -37,7 +37,7 @@ const FIXES = [
   {
     name: "unused_concepts",
     title: "Concepts never seen",
-    advice: "The build found no use of these. Add the words that your text has for them.",
+    advice: "The build found no use of these, which are in the taxonomy's order. Add the words that your text has for them.",
     draw: (found) => lead(conceptWithId(found.concept_id), found.uses_below > 0 && `${counted(found.uses_below, "use")} below it`),
   },
   {
@@ -49,18 +49,19 @@ const FIXES = [
   },
 ].map((fix) => ({ rows: findings[fix.name], ...fix }));
 
-const sizeOf = (fix) => number(findings.totals[fix.name] ?? fix.rows.length);
+const totalOf = (fix) => (fix.name === "doubtful_terms" ? uses.matched_terms : findings.totals[fix.name]) ?? fix.rows.length;
+const sizeOf = (fix) => (totalOf(fix) > fix.rows.length ? `the first ${fix.rows.length} of ` : "") + number(totalOf(fix));
 const foundFixes = FIXES.filter((fix) => fix.rows?.length);
 
 function fixView(name) {
   const chosen = foundFixes.find((fix) => fix.name === name);
   const fixCard = (fix) => card(`${fix.title} (${sizeOf(fix)})`, note(fix.advice, " ", findings.notes[fix.name]),
     list(fix.rows, fix.draw, chosen ? 50 : 5),
-    findings.totals[fix.name] > fix.rows.length && note(`The page has the first ${fix.rows.length}. For more, run `, code("senselib discover"), "."));
+    totalOf(fix) > fix.rows.length && [note("For more:"), command(fix.name === "doubtful_terms" ? commands.review : commands.discover)]);
   if (chosen) return [quiet(link("Fix first", "fix")), heading(chosen.title), fixCard(chosen)];
   const empty = FIXES.filter((fix) => !fix.rows?.length && (fix.rows || findings.notes[fix.name]));
   return [
-    heading("Fix first"), paragraph("Leads to check, the most promising first in each list."),
+    heading("Fix first"), paragraph("Leads to check."),
     columns([0, 1].map((side) => foundFixes.length > side && div(foundFixes.filter((_, at) => at % 2 === side).map(fixCard)))),
     network && !uses && card("", corpusHint("doubtful terms, and for sentences")),
     empty.length > 0 && card("Nothing to list", list(empty, (fix) => [fix.title, quiet(findings.notes[fix.name] ?? "None were found.")])),

@@ -22,7 +22,14 @@ function exactAddress(query) {
     if (wordPage(word)) return address("word", wordPage(word).word);
     if (meant) return meant.length === 1 && holdsAllConcepts ? address("concept", meant[0].id) : address("word", word);
   }
-  return conceptsById.has(query.trim()) && address("concept", query.trim());
+  const named = conceptsWithId(query);
+  return named.length === 1 && address("concept", named[0].id);
+}
+
+// By the whole id, or by its last part, as 0002113 is of UBERON:0002113.
+function conceptsWithId(query) {
+  const wanted = query.trim();
+  return conceptsById.has(wanted) ? [conceptsById.get(wanted)] : concepts.filter(({ id }) => id.split(/[:/#_]/).at(-1) === wanted);
 }
 
 function searchView(query = "") {
@@ -31,7 +38,7 @@ function searchView(query = "") {
   const best = (entries) => entries.filter(([text]) => wanted.includes(text) || text.includes(wanted[0]))
     .sort(([a], [b]) => rank(a) - rank(b)).map(([, found]) => found);
   const words = best(data.words.map((page) => [plain(page.word), page.word]));
-  const meant = [...new Set(present([conceptsById.get(query.trim()), best([...conceptsByTerm()])]))];
+  const meant = [...new Set(present([conceptsWithId(query), best([...conceptsByTerm()])]))];
   const named = best(data.topics.map((topic) => [plain(topic.name), topic.topic]));
   say(`${exact ? "" : "Not on this page. "}${counted(words.length, "word")} and ${counted(meant.length, "concept")} match.`);
   return [

@@ -90,7 +90,7 @@ function wordView(word, chosen) {
   const { senses, listed, induced, leading } = marked(page, chosen);
   const drawn = present([page.derivation && derivationPicture(page, senses), page.alignment && alignmentPictures(page, senses)]);
   const mix = page.mix.length > 0 && mixCard(page, senses, leading);
-  const left = listed.length > 0 && card("Senses in the network", note("With each one's estimated share of the word."), senseList(listed, networkSense));
+  const left = listed.length > 0 && card("Senses in the network", note("With each one's share of the word, as the build estimated it. A concept's uses count all its terms, so the two differ."), senseList(listed, networkSense));
   const right = induced.length > 0 && card("Senses induced from the corpus",
     note("Found without the network. With each one's share of the word's uses."), senseList(induced, inducedSense));
   return [
