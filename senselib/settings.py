@@ -166,7 +166,7 @@ _PAPER: dict[str, Any] = {
     "seed": 0,
     "text": {"language": "auto", "lemmatise": False, "multiwords": False},
     "word2vec": {
-        "trainer": "gensim",
+        "trainer": "kernel",
         "algorithm": "cbow",
         "dimensions": 300,
         "window": 5,
@@ -177,7 +177,7 @@ _PAPER: dict[str, Any] = {
         "min_count": 5,
         "max_words": 1_000_000,
         "centre": False,
-        "shards": 0,
+        "shards": 1,
         "adapt": False,
     },
     "topics": {
