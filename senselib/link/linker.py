@@ -163,7 +163,7 @@ class Linker:
 
     def subject_features(self, texts: Sequence[str], topics: Topics | None = None) -> SubjectFeatures:
         vectors = unit(self.text_features(texts, ["global"], True)["global"])
-        return SubjectFeatures(self.known_subjects, self.link(texts, topics, nested=True), texts, vectors)
+        return SubjectFeatures(self.known_subjects, self.link(texts, topics, nested=True), vectors)
 
     def subjects(self, texts: Sequence[str], topics: Topics | None, top: int) -> Candidates:
         """As `normalise`, for the concepts that each text is likeliest to be about."""

@@ -71,23 +71,24 @@ class Subjects:
 class SubjectFeatures:
     """From all the matches in some texts, refused or not, each counted by its probability; and the texts' vectors."""
 
-    def __init__(self, subjects: Subjects, links: Candidates, texts: Sequence[str], vectors: np.ndarray) -> None:
+    def __init__(self, subjects: Subjects, links: Candidates, vectors: np.ndarray) -> None:
         self.subjects, self.lexicon, self._text_vectors = subjects, subjects.lexicon, vectors
         links = links.take(links["best"] != NIL)
         chances = np.where(links["answer"] == NIL, (1 - links["nil"]) * links["best_chance"], links["probability"])
         rows = pd.DataFrame({"text": links.text, "start": links.start, "sense": links["best"], "chance": chances})
+        rows = rows.assign(preferred=self.lexicon.preferred[links["best"]], outermost=links.longest())
         rows = rows.assign(concept=self.lexicon.concepts[links["best"]]).query("chance > 0")
         self._rows = rows.groupby(["text", "concept"], as_index=False).agg(
             expected=("chance", "sum"),
             sure=("chance", "mean"),
             first=("start", "min"),
-            last=("start", "max"),
+            preferred=("preferred", "mean"),
+            outermost=("outermost", "mean"),
             sense=("sense", "first"),
         )
         self.text, self.concepts, self.senses, self._expected = (
             self._rows[name].to_numpy() for name in ("text", "concept", "sense", "expected")
         )
-        self._lengths = np.array(list(map(len, texts)))[self.text]
         spans = {"text": self.text, "term": self.concepts}
         self.found = Candidates(np.arange(len(self.text) + 1), spans, {"sense": self.senses})
 
@@ -95,13 +96,12 @@ class SubjectFeatures:
         return pd.Series(values).groupby(self.text).transform(summary).to_numpy()
 
     share = property(lambda self: np.log(self._expected / self._in_text(self._expected, "sum")))
-    rank = property(lambda self: np.log(self._in_text(-self._expected, "rank")))
     sure = property(lambda self: self._rows["sure"].to_numpy())
+    preferred = property(lambda self: self._rows["preferred"].to_numpy())
+    outermost = property(lambda self: self._rows["outermost"].to_numpy())  # not inside a longer term
     first = property(lambda self: np.log1p(self._rows["first"].to_numpy() / _OPENING))
-    spread = property(lambda self: (self._rows["last"] - self._rows["first"]).to_numpy() / self._lengths)
     commonness = property(lambda self: self.subjects.learnt.sign("commonness", self.senses))
     phrase = property(lambda self: self.lexicon.is_phrase[self.senses])
-    degree = property(lambda self: np.log1p(np.diff(self.subjects.neighbours.indptr)[self.concepts]))
     labelled = property(lambda self: np.log1p(self.subjects.times_labelled[self.concepts]))
 
     @property

@@ -88,27 +88,20 @@ NAMES = {
 
 # Of a document's concepts, for being none of its subjects. From `python -m tests.fitting subjects`.
 # The table `subjects` stores their columns in this order.
-SUBJECTS = dict.fromkeys(
-    ["nil"]
-    + [
-        "nil*" + n
-        for n in [
-            "share",
-            "rank",
-            "sure",
-            "first",
-            "spread",
-            "commonness",
-            "phrase",
-            "degree",
-            "keyness",
-            "related",
-            "nearness",
-            "labelled",
-        ]
-    ],
-    0.0,
-)
+SUBJECTS = {
+    "nil": 1.28,
+    "nil*share": -0.59,
+    "nil*first": 0.55,
+    "nil*sure": 0.31,
+    "nil*preferred": -1.19,
+    "nil*outermost": -0.92,
+    "nil*commonness": 0.48,
+    "nil*phrase": -0.11,
+    "nil*keyness": -0.08,
+    "nil*related": -0.95,
+    "nil*nearness": -2.43,
+    "nil*labelled": -1.06,
+}
 
 # Uses count as they did when the senses were induced. The rest serves the words that had too few to learn from.
 _INDUCED, _INDUCED_WITH_ENCODER = _CONTEXT | {"centroid": 20.0}, {"read*centroid": -10.0, "read*encoded_uses": 10.0}

@@ -50,13 +50,13 @@ def tuning_rows():
 
 
 def fitted(rows, without=()):
-    """No labels are given here, so the weight of a concept's earlier labels is as in the code."""
-    names = [name for name in SUBJECTS if name not in ("nil*labelled", *without)]
-    labelled = as_labelled(rows[names], rows["is_subject"].to_numpy())
-    values = labelled.fit(
-        {}, dict.fromkeys(names, 1.0) | {"nil": 100.0, "nil*nearness": 25.0}, rows["share"].to_numpy()
-    )
-    return values | {"nil*labelled": SUBJECTS["nil*labelled"]}
+    """The weight of a concept's labels in other documents is fitted last, since the rest must hold without it."""
+    names, is_subject = [name for name in SUBJECTS if name not in ("nil*labelled", *without)], rows["is_subject"]
+    variances, shares = dict.fromkeys(names, 1.0) | {"nil": 100.0, "nil*nearness": 25.0}, rows["share"].to_numpy()
+    values = as_labelled(rows[names], is_subject.to_numpy()).fit({}, variances, shares)
+    others = is_subject.groupby([rows["given"], rows["concept_id"]]).transform("sum") - is_subject
+    labelled = as_labelled(rows[names].assign(**{"nil*labelled": np.log1p(others)}), is_subject.to_numpy())
+    return values | {"nil*labelled": labelled.fit(values, {"nil": 100.0, "nil*labelled": 1.0}, shares)["nil*labelled"]}
 
 
 def found_in_top(rows, weights, top):
