@@ -32,13 +32,13 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
-# The environment leaves out pyspark, which every executor has already.
+# The environment leaves out pyspark, which every executor has already. `EXTRAS=1` adds the encoder's and Delta's libraries.
 package: $(READY)
 	rm -rf dist build/environment
 	$(BIN)/python -m build --wheel --outdir dist
 	cp dist/*.whl dist/senselib.zip
 	$(PYTHON) -m venv --without-pip build/environment
-	grep -v -e '^pyspark=' -e '^py4j=' requirements.lock > build/executor.lock
+	grep -hv -e '^pyspark=' -e '^py4j=' requirements.lock $(if $(EXTRAS),requirements-extras.lock) > build/executor.lock
 	$(BIN)/pip --python build/environment/bin/python install --quiet --no-deps --no-compile -r build/executor.lock dist/*.whl
 	$(BIN)/venv-pack --quiet --compress-level 1 --prefix build/environment --output dist/environment.tar.gz
 
@@ -47,6 +47,8 @@ lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
 		--constraint requirements.lock -o requirements-dev.lock
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra delta \
+		--extra encoder --constraint requirements-dev.lock | grep -vxFf requirements.lock > requirements-extras.lock
 
 $(READY): requirements-dev.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "senselib needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -7,8 +7,11 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/senselib
-COPY requirements.lock ./
-RUN pip install --no-cache-dir --no-deps --requirement requirements.lock
+# --build-arg EXTRAS=1 adds the encoder's and Delta's libraries.
+ARG EXTRAS=
+COPY requirements.lock requirements-extras.lock ./
+# hadolint ignore=SC2086
+RUN pip install --no-cache-dir --no-deps -r requirements.lock ${EXTRAS:+-r requirements-extras.lock}
 COPY pyproject.toml README.md LICENSE ./
 COPY senselib senselib
 COPY jobs jobs

@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, ValidationError, field_validator
@@ -47,7 +48,7 @@ class TextSettings(_Section):
 
 
 class Word2VecSettings(_Section):
-    trainer: Literal["kernel", "gensim"] = Field("kernel", description="The compiled kernel, or gensim in one task.")
+    trainer: Literal["kernel", "gensim"] = Field("kernel", description="The compiled kernel, or the extra `gensim`.")
     algorithm: Literal["skipgram", "cbow"] = Field("skipgram", description="The word2vec objective.")
     dimensions: int = Field(300, ge=2, le=4096, description="Vector length. Given vectors set it themselves.")
     window: int = Field(5, ge=1, le=50, description="Words of context on each side.")
@@ -125,7 +126,7 @@ class NetworkSettings(_Section):
     relation_weights: dict[str, NonNegativeFloat] = Field(
         {}, description="A factor for each relation, as in `network.relation_weights.hypernym=2`; 1 if not named."
     )
-    max_sweeps: int = Field(30, ge=1, description="Stop after this many sweeps, settled or not.")
+    max_sweeps: int = Field(100, ge=1, description="Stop after this many sweeps, settled or not.")
     tolerance: float = Field(1e-3, ge=0, description="Settled once a sweep moves the vectors by less than this share.")
 
 
@@ -243,6 +244,8 @@ def resolve_settings(preset: str = "default", *layers: Mapping[str, Any]) -> Set
         raise InputError("\n".join(problems))
     if settings.topics.count and settings.topics.warm_start and settings.word2vec.trainer == "gensim":
         raise InputError("Setting topics.warm_start needs word2vec.trainer=kernel. Change one of the two.")
+    if settings.word2vec.trainer == "gensim" and not find_spec("gensim"):
+        raise InputError("Setting word2vec.trainer=gensim needs gensim. Run: pip install 'senselib[gensim]'")
     return settings
 
 

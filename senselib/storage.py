@@ -5,7 +5,7 @@ import re
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -205,7 +205,11 @@ def _file_system(root: str, s3_options: Options) -> arrow_fs.FileSystem:
             "endpoint_override": os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
             "region": os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"),
         }
-        return arrow_fs.S3FileSystem(**from_environment | dict(s3_options))
+        options = from_environment | dict(s3_options)
+        if not options["endpoint_override"] and "region" not in dict(s3_options):
+            with suppress(OSError):  # the bucket need not be in the environment's region
+                options["region"] = arrow_fs.resolve_s3_region(urlsplit(root).netloc)
+        return arrow_fs.S3FileSystem(**options)
     try:
         return arrow_fs.FileSystem.from_uri(root.replace(":///", "://default/"))[0]
     except (pa.ArrowException, OSError) as error:

@@ -56,3 +56,12 @@ def test_missing_java_gets_one_line(tmp_path):
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "apt-get install" in done.stderr
+
+
+def test_a_terminal_gets_one_line_of_progress_and_keeps_the_warnings(cli, tmp_path, monkeypatch):
+    (taxonomy := tmp_path / "terms.csv").write_text("term,colour\ngout,red\n")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    _, summary, shown = cli("build", "--network", taxonomy, "--out", tmp_path / "model")
+    left = [line.rpartition("\r\x1b[K")[2] for line in shown.split("\n")]
+    assert "Step 2: " in shown and [line[:8] for line in left] == ["Warning:", ""]
+    assert "senselib review" in summary

@@ -265,7 +265,7 @@ class Hub(BaseHTTPRequestHandler):
     """Serves the folders below `server.root` as the repositories of the owner `acme`."""
 
     def do_HEAD(self):
-        repository, _, name = self.path.removeprefix("/acme/").partition("/resolve/main/")
+        repository, _, revision, name = self.path.removeprefix("/acme/").split("/", 3)
         file = self.server.root / repository / name
         content = file.read_bytes() if file.is_file() else b""
         known = (self.server.root / repository).exists()
@@ -273,7 +273,7 @@ class Hub(BaseHTTPRequestHandler):
         self.send_response(status)
         if status == 404:
             self.send_header("X-Error-Code", "EntryNotFound" if known else "RepoNotFound")
-        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("X-Repo-Commit", "0" * 40 if revision == "main" else revision)
         self.send_header("ETag", file.stem)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
@@ -305,6 +305,7 @@ def test_a_name_is_downloaded_once_and_then_needs_no_network(folder, hub, monkey
     shutil.copy(folder / "model.onnx", folder / "onnx" / "model_quantized.onnx")
     files = fetch("acme/tiny")
     assert (files.name, files.model.name) == ("acme/tiny", "model_quantized.onnx")
+    assert (files.commit, fetch(f"acme/tiny@{'a' * 40}").commit) == ("0" * 40, "a" * 40)
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     assert fetch("acme/tiny") == files

@@ -10,7 +10,7 @@ from senselib.settings import resolve_settings
 def test_set_wins_over_config_which_wins_over_the_preset(tmp_path):
     (tmp_path / "s.toml").write_text("seed = 3\n[topics]\ncount = 7\n[network.relation_weights]\nhypernym = 2\n")
     settings = settings_from("paper", str(tmp_path / "s.toml"), ["seed=4", "network.relation_weights.antonym = 0"])
-    assert (settings.seed, settings.topics.count, settings.word2vec.trainer) == (4, 7, "gensim")
+    assert (settings.seed, settings.topics.count, settings.word2vec.algorithm) == (4, 7, "cbow")
     assert settings.network.relation_weights == {"hypernym": 2, "antonym": 0}
 
 

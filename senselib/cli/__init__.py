@@ -20,6 +20,7 @@ from senselib.cli import (
 )
 from senselib.cli.options import Command
 from senselib.cli.printing import printable_lines
+from senselib.cli.progress import Progress
 from senselib.errors import InputError, SenselibError
 
 app = typer.Typer(
@@ -36,19 +37,14 @@ for _module in _MODULES:
         app.command(cls=Command, epilog=f"Example: senselib {_example}")(_command)
 
 
-class _Formatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return ("Warning: " if record.levelno >= logging.WARNING else "") + printable_lines(record.getMessage())
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit 0 on success, 2 for bad input or settings, 1 otherwise."""
-    log, handler = logging.getLogger("senselib"), logging.StreamHandler()
-    handler.setFormatter(_Formatter())
+    log, handler = logging.getLogger("senselib"), Progress()
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="senselib")
     except SenselibError as error:
+        handler.erase()
         print(printable_lines(f"Error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

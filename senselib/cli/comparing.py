@@ -80,7 +80,8 @@ def _describe(result: dict[str, Any]) -> Iterator[str]:
             "{changed_away_from_edits:,}"
         )
         rows = [
-            {name: row[name] for name in ("links", "token", "old", "new")} | {"example": row["example"]["context"]}
+            {name: row[name] for name in ("links", "token", "old", "old_label", "new", "new_label")}
+            | {"example": row["example"]["context"]}
             for row in links["changes"]
         ]
         yield from _section(title.format_map(links), rows)

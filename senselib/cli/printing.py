@@ -1,6 +1,7 @@
 """Models and senses as text for a terminal."""
 
 import json
+import shlex
 from typing import TYPE_CHECKING, Any
 
 from senselib.text.printable import printable, short
@@ -30,13 +31,26 @@ def build_summary(manifest: "Manifest", out: str) -> str:
             f"{induced['words']:,} words, {induced['ambiguous_words']:,} with several"
         )
     if sweeps := stages.get("sweeps"):
-        lemmas, ending = stages["lemmas"], "settled" if sweeps["converged"] else "NOT settled"
+        lemmas, unsettled = (
+            stages["lemmas"],
+            "" if sweeps["converged"] else "; not settled, so raise network.max_sweeps",
+        )
         lines.append(
             f"  network  {lemmas['senses']:,} senses of {lemmas['lemmas']:,} lemmas, "
-            f"{lemmas['lemmas_with_vector']:,} with a word vector; {ending} after {len(sweeps['sweeps'])} sweeps"
+            f"{lemmas['lemmas_with_vector']:,} with a word vector{unsettled}"
         )
     if warnings := manifest.warnings:
-        lines.append(f"  warnings {len(warnings)}, listed in manifest.json")
+        lines.append(f"  warnings {len(warnings)}, printed above and listed in manifest.json")
+    if sweeps:
+        steps = {
+            "link": "mentions  # a row for each mention",
+            "review": "terms.csv --by term  # the terms to check first",
+            "report": "report.html  # counts, and sentences to read",
+        }
+        lines += [
+            "Next:",
+            *(f"  senselib {name} {shlex.quote(out)} --corpus TEXTS --out {rest}" for name, rest in steps.items()),
+        ]
     return "\n".join(lines)
 
 

@@ -137,6 +137,7 @@ def _link_changes(old: Model, new: Model, documents: Iterable[pa.RecordBatch], e
     """Only the changes' counts are held, so the corpus may be of any size."""
     for model in (old, new):
         model.choose_source(NETWORK)
+    labels = old.lexicon.labels_by_id | new.lexicon.labels_by_id
     near, concepts = _near_edits(old, new, {edit["concept_id"] for edit in edits}), _concepts_by_sense(old, new)
     totals, groups = Counter[str](), dict[tuple, Result]()
     for batch in documents:
@@ -155,7 +156,8 @@ def _link_changes(old: Model, new: Model, documents: Iterable[pa.RecordBatch], e
             if (key := tuple(group.values())) not in groups:
                 example = {"id": str(batch["id"][row]), "start": start, "end": end}
                 example["context"] = " ".join(text[max(0, start - _CONTEXT) : end + _CONTEXT].split())
-                groups[key] = group | {"links": 0, "example": example}
+                named = {f"{side}_label": labels.get(concept) for side, concept in old_and_new.items()}
+                groups[key] = group | named | {"links": 0, "example": example}
             groups[key]["links"] += 1
     names = ("documents", "old", "new", "added", "removed", "changed", "away_from_edits", "changed_away_from_edits")
     return {name: totals[name] for name in names} | {"changes": sorted(groups.values(), key=lambda g: -g["links"])}

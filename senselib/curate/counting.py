@@ -83,7 +83,7 @@ def count_links(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """A row for each group and each concept that is linked, or above one that is; and the same for all the links."""
     model.choose_source(NETWORK)
-    by, concepts = _grouping(links, by), model.tables.read("concepts", ["concept_id", "label", "ancestors"])
+    by, concepts = _grouping(links, by), model.tables.read("concepts", ["concept_id", "ancestors"])
     above = _above(concepts)
     if len(counted := links.counted(by, above)) > MOST_ROWS:
         raise InputError(f"The counts would have over {MOST_ROWS:,} rows. Give --by columns with fewer values.")
@@ -95,9 +95,7 @@ def count_links(
     cells = own.reset_index(drop=True)
     rows = total.drop(columns="expected").merge(own, "left", keys, suffixes=("_with_below", ""))
     rows[_COUNTS] = rows[_COUNTS].fillna(0).astype("int64")
-    rows["label"] = rows["concept_id"].map(
-        dict(zip(*concepts.select(["concept_id", "label"]).to_pydict().values(), strict=True))
-    )
+    rows["label"] = rows["concept_id"].map(model.lexicon.labels_by_id)
     order = [*by, "mentions_with_below", "concept_id"]
     rows = rows.sort_values(order, ascending=[name != order[-2] for name in order], ignore_index=True)
     rows, in_all = rows[[*keys, "label", *_COUNTS]], pd.Series({"mentions": cells["mentions"].sum()})

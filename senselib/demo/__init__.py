@@ -1,8 +1,6 @@
-"""The demo's inputs: articles of gensim's Wikipedia excerpt (CC BY-SA, Wikipedia's contributors), and a taxonomy."""
+"""The demo's inputs: the prose of 14 articles by Wikipedia's contributors (CC BY-SA 3.0), and a taxonomy."""
 
-import bz2
-import json
-import re
+import gzip
 from importlib import resources
 
 from senselib.errors import InputError
@@ -17,40 +15,15 @@ TEXT = (
     "Thirty years later Agassi won the French Open final in five sets on a clay court."
 )
 
-_EXCERPT = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-_ARTICLES = {
-    *("Apollo", "Achilles"),
-    *("Apollo 8", "Apollo 11", "Astronaut"),
-    *("Appellate court", "Appellate procedure in the United States", "Arraignment"),
-    *("Acid", "Alkane", "Alkali metal"),
-    *("Algorithm", "ASCII"),
-    "Andre Agassi",
-}
-_EMPHASIS = re.compile("'{2,}")
-_PARAGRAPH = re.compile(r"^(?!File:)\w[^|\n]{100,}\.(?= *$)", re.MULTILINE)  # not a list, a table or a caption
-
 
 def write_inputs(folder: Location) -> tuple[Location, Location]:
     """The corpus and the taxonomy. Files that are there already, and may have been edited, are left as they are."""
     corpus, taxonomy = folder / "wikipedia.jsonl", folder / "taxonomy.csv"
     try:
         if not corpus.exists():
-            corpus.write_bytes(_articles().encode())
+            corpus.write_bytes(gzip.decompress((resources.files(__name__) / "wikipedia.jsonl.gz").read_bytes()))
         if not taxonomy.exists():
             taxonomy.write_bytes((resources.files(__name__) / "taxonomy.csv").read_bytes())
     except OSError as error:
         raise InputError(f"Cannot write to {folder} ({error}). Give --inputs a folder that can be written.") from error
     return corpus, taxonomy
-
-
-def _articles() -> str:
-    """Their prose, as JSON lines."""
-    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
-    from gensim.test.utils import datapath
-
-    with bz2.open(datapath(_EXCERPT)) as dump:
-        pages = [(title, markup) for title, markup, _ in extract_pages(dump) if title in _ARTICLES]
-    texts = (
-        (title, "\n\n".join(_PARAGRAPH.findall(_EMPHASIS.sub("", filter_wiki(markup))))) for title, markup in pages
-    )
-    return "".join(json.dumps({"id": title, "text": text}) + "\n" for title, text in texts)

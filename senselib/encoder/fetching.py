@@ -15,7 +15,7 @@ HUB_MODELS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.o
 # ONNX is a protocol buffer, which can be no larger.
 MAX_BYTES = 2**31
 
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.onnx)", re.ASCII)
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.onnx)(@[\w.-]+)?", re.ASCII)
 _EXPORT = "Export the model to a folder, as docs/encoder.md shows."
 
 
@@ -28,6 +28,7 @@ class EncoderFiles:
     tokenizer: Location
     fingerprint: str
     width: int
+    commit: str | None = None  # on Hugging Face
 
 
 def fetch(name_or_folder: str | os.PathLike[str] | Location) -> EncoderFiles:
@@ -58,7 +59,8 @@ def fetch(name_or_folder: str | os.PathLike[str] | Location) -> EncoderFiles:
         raise InputError(f"{name}: {error}") from error
     fingerprint = hashlib.sha256(b"".join(hashlib.sha256(content).digest() for content in contents)).hexdigest()
     recorded = place.name if is_path and not place.scheme else name
-    return EncoderFiles(recorded, model, tokenizer, fingerprint, encoder.width)
+    commit = None if is_path else tokenizer.parent.name  # the cache has a folder for each
+    return EncoderFiles(recorded, model, tokenizer, fingerprint, encoder.width, commit)
 
 
 def _model_in(folder: Location) -> Location:
@@ -96,11 +98,12 @@ def _download(name: str) -> tuple[Location, Location]:
 def _from_hub(name: str, file: str) -> Location | None:
     """A file of the repository, or None if it has none. Without a network, the copy that was downloaded before."""
     hub, errors = library("huggingface_hub"), library("huggingface_hub.errors")
+    repository, _, revision = name.partition("@")
     try:
-        return Location.of(hub.hf_hub_download(name, file))
+        return Location.of(hub.hf_hub_download(repository, file, revision=revision or None))
     except errors.LocalEntryNotFoundError as error:
         # The hub gave no answer. To take that for "no such file" would silently choose another model.
-        known_absent = hub.try_to_load_from_cache(name, file) is not None
+        known_absent = hub.try_to_load_from_cache(repository, file, revision=revision or None) is not None
         if known_absent or library("huggingface_hub.constants").HF_HUB_OFFLINE:
             return None
         raise InputError(

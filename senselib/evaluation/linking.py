@@ -62,6 +62,8 @@ def links(
     if kept[0].empty:
         raise InputError("--leave-out lists the concept of every labelled mention, so nothing is left to score.")
     results = score_links(texts, *kept)
+    for row in results["commonest_errors"]:
+        row |= {f"{side}_label": model.lexicon.labels_by_id.get(row[side]) for side in ("labelled", "linked")}
     # Whoever labels every mention lists no match that is none, and gives no verdicts.
     if (gold["concept_id"] == "").any() or any(examples.table["reviewed"].to_pylist()):
         results = {name: results[name] for name in ("labelled_spans", "calibration")} | results

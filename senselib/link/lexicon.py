@@ -98,6 +98,11 @@ class Lexicon:
 
     concept_labels = property(lambda self: whole(self._concept_labels["label"]))  # for each sense
 
+    @cached_property
+    def labels_by_id(self) -> dict:
+        """Each concept's preferred label."""
+        return dict(zip(self.concept_ids.to_pylist(), self.concept_labels.to_pylist(), strict=True))
+
     def named_concepts(self) -> Iterator[tuple[str, str]]:
         """Each label with the id of its concept."""
         ids = self.concept_ids.take(self.labels["sense"])

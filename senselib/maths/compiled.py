@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -25,7 +26,10 @@ def _cache_elsewhere_if_read_only() -> None:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # Numba has no cache for a package in an archive that is not named .zip
+        compiled.enable_caching()
+    return compiled
 
 
 _cache_elsewhere_if_read_only()

@@ -15,6 +15,8 @@ from senselib.maths.vectors import cosine, unit
 _STEP = 0.7
 # No damping stops two neighbours' exact mixes from flipping together, so those lemmas take turns.
 _CHANCE_OF_TURN = 0.6
+# Through concepts that have no word vector a change spreads one edge a sweep, so later sweeps keep some of their speed.
+_PLAIN_SWEEPS, _MOST_MOMENTUM = 4, 0.75
 
 Edges = tuple[np.ndarray, np.ndarray, np.ndarray]  # a block's senses, their neighbours, and the weights
 # Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Model and the edges of each
@@ -115,10 +117,12 @@ def _steps_of(block: Block, number: int, soft: bool) -> np.ndarray:
     return np.repeat(steps, sizes)
 
 
-def advance(block: Block, vectors: np.ndarray, swept: Swept, number: int, soft: bool) -> Totals:
-    """Step `vectors` (n, d) toward the solution of sweep `number`, in place."""
+def advance(block: Block, vectors: np.ndarray, before: np.ndarray, swept: Swept, number: int, soft: bool) -> Totals:
+    """Step `vectors` (n, d) toward the solution of sweep `number`. The result overwrites the ones `before` them."""
     objective = swept.neighbourhoods.objective(vectors)[swept.neighbourhoods.weights > 0].sum()
-    return Totals(float(objective), *_step(vectors, swept.senses, _steps_of(block, number, soft)))
+    late = max(0, number - _PLAIN_SWEEPS) * soft
+    momentum = np.float32(min(_MOST_MOMENTUM, late / (late + 4)))
+    return Totals(float(objective), *_step(vectors, before, swept.senses, _steps_of(block, number, soft), momentum))
 
 
 def has_settled(history: Sequence[Totals], tolerance: float) -> bool:
@@ -134,30 +138,34 @@ def settle(
     block: Block, edges: Sequence[Edges], gloss_weight: float, mix: np.ndarray | None, most: int, tolerance: float
 ) -> tuple[Swept, list[Totals]]:
     """All the sweeps of a network that is one block."""
-    vectors = block.words()
+    vectors, before = block.words(), block.words()
     history: list[Totals] = []
     while True:
         is_last = next_is_last(history, most, tolerance)
         swept = sweep(block, [(*part, vectors) for part in edges], gloss_weight, mix)
-        history.append(advance(block, vectors, swept, len(history), soft=mix is not None))
+        history.append(advance(block, vectors, before, swept, len(history), soft=mix is not None))
+        vectors, before = before, vectors
         if is_last:
             return swept, history
         del swept  # so that two sweeps' arrays are never held at once
 
 
 @kernel
-def _step(vectors: np.ndarray, solution: np.ndarray, steps: np.ndarray) -> tuple[float, float, float]:
+def _step(
+    vectors: np.ndarray, before: np.ndarray, solution: np.ndarray, steps: np.ndarray, momentum: np.float32
+) -> tuple[float, float, float]:
     moved = size = reached = 0.0
     for j in range(len(vectors)):
         old, new = vectors[j], solution[j]
         blank = not old.any()
         step = np.float32(1) if blank else steps[j]
+        kept = momentum if before[j].any() else np.float32(0)
         reached += blank and new.any()
         distance = length = np.float32(0)
         for k in range(len(old)):
             distance += (new[k] - old[k]) ** 2
             length += new[k] ** 2
-            old[k] += step * (new[k] - old[k])
+            before[j, k] = old[k] + step * (new[k] - old[k]) + kept * (old[k] - before[j, k])
         moved, size = moved + np.float64(distance), size + np.float64(length)
     return moved, size, reached
 

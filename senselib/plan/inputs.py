@@ -54,7 +54,7 @@ def describe_corrections(given: Corrections, options: ReadOptions, ids: Callable
 
 def describe_encoder(encoder: EncoderFiles) -> Summary:
     name = without_secrets(Location.of(encoder.name)) if "://" in encoder.name else encoder.name
-    return {"names": [name], "width": encoder.width, "fingerprint": encoder.fingerprint}
+    return {"names": [name], "width": encoder.width, "commit": encoder.commit, "fingerprint": encoder.fingerprint}
 
 
 def describe_previous(previous: ModelFolder) -> Summary:

@@ -54,6 +54,8 @@ def arrow_options(get: Getter, bucket: str) -> Options:
     """Arguments for pyarrow's S3FileSystem."""
     settings = _Bucket(get, bucket)
     options, providers = settings.options(_PLACE), settings.classes(_PROVIDERS)
+    if options.get("endpoint_override") == "s3.amazonaws.com":  # Spark 3.5 sets it unasked, and it serves one region
+        del options["endpoint_override"]
     if settings.setting("connection.ssl.enabled").lower() == "false":
         options["scheme"] = "http"
     if "endpoint_override" in options and settings.setting("path.style.access").lower() != "true":

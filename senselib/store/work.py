@@ -222,10 +222,14 @@ def clear_progress(out: Location) -> None:
 def logged(name: str, status: Callable[[], str]) -> Iterator[None]:
     """Say that a step has started, how far it has come, and how long it took."""
     started = time.monotonic()
-    log.info("%s ...", name)
-    with every(_REPORT_SECONDS, lambda: log.info("%s: %.0f s%s", name, time.monotonic() - started, status())):
+
+    def say(message: str, *values: Any, running: bool = True) -> None:
+        log.info(message, name, *values, extra={"step": name, "running": running})
+
+    say("%s ...")
+    with every(_REPORT_SECONDS, lambda: say("%s: %.0f s%s", time.monotonic() - started, status())):
         yield
-    log.info("%s: done in %.0f s", name, time.monotonic() - started)
+    say("%s: done in %.0f s", time.monotonic() - started, running=False)
 
 
 def tables_of(stages: dict[str, Stage], dimensions: int = 0, plain: dict | None = None) -> Tables:

@@ -39,6 +39,7 @@ for _ in range(2):
     run("link", model, "--corpus", "table:tickets", "--out", "table:links", "--partition", "day=1")
 run("tag", model, "--corpus", "table:tickets", "--out", out / "tags")
 run("embed", model, "--corpus", few, "--out", "table:vectors")
+run("count", model, "table:links", "--by", "day", "--out", out / "counts.parquet")
 embedded = senselib.spark.SenseEmbedder(modelPath=model).transform(documents).select("id", "features")
 groups = spark.range(100).selectExpr("cast(id % 5 as int) as topic")
 results = {
@@ -50,7 +51,10 @@ results = {
         "tag": rows(spark.read.parquet(str(out / "tags"))),
         "embed": rows(spark.table("vectors")),
     },
-    "functions": {name: rows(getattr(senselib.spark, name)(documents, model)) for name in ("link", "tag", "embed")},
+    "functions": {
+        name: rows(getattr(senselib.spark, name)(documents, model))
+        for name in ("link", "tag", "embed", "normalise", "subjects")
+    },
     "transformer": sorted([number, vector.toArray().tolist()] for number, vector in embedded.collect()),
 }
 (out / "results.json").write_text(json.dumps(results))

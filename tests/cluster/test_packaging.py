@@ -50,3 +50,14 @@ def test_the_compose_file_is_valid():
         [*compose, "--file", ROOT / "docker/compose.yaml", "config", "--services"], text=True
     )
     assert sorted(services.split()) == ["master", "s3", "worker-1", "worker-2"]
+
+
+def test_kernels_run_from_the_wheel_itself(tmp_path):
+    (wheel,) = ROOT.glob("dist/*.whl")
+    program = (
+        "import numpy, senselib.maths.hashing as h; print(h.__file__, h.ngram_buckets(numpy.ones(3, 'i1'), 3, 3, 1))"
+    )
+    printed = subprocess.check_output(
+        [PACKED, "-c", program], cwd=tmp_path, env=ENVIRONMENT | {"PYTHONPATH": str(wheel)}
+    )
+    assert printed.decode().split() == [f"{wheel}/senselib/maths/hashing.py", "[0]"]

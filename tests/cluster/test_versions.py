@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pyarrow as pa
 from numpy.testing import assert_allclose
 
@@ -42,11 +43,12 @@ def checked_results(out):
     """Every way gives the rows that the model gives without Spark, and each topic had its own task."""
     results, parts = json.loads((out / "results.json").read_text()), Model.open(out / "model")
     documents = pa.RecordBatch.from_pylist([row | {"topic": None} for row in planted.documents(FEW_DOCUMENTS)])
-    for job in ("link", "tag", "embed"):
-        batches = output_rows(Job(job), parts, documents, "id")
+    for job, rows in results["functions"].items():
+        batches = output_rows(Job(job, top=5 * (job in ("normalise", "subjects"))), parts, documents, "id")
         expected = sorted(list(row.values()) for batch in batches for row in batch.to_pylist())
-        assert_same_rows(results["commands"][job], expected)
-        assert_same_rows(results["functions"][job], expected)
+        assert_same_rows(rows, expected)
+        assert_same_rows(results["commands"].get(job, rows), expected)
+    assert pd.read_parquet(out / "counts.parquet")["mentions"].sum() == len(results["commands"]["link"])
     assert_same_rows(results["transformer"], results["functions"]["embed"])
     assert results["tasks"] == list(range(5))
     return results

@@ -45,14 +45,29 @@ def test_sweeps_stop_at_their_limit(network):
 def test_cutting_a_network_into_blocks_changes_no_bit(network, soft):
     whole, (source, target, weight) = network
     mix, vectors = mix_of(whole, network[1], soft), whole.words()
-    for number in range(4):
-        before, solved = vectors.copy(), []
+    before = whole.words()
+    for number in range(8):
+        solved = []
         for start, end in pairwise([0, 30, 210, SENSES]):
             own, inside = slice(start, end), (start <= source) & (source < end)
             lemmas = whole.lemmas[start // 3 : end // 3]
             block = Block(np.arange(0, end - start + 1, 3), lemmas, whole.glosses[own], whole.counts[own], start)
-            inbox = [(source[inside] - start, target[inside], weight[inside], before)]
+            inbox = [(source[inside] - start, target[inside], weight[inside], vectors)]
             swept = sweep(block, inbox, 3, mix[own] if soft else None)
-            advance(block, vectors[own], swept, number, soft)
+            advance(block, vectors[own], before[own], swept, number, soft)
             solved.append(swept.senses)
-    assert_array_equal(np.vstack(solved), settle(whole, [network[1]], 3, mix, most=4, tolerance=0)[0].senses)
+        vectors, before = before, vectors
+    assert_array_equal(np.vstack(solved), settle(whole, [network[1]], 3, mix, most=8, tolerance=0)[0].senses)
+
+
+def test_a_long_chain_of_concepts_without_vectors_settles():
+    """Each end has a vector, and all between learn theirs from them."""
+    size, random = 16, np.random.default_rng(0)
+    lemmas, steps = np.zeros((size, 8), np.float32), np.arange(size - 1)
+    lemmas[[0, -1]] = random.normal(size=(2, 8))
+    block = Block(np.arange(size + 1), lemmas, np.zeros_like(lemmas), np.zeros(size), 0)
+    source, target = np.append(steps, steps + 1), np.append(steps + 1, steps)
+    order = np.lexsort((target, source))
+    edges = source[order], target[order], np.ones(len(order), np.float32)
+    _, history = settle(block, [edges], 0, np.ones(size), most=50, tolerance=1e-3)
+    assert has_settled(history, 1e-3)

@@ -2,12 +2,16 @@ import uuid
 from types import SimpleNamespace
 
 import pytest
+from pyspark.errors import AnalysisException
 
-from senselib import InputError, SenseModel
+from senselib import InputError, SenselibError, SenseModel
 from senselib.pipeline.catalog import inputs
 from senselib.pipeline.catalog.output import CatalogOutput
 from senselib.pipeline.catalog.table import CatalogTable
 from senselib.pipeline.corpus.documents import FrameDocuments
+from senselib.pipeline.runtime import compat
+from senselib.pipeline.runtime.session import stage_conf
+from senselib.pipeline.runtime.tables import spark_uri
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
 from senselib.store.fingerprints import fingerprint_files
@@ -171,14 +175,70 @@ def test_a_taxonomy_is_the_same_in_any_order_and_errors_name_its_table(spark):
 def test_a_corpus_is_read_and_fingerprinted_at_its_snapshot(spark, provider):
     """Neither format's jar is at hand, so a stand-in answers as their manuals say."""
 
-    def fingerprint_at(version):
+    def fingerprint_at(version, as_of="select 'rock' as text"):
         answers = {
             "DESCRIBE TABLE EXTENDED `t`": f"select 'Provider', '{provider}'",
             "DESCRIBE HISTORY `t` LIMIT 1": f"select {version} as version, timestamp'2026-01-31' as timestamp",
             "SHOW TBLPROPERTIES `t`": f"select 'current-snapshot-id', '{version}'",
-            f"SELECT * FROM `t` VERSION AS OF {version}": "select 'rock' as text",
+            f"SELECT * FROM `t` VERSION AS OF {version}": as_of,
         }
-        session = SimpleNamespace(sql=lambda text: spark.sql(answers[text]), catalog=SimpleNamespace(tableExists=bool))
+        session = SimpleNamespace(
+            sql=lambda text: spark.sql(answers[text]),
+            table=lambda _: spark.sql("select 'rock' as text"),
+            catalog=SimpleNamespace(tableExists=bool),
+        )
         return FrameDocuments(CatalogTable.named(session, "table:t"), ReadOptions()).describe()["fingerprint"]
 
     assert fingerprint_at(7) == fingerprint_at(7) != fingerprint_at(8)
+    # A mask forbids time travel, and a snapshot has a column's former name. The table is then known by its content.
+    assert fingerprint_at(7, "select * from forbidden") == fingerprint_at(8, "select 'rock' as body")
+
+
+def test_a_job_changes_no_property_of_a_delta_table(spark, cli, stored, schema, monkeypatch):
+    """That would fail the jobs on other partitions. Parquet stands in for Delta."""
+    create = CatalogTable.create
+    monkeypatch.setattr(CatalogTable, "provider", lambda _: "delta")
+    monkeypatch.setattr(CatalogTable, "snapshot", None)
+    monkeypatch.setattr(
+        CatalogTable, "create", lambda table, columns, _, *rest: create(table, columns, "parquet", *rest)
+    )
+    monkeypatch.setattr(CatalogTable, "set_property", lambda *_: pytest.fail("Metadata changed since last commit"))
+    job = "--out", f"table:{schema}.delta_links", "--partition", "day=1"
+    assert [cli("link", stored, "--corpus", f"table:{schema}.tickets", *job)[0] for _ in range(2)] == [0, 0]
+    fewer = view(spark, "fewer", [(0, TEXTS[0])], "id, text")
+    assert "rows of another corpus" in cli("link", stored, "--corpus", fewer, *job)[2]
+    spark.sql(f"drop table {schema}.delta_links_senselib_stamps")
+
+
+def test_a_platform_may_refuse_to_show_or_change_its_settings(spark):
+    def refuse(*_):
+        raise AnalysisException("[CONFIG_NOT_AVAILABLE] Configuration is not available.")
+
+    statements, catalog = [], SimpleNamespace(currentCatalog=lambda: "main")
+    conf = SimpleNamespace(get=refuse, set=refuse, unset=refuse)
+    serverless = SimpleNamespace(conf=conf, version=spark.version, catalog=catalog, sql=statements.append)
+    with stage_conf(serverless):
+        assert compat.hadoop_setting(serverless, "fs.s3a.endpoint") is None
+    table = CatalogTable.named(serverless, "table:t")
+    assert not table.is_forgotten
+    table.create({"id": "int"}, compat.setting(serverless, "spark.sql.sources.default", ""), {"a": "b"})
+    assert "USING" not in statements[0]
+
+
+def test_databricks_gets_its_mounts_as_it_names_them(monkeypatch):
+    places = list(map(Location.of, ("/Volumes/a/b", "/dbfs/x", "/Workspace/y")))
+    assert spark_uri(places[0]) == "file:///Volumes/a/b"
+    monkeypatch.setenv("DATABRICKS_RUNTIME_VERSION", "17.3")
+    assert list(map(spark_uri, places)) == ["/Volumes/a/b", "dbfs:/x", "file:///Workspace/y"]
+
+
+def test_spark_3_on_java_21_is_refused():
+    system = SimpleNamespace(getProperty=lambda _: "21")
+    old = SimpleNamespace(version="3.5.10", sparkContext=SimpleNamespace(_jvm=SimpleNamespace(System=system)))
+    with pytest.raises(SenselibError, match="fails on Java 21"):
+        compat.check_version(old)
+
+
+def test_a_glossary_may_have_a_column_that_cannot_be_sorted(spark):
+    spark.sql("select 'rock' as term, parse_json('{\"a\": 1}') as extra").createOrReplaceTempView("with_variant")
+    assert len(read_network(inputs.as_files(spark, "table:with_variant"), ReadOptions()).senses) == 1

@@ -1,10 +1,12 @@
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from moto.server import ThreadedMotoServer
 from pyarrow.fs import S3FileSystem
 
 from senselib import InputError, storage
+from senselib.readers.files.delta import _storage_options
 from senselib.storage import Location
 from senselib.store.folder import ModelFolder
 from senselib.store.s3a import arrow_options, check_writable
@@ -62,6 +64,7 @@ def test_on_s3_a_model_and_a_partition_are_replaced(bucket, republish):
         ({"endpoint": "x", "bucket.lake.endpoint": "y"}, {"endpoint_override": "y", "force_virtual_addressing": True}),
         ({"endpoint": "x", "path.style.access": "TRUE"}, {"endpoint_override": "x"}),
         (ROLE | {"assumed.role.arn": "r", "assumed.role.external.id": "e"}, {"role_arn": "r", "external_id": "e"}),
+        ({"endpoint": "s3.amazonaws.com"}, {}),
         ({"assumed.role.arn": "unused without its provider"}, {}),
         ({"encryption.algorithm": "AES256", "bucket.other.encryption.algorithm": "SSE-KMS"}, {}),
         (
@@ -112,3 +115,18 @@ def test_a_uri_with_one_slash_is_not_a_local_folder():
     for given, works in [("dbfs:/mnt/x", "/dbfs/mnt/x"), ("s3a:/lake/x", "s3a://lake/x")]:
         with pytest.raises(InputError, match=f"Write {works}"):
             Location.of(given)
+
+
+def test_a_bucket_is_reached_in_its_own_region(monkeypatch):
+    monkeypatch.setattr("pyarrow.fs.resolve_s3_region", {"far": "eu-north-1"}.get)
+    monkeypatch.setattr("pyarrow.fs.S3FileSystem", SimpleNamespace)
+    monkeypatch.setenv("AWS_REGION", "us-east-1")
+    for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+        monkeypatch.delenv(name, raising=False)
+    assert (
+        Location.of("s3a://far/x").fs.region
+        == _storage_options(Location.of("s3a://far/x"))["aws_region"]
+        == "eu-north-1"
+    )
+    virtual = Location.of("s3a://far/x", (("endpoint_override", "store.test"), ("force_virtual_addressing", True)))
+    assert _storage_options(virtual)["aws_endpoint_url"] == "https://far.store.test"

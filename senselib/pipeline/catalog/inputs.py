@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
 
 from senselib.errors import InputError
 from senselib.pipeline.catalog.table import CatalogTable, identifier
@@ -58,6 +59,12 @@ def _copy(table: CatalogTable, file: Location) -> None:
     rows = table.rows()
     if rows.limit(MOST_COPIED_ROWS + 1).count() > MOST_COPIED_ROWS:
         raise InputError(f"{table}: has over {MOST_COPIED_ROWS:,} rows, which is the limit. Give it as Parquet files.")
+    rows = rows.select(
+        [
+            F.col(identifier(name)).cast("string") if "variant" in kind else identifier(name)
+            for name, kind in rows.dtypes
+        ]
+    )
     # A table has no order, and the same rows must give the same model.
     order = [identifier(name) for name, kind in rows.dtypes if "map<" not in kind]
     copied = compat.to_arrow(rows.orderBy(*order))

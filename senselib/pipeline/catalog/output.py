@@ -1,6 +1,5 @@
 """A catalog's table of tags, links or vectors. Its properties say that senselib wrote it, and with which models."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,16 +8,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from senselib.errors import InputError
+from senselib.pipeline.catalog.stamps import Stamps, hashed
 from senselib.pipeline.catalog.swap import JOB, swapping
 from senselib.pipeline.catalog.table import CatalogTable, identifier, literal
+from senselib.pipeline.runtime.compat import setting
 from senselib.storage import Location
 from senselib.store.fingerprints import fingerprint
 from senselib.store.output import Columns, Output, Stamp, struct_of
 
-# Spark hides a property if its key or value holds "url", "token" or the like, as "hourly" does. So a partition's key
-# has a hash of its value, and the partition column's name is taken from the table.
-_PARTITIONED_BY, _STAMPS = "senselib.partitioned_by", "senselib.stamps."
-_STAMPS_BY_VALUE = "senselib.models."  # in tables that did not yet record the corpus
+_PARTITIONED_BY = "senselib.partitioned_by"  # Spark may hide its value, so the column's name is taken from the table
 _UNKNOWN = "unknown"
 _TRANSACTIONAL = ("delta", "hudi", "iceberg")
 _log = logging.getLogger("senselib")
@@ -47,9 +45,9 @@ class CatalogOutput(Output[CatalogTable]):
             raise self._other_partitioning(old)
         self._check_columns(struct_of({name: kind for name, kind in rows.dtypes if name != old}), columns)
         if self.partition:
-            stamps = _read_stamps(properties)
+            stamps = Stamps(self.out).read()
             if not self._own_rows().isEmpty():
-                self._check_retry(_parse(stamps.get(_hashed(self._value), _UNKNOWN)))
+                self._check_retry(_parse(stamps.get(hashed(self._value), _UNKNOWN)))
             return self._compare_models(self._other_partitions(stamps, rows))
         if not self.overwrite and not rows.isEmpty():
             raise InputError(f"--out {self.out} already holds rows. Add --overwrite to replace them.")
@@ -59,25 +57,26 @@ class CatalogOutput(Output[CatalogTable]):
         """Replace the table's rows or its partition's. Returns their number."""
         table, spark, column = self.out, self.out.spark, self._partition_column or ""
         if not table.exists():
-            provider = spark.conf.get("spark.sql.sources.default") or "parquet"
+            provider = setting(spark, "spark.sql.sources.default", "")
+            provider = "parquet" if provider is None else provider  # if it is hidden, the platform chooses
             table.create(dict(rows.dtypes), provider, {JOB: self.job, _PARTITIONED_BY: column}, column)
         clause = f"PARTITION ({identifier(column)} = {literal(self._value)})" if self.partition else ""
-        key, stamp = _hashed(self._value), "/".join(self._stamp.values())
-        earlier = [] if self._own_rows().isEmpty() else _read_stamps(table.properties()).get(key, _UNKNOWN).split()
+        stamps, key, stamp = Stamps(table), hashed(self._value), "/".join(self._stamp.values())
+        earlier = [] if self._own_rows().isEmpty() else stamps.read().get(key, _UNKNOWN).split()
         either = " ".join(dict.fromkeys([*earlier, stamp]))  # after a kill the rows may be either job's
         # The catalog learns of a new partition only once its files are all there.
         if table.provider() in _TRANSACTIONAL or (
             clause and spark.sql(f"SHOW PARTITIONS {table.sql} {clause}").isEmpty()
         ):
-            table.set_property(_STAMPS + key, either)
+            stamps.write(key, either)
             table.overwrite(rows, clause)
         else:
             with swapping(table, clause, fingerprint(self.partition), rows):
                 spark.catalog.refreshTable(table.sql)
                 self._admit(dict(rows.dtypes))  # again, since other jobs may have written meanwhile
-                table.set_property(_STAMPS + key, either)
+                stamps.write(key, either)
         if either != stamp:
-            table.set_property(_STAMPS + key, stamp)
+            stamps.write(key, stamp)
         return self._own_rows().count()
 
     @property
@@ -92,22 +91,9 @@ class CatalogOutput(Output[CatalogTable]):
         """The stamps of those that hold rows, and that this model is not known to have written."""
         model, column = {self._stamp["model_id"]}, self._partition_column or ""
         ours = [key for key, text in stamps.items() if {stamp.get("model_id") for stamp in _parse(text)} == model]
-        is_other = ~F.sha2(column, 256).isin([*ours, _hashed(self._value)])
+        is_other = ~F.sha2(column, 256).isin([*ours, hashed(self._value)])
         values = sorted(value for (value,) in rows.where(is_other).select(column).distinct().collect())
-        return {f"{column}={value}": _parse(stamps.get(_hashed(value), _UNKNOWN)) for value in values}
-
-
-def _hashed(value: str) -> str:
-    return hashlib.sha256(value.encode()).hexdigest()
-
-
-def _read_stamps(properties: dict[str, str]) -> dict[str, str]:
-    """The text of each partition's stamps, by the hash of its value."""
-
-    def under(prefix: str) -> dict[str, str]:
-        return {key.removeprefix(prefix): text for key, text in properties.items() if key.startswith(prefix)}
-
-    return {_hashed(value): text for value, text in under(_STAMPS_BY_VALUE).items()} | under(_STAMPS)
+        return {f"{column}={value}": _parse(stamps.get(hashed(value), _UNKNOWN)) for value in values}
 
 
 def _parse(text: str) -> list[Stamp]:

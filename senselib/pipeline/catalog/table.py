@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from pyspark.errors import AnalysisException, SparkRuntimeException
+from pyspark.errors import AnalysisException, PySparkException, SparkRuntimeException
 from pyspark.sql import DataFrame, SparkSession
 
 from senselib.errors import InputError
+from senselib.pipeline.runtime.compat import setting
 from senselib.storage import CATALOG_PREFIX
 
 _PART = r"(?:\w+|`(?:[^`]|``)+`)"
@@ -55,12 +56,11 @@ class CatalogTable:
     @property
     def is_forgotten(self) -> bool:
         """Whether it is in Spark's fallback for a catalog, which ends with the session."""
-        conf = self.spark.conf
         catalog = self.parts[0] if len(self.parts) > 2 else self.spark.catalog.currentCatalog()
         is_built_in = all(
-            conf.get(f"spark.sql.catalog.{name}", None) in (None, "builtin") for name in (catalog, self.parts[0])
+            setting(self.spark, f"spark.sql.catalog.{name}") in (None, "builtin") for name in (catalog, self.parts[0])
         )
-        return is_built_in and conf.get("spark.sql.catalogImplementation", None) in (None, "in-memory")
+        return is_built_in and setting(self.spark, "spark.sql.catalogImplementation", "managed") in (None, "in-memory")
 
     def properties(self) -> dict[str, str]:
         return {row[0]: row[1] for row in self.spark.sql(f"SHOW TBLPROPERTIES {self.sql}").collect()}
@@ -74,18 +74,16 @@ class CatalogTable:
         self.spark.sql(f"ALTER TABLE {self.sql} SET TBLPROPERTIES ({literal(key)} = {literal(value)})")
 
     def create(
-        self, columns: dict[str, str], provider: str, properties: dict[str, str], partitioned_by: str = ""
+        self, columns: dict[str, str], provider: str | None, properties: dict[str, str], partitioned_by: str = ""
     ) -> None:
         """In one statement with its properties, so that no kill leaves a table that we would take for the user's."""
         columns = columns | ({partitioned_by: "string"} if partitioned_by else {})
         listed = ", ".join(f"{identifier(name)} {kind}" for name, kind in columns.items())
         assigned = ", ".join(f"{literal(key)} = {literal(value)}" for key, value in properties.items())
+        using = f"USING {identifier(provider)}" if provider else ""
         partitioning = f"PARTITIONED BY ({identifier(partitioned_by)})" if partitioned_by else ""
         try:
-            self.spark.sql(
-                f"CREATE TABLE {self.sql} ({listed}) USING {identifier(provider)} {partitioning} "
-                f"TBLPROPERTIES ({assigned})"
-            )
+            self.spark.sql(f"CREATE TABLE {self.sql} ({listed}) {using} {partitioning} TBLPROPERTIES ({assigned})")
         except (AnalysisException, SparkRuntimeException) as error:
             raise InputError(f"{self} cannot be created: {str(error).splitlines()[0]}") from error
 
@@ -99,7 +97,19 @@ class CatalogTable:
 
     @cached_property
     def snapshot(self) -> tuple[int, str] | None:
-        """The current version, and what tells it from that version of another table."""
+        """The current version, and what tells it from that version of another table; if it can be read as the table.
+
+        A table with a row filter or a mask cannot, nor one whose columns were renamed since its last write.
+        """
+        with suppress(PySparkException):
+            if (newest := self._newest()) and self._as_of(newest[0]).schema == self.spark.table(self.sql).schema:
+                return newest
+        return None
+
+    def _as_of(self, version: int) -> DataFrame:
+        return self.spark.sql(f"SELECT * FROM {self.sql} VERSION AS OF {version}")
+
+    def _newest(self) -> tuple[int, str] | None:
         with suppress(AnalysisException):  # the user may have no right to the history
             if (provider := self.provider()) == "delta":
                 version, time = (
@@ -117,6 +127,4 @@ class CatalogTable:
         if not self.exists():
             hint = f" {NO_METASTORE}" if self.is_forgotten else ""
             raise InputError(f"{self}: the catalog has no such table. Check the name and your access to it.{hint}")
-        if self.snapshot:
-            return self.spark.sql(f"SELECT * FROM {self.sql} VERSION AS OF {self.snapshot[0]}")
-        return self.spark.table(self.sql)
+        return self._as_of(self.snapshot[0]) if self.snapshot else self.spark.table(self.sql)

@@ -71,7 +71,8 @@ def train_global(
     # Chosen from the corpus and not from the cluster, so that the result does not depend on where it is built.
     by_size = 1 if tokens < ONE_SHARD_TOKENS else min(_MOST_SHARDS, 2 * -(-tokens // (2 * _TOKENS_A_SHARD)))
     shards = 1 if settings.trainer == "gensim" else settings.shards or by_size
-    rounds_an_epoch = max(-(-tokens // (shards * _TOKENS_A_SHARD)), 1 if shards <= 2 else 2)
+    # The more shards, the sooner they drift apart.
+    rounds_an_epoch = max(-(-tokens // (shards * _TOKENS_A_SHARD)), round(shards**0.5))
     rounds = settings.epochs * rounds_an_epoch if shards > 1 else 0
 
     for number in range((read_progress(out) or {"round": -1})["round"] + 1, rounds + 1):

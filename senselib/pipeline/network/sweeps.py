@@ -79,7 +79,7 @@ def _across_blocks(spark: SparkSession, tasks: "_Tasks", most: int, tolerance: f
     while True:
         done, is_last = len(history), sweep.next_is_last(history, most, tolerance)
         write_progress(out, {"history": history})
-        (out / f"sweep-{done - 1}").delete()
+        (out / f"sweep-{done - 2}").delete()
         log.info("sweeps: sweep %d on %d blocks", done + 1, blocks["blocks"])
         results = exchange(spark, blocks, partial(tasks.vectors_after, done), partial(tasks.step, done, is_last))
         history.append(Totals(*np.sum([result["totals"] for result in results], axis=0).tolist()))
@@ -108,15 +108,17 @@ class _Tasks:
         return self._write_solved(0, block, swept) | {"history": history}
 
     def vectors_after(self, done: int, number: int) -> np.ndarray:
-        if not done:
+        if done <= 0:
             return load_block(self.blocks, number).words()
         return read_matrix(part(self.out / f"sweep-{done}", number), "vector", self.blocks["dimensions"])
 
     def step(self, done: int, is_last: bool, number: int, inbox: Inbox) -> dict[str, Any]:
         block = self._block(number)
         swept = sweep.sweep(block, inbox, self.gloss_weight, self._mix(number, block))
-        vectors = self.vectors_after(done, number)
-        totals = sweep.advance(block, vectors, swept, done, soft=self.profiles is not None)
+        vectors = self.vectors_after(done - 1, number)
+        totals = sweep.advance(
+            block, self.vectors_after(done, number), vectors, swept, done, soft=self.profiles is not None
+        )
         if is_last:
             return self._write_solved(number, block, swept) | {"totals": totals}
         write_file(part(self.out / f"sweep-{done + 1}", number), _VECTORS, [{"vector": vectors}])

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyspark
+from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
@@ -26,6 +27,22 @@ def _version(text: str) -> tuple[int, ...]:
 def check_version(spark: SparkSession) -> None:
     if not _OLDEST <= _version(spark.version) < _FIRST_UNKNOWN:
         raise SenselibError(f"senselib runs on Spark 3.5 and 4.x, and this is Spark {spark.version}. Use one of those.")
+    if _version(spark.version) < (4, 0) and (java := _java_version(spark)) >= 21:
+        raise SenselibError(f"The Arrow of Spark 3.5 fails on Java {java}. Set JAVA_HOME to Java 17, or use Spark 4.")
+
+
+def _java_version(spark: SparkSession) -> int:
+    """0 where it cannot be asked."""
+    with suppress(Exception):
+        return int(_context(spark)._jvm.System.getProperty("java.specification.version").partition(".")[0])
+    return 0
+
+
+def setting(spark: SparkSession, key: str, hidden: str | None = None) -> str | None:
+    """None if it is not set. Databricks' serverless compute refuses to show most settings, and those are `hidden`."""
+    with suppress(PySparkException):
+        return spark.conf.get(key, None)
+    return hidden
 
 
 def home_problem() -> str | None:
@@ -80,7 +97,7 @@ def hadoop_setting(spark: SparkSession, key: str) -> str | None:
     if context := _context(spark):
         value = context._jsc.hadoopConfiguration().getPassword(key)
         return "".join(value) if value else None
-    return spark.conf.get(f"spark.hadoop.{key}", None) or spark.conf.get(key, None)
+    return setting(spark, f"spark.hadoop.{key}") or setting(spark, key)
 
 
 def open_connector(spark: SparkSession, uri: str) -> None:

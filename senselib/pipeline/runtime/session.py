@@ -4,10 +4,11 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import resources
 
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from senselib.errors import InputError, SenselibError
@@ -97,11 +98,14 @@ def _muted_stderr(muted: bool) -> Iterator[None]:
 
 @contextmanager
 def stage_conf(spark: SparkSession) -> Iterator[None]:
-    conf = _STAGE_CONF | compat.batch_limits(spark)
-    before = {key: spark.conf.get(key, None) for key in conf}
+    """These only tune the size of batches, so a platform may refuse them."""
+    before = {}
     try:
-        for key, value in conf.items():
-            spark.conf.set(key, value)
+        for key, value in (_STAGE_CONF | compat.batch_limits(spark)).items():
+            with suppress(PySparkException):
+                old = spark.conf.get(key, None)
+                spark.conf.set(key, value)
+                before[key] = old
         yield
     finally:
         for key, old in before.items():

@@ -5,6 +5,7 @@ vectors apart float by float. A file appears whole and under a fixed name, so a 
 """
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,7 +32,9 @@ _SLOT = "_slot"
 
 
 def spark_uri(location: Location) -> str:
-    """A bare path would be looked up on the cluster's default file system."""
+    """A bare path would be looked up on the cluster's default file system. Databricks' mounts take no `file:`."""
+    if "DATABRICKS_RUNTIME_VERSION" in os.environ and location.uri.startswith(("/Volumes/", "/dbfs/")):
+        return re.sub("^/dbfs/", "dbfs:/", location.uri)
     return location.uri if location.scheme else f"file://{location.uri}"
 
 

@@ -102,12 +102,19 @@ def _storage_options(folder: Location) -> dict[str, str] | None:
     if folder.scheme not in S3_SCHEMES:
         return None
     given = {"endpoint_override": os.environ.get("AWS_ENDPOINT_URL_S3")} | dict(folder.s3_options)
-    given = {name: value for name, value in given.items() if value and name != "force_virtual_addressing"}
-    scheme = given.pop("scheme", "https")
+    given = {name: value for name, value in given.items() if value}
+    scheme, is_virtual = given.pop("scheme", "https"), given.pop("force_virtual_addressing", False)
+    if not given.keys() & {"region", "endpoint_override"} and (region := getattr(folder.fs, "region", None)):
+        given["region"] = region
     if others := [name for name in given if name not in _S3_OPTIONS]:
         raise InputError(f"{folder}: a Delta log cannot be read with the S3 settings {some(others)}. {USE_CATALOG}")
     options = {_S3_OPTIONS[name]: str(value) for name, value in given.items()}
     if endpoint := options.get("aws_endpoint_url"):
         options["aws_endpoint_url"] = endpoint if "://" in endpoint else f"{scheme}://{endpoint}"
         options["aws_allow_http"] = str(options["aws_endpoint_url"].startswith("http:")).lower()
+        if is_virtual:  # the library then wants the bucket in the endpoint
+            options["aws_endpoint_url"] = options["aws_endpoint_url"].replace(
+                "://", f"://{urlsplit(folder.uri).netloc}.", 1
+            )
+            options["aws_virtual_hosted_style_request"] = "true"
     return options

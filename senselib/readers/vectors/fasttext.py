@@ -61,7 +61,7 @@ class FastTextModel:
 
     def blocks(self, rows: int, report: Report) -> Iterator[Block]:
         """A word's vector is the mean of its own row and the rows of its character n-grams."""
-        from gensim.models.fasttext_inner import compute_ngrams_bytes, ft_hash_bytes
+        from senselib.maths.hashing import ngram_buckets  # Numba is slow to import
 
         with open_bytes(self.file) as stream, ExitStack() as stack:
             stream.read(_HEADER.size)
@@ -84,9 +84,9 @@ class FastTextModel:
                 words = [decode(word, self._options) for word in entries[start : min(start + rows, self._words)]]
                 vectors = np.empty((len(words), self.dimensions), np.float32)
                 for at, word in enumerate(words):
-                    whole = word == "</s>" or has_bad_bytes(word)
-                    longest = min(self._ngrams[1], len(word) + 2)
-                    ngrams = [] if whole else compute_ngrams_bytes(word, self._ngrams[0], longest)
-                    parts = [start + at, *(self._words + ft_hash_bytes(ngram) % self._buckets for ngram in ngrams)]
+                    parts = [start + at]
+                    if word != "</s>" and not has_bad_bytes(word):
+                        marked = np.frombuffer(f"<{word}>".encode(), np.int8)
+                        parts += (self._words + ngram_buckets(marked, *self._ngrams, self._buckets)).tolist()
                     vectors[at] = matrix[parts].mean(axis=0)
                 yield range(start + 1, start + len(words) + 1), words, vectors
