@@ -16,14 +16,13 @@ _COLUMNS = ["sense_id", "concept_id", "source", "pos", "lemma", "written", "glos
 
 
 def suggest(model: Model, members: Sequence[str], count: int) -> dict[str, Any]:
-    """Members are concept ids or sense ids. Each other concept of their parts of speech is ranked by its best word."""
+    """Members are concept ids or sense ids. Each other concept of their parts of speech is ranked by its best sense."""
     senses = model.senses.select(_COLUMNS).to_pandas()
     # An induced sense is no label of a concept, though it may be like one.
     senses["concept_id"] = senses["concept_id"].where(senses["source"] == NETWORK).fillna(senses["sense_id"])
     is_given = _given(senses, members)
     given, is_peer = senses[is_given], senses["source"] == senses["source"][is_given].iloc[0]
-    words = senses["lemma"][is_peer].map(model.space.index.find).to_numpy()
-    vectors = whitened(model.space.vectors[words] * (words >= 0)[:, None])
+    vectors = whitened(model.sense_vectors[np.flatnonzero(is_peer)])
     senses, rows = senses[is_peer].reset_index(drop=True), np.flatnonzero(is_given[is_peer])
     if not vectors[rows].any():
         raise InputError(f"The model has no vector for {some(members)}. Add a member that the corpus mentions.")

@@ -17,7 +17,7 @@ from senselib.link.names import Names
 from senselib.link.rules import Rules
 from senselib.link.scorer import Scorer, Scores
 from senselib.link.select import select, standing
-from senselib.link.subjects import SubjectFeatures, Subjects
+from senselib.link.subjects import SubjectFeatures, Subjects, excerpts
 from senselib.link.weights import NAMES, SUBJECTS
 from senselib.match.candidates import Candidates
 from senselib.maths.learning import NIL
@@ -162,7 +162,7 @@ class Linker:
         return found.where((np.arange(len(order)) - found.offsets[found.owners] < top) & (found["probability"] > 0))
 
     def subject_features(self, texts: Sequence[str], topics: Topics | None = None) -> SubjectFeatures:
-        vectors = unit(self.text_features(texts, ["global"], True)["global"])
+        vectors = unit(self.text_features(list(map(excerpts, texts)), ["global"], True)["global"])
         return SubjectFeatures(self.known_subjects, self.link(texts, topics, nested=True), vectors)
 
     def subjects(self, texts: Sequence[str], topics: Topics | None, top: int) -> Candidates:

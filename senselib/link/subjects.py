@@ -17,6 +17,13 @@ from senselib.store.tables import LazyMatrix
 from senselib.text.sampling import digest
 
 _OPENING = 200  # characters, which hold a title
+_EXCERPTS, _EXCERPT = 20, 2000  # characters
+
+
+def excerpts(text: str) -> str:
+    """Enough of a long document to give its vector."""
+    step = max(_EXCERPT, len(text) // _EXCERPTS)
+    return text if step == _EXCERPT else " ".join(text[at : at + _EXCERPT] for at in range(0, len(text), step))
 
 
 class Subjects:

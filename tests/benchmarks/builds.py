@@ -16,12 +16,6 @@ def full():
         yield {"corpus": size} | inputs.kept(size, *inputs.arguments(size))[1]
 
 
-def earlier():
-    """All of Wikipedia's 64M tokens with WordNet, built by the release that SENSELIB_EARLIER names."""
-    checkout = inputs.CHECKOUTS[1]
-    yield {"release": measure.release(checkout)} | inputs.built(inputs.full_model_of(checkout).name, (), checkout)
-
-
 def topics():
     """A quarter of the 6M tokens, and 20 topics: the paper preset, beside the same steps as a plain script."""
     corpus = inputs.fresh("quarter.parquet")

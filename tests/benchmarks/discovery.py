@@ -99,15 +99,56 @@ def member_figures(senses, sense_vectors, members, **options):
     senses = senses.assign(word=senses["key"].map(model.space.index.row_of_key)).query("word >= 0")
     spaces = {"senses": sense_vectors[senses.index], "words": model.space.vectors[senses["word"].to_numpy()]}
     senses = senses.reset_index(drop=True)
-    scores = {name: _precisions(whitened(vectors, **options), senses, members) for name, vectors in spaces.items()}
-    random = np.random.default_rng(0)
-    for (ranked, gloss), ours in scores["senses"].items():
-        theirs = scores["words"][ranked, gloss]
-        gains = random.choice(ours - theirs, (2000, len(ours))).mean(axis=1)
-        means = {"score": ours.mean(), "baseline": theirs.mean(), "difference": (ours - theirs).mean()}
-        interval = np.quantile(gains, [0.025, 0.975]).round(1).tolist()
-        row = {"ranked": ranked, "gloss": gloss, "classes": len(ours)}
-        yield row | {name: round(value, 1) for name, value in means.items()} | {"interval": interval}
+    scores = {name: _precisions(vectors, senses, members) for name, vectors in _spaces(spaces, **options).items()}
+    for ranked, gloss in scores["words"]:
+        yield {"ranked": ranked, "gloss": gloss} | _compared(
+            {name: each[ranked, gloss] for name, each in scores.items()}
+        )
+
+
+def _spaces(spaces, **options):
+    return {name: whitened(vectors, **options) for name, vectors in spaces.items()}
+
+
+def _compared(precisions):
+    """Their means over the classes, and what sense vectors gain on word vectors."""
+    gains = precisions["senses"] - precisions["words"]
+    interval = np.quantile(np.random.default_rng(0).choice(gains, (2000, len(gains))).mean(axis=1), [0.025, 0.975])
+    means = {name: round(each.mean(), 1) for name, each in (precisions | {"difference": gains}).items()}
+    return {"classes": len(gains)} | means | {"interval": interval.round(1).tolist()}
+
+
+def ambiguous_members():
+    """The model of Wikipedia and WordNet, and ten members of each of WordNet's files of nouns, such as noun.food.
+
+    The build never sees those files. Sought are all of a file's other concepts; or those whose every word has its
+    commonest sense, by SemCor's counts, in another file. They are ranked among the nouns of other files.
+    """
+    model = inputs.model("full")
+    senses = model.senses.select(["sense_id", "concept_id", "key", "pos", "count", "source"]).to_pandas()
+    senses = senses.query("pos == 'n' and source == 'network'")
+    senses = senses.assign(word=senses["key"].map(model.space.index.row_of_key)).query("word >= 0")
+    senses["file"] = senses["sense_id"].str.extract(r"%1:(\d\d)")[0]
+    commonest = (
+        senses.sort_values("count", kind="stable").groupby("key")[["file", "count"]].transform("last").sort_index()
+    )
+    senses["is_rare"] = (commonest["file"] != senses["file"]) & (commonest["count"] > senses["count"])
+    spaces = _spaces(
+        {"senses": model.sense_vectors[senses.index], "words": model.space.vectors[senses["word"].to_numpy()]}
+    )
+    concepts, rows = senses.groupby("concept_id").agg(file=("file", "first"), is_rare=("is_rare", "all")), []
+    for file, own in concepts.groupby("file"):
+        chosen = own.sample(GIVEN_MEMBERS, random_state=0).index
+        given, others = np.flatnonzero(senses["concept_id"].isin(chosen)), concepts.drop(chosen)
+        for name, vectors in spaces.items():
+            scores = class_scores(vectors, given, senses["concept_id"].to_numpy()[given])
+            best = pd.Series(scores).groupby(senses["concept_id"].to_numpy()).max()
+            for sought, ranked in (("all", others), ("rare senses", others.query("is_rare or file != @file"))):
+                rows.append((sought, name, 100 * average_precision_score(ranked["file"] == file, best[ranked.index])))
+    for sought, own in pd.DataFrame(rows, columns=["sought", "space", "precision"]).groupby("sought"):
+        yield {"sought": sought} | _compared(
+            {name: each.to_numpy() for name, each in own.groupby("space")["precision"]}
+        )
 
 
 def _precisions(vectors, senses, members):

@@ -67,3 +67,11 @@ def alone():
 def ablation():
     """The tuning sets' training labels. Each is scored by weights that were fitted without its family, but SemCor."""
     return scoring.ablation()
+
+
+def with_encoder(encoder):
+    """The sets of ambiguous terms, with their own text and no labels. The weights are those that ship."""
+    for one in (sets.COARSEWSD[0], sets.ACRONYMS[0]):
+        scores = (linking.evaluate(one.model(given), one.path(""), one.test_labels())[0] for given in (None, encoder))
+        without, read = (each["accuracy, mean over terms"] for each in scores)
+        yield {"set": one.title, "without": without["score"]} | read

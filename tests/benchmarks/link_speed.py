@@ -1,11 +1,8 @@
 """How fast `link` is."""
 
 import json
-import os
 import subprocess
-import sys
 from collections import Counter
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -37,9 +34,6 @@ def beside_spacy():
     The baseline is spaCy's blank English tokenizer and its PhraseMatcher on lower case, longest first. Each side
     has the best of three fresh starts. An earlier release links with the model that it built itself.
     """
-    sys.path += filter(None, [os.environ.get("SENSELIB_SPACY")])
-    if not find_spec("spacy"):
-        sys.exit("The baseline needs spaCy: run `pip install --target FOLDER spacy`, and set SENSELIB_SPACY=FOLDER.")
     name, flags, model, _ = linking.craft_model("UBERON")
     _labels(model).to_pandas().to_json(labels := inputs.fresh("labels.jsonl"), orient="records", lines=True)
     theirs = _best("spacy", labels)

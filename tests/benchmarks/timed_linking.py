@@ -4,7 +4,6 @@ It imports nothing of the benchmarks, so that it runs with an earlier release to
 """
 
 import json
-import os
 import re
 import sys
 import time
@@ -34,7 +33,6 @@ def documents(source):
 
 
 def spacy(source):
-    sys.path += filter(None, [os.environ.get("SENSELIB_SPACY")])
     from spacy import blank, matcher, util
 
     language, names = blank("en"), defaultdict(list)

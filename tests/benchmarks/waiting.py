@@ -1,6 +1,6 @@
 """How long a user waits for a first answer, in this checkout and in the one that SENSELIB_EARLIER names."""
 
-from tests.benchmarks import inputs, measure
+from tests.benchmarks import inputs, linking, measure
 
 _READ = "import sys, pyarrow.parquet as pq; pq.read_table(sys.argv[1] + '/senses')"
 _COMMAND = "from senselib.cli import main; main()"
@@ -28,8 +28,12 @@ def cold_start():
             } | best
 
 
-def demo():
-    """`senselib demo`, twice in each release. The first run may compile kernels, so the second counts."""
+def small_builds():
+    """`senselib demo`, and CRAFT with UBERON, by default in each release. A first demo compiles the kernels."""
+    craft = inputs.DATA / "craft"
+    builds = {"The demo": ["demo"], "CRAFT and UBERON": ["build", *linking.arguments(craft, craft / "UBERON.obo.gz")]}
     for checkout in inputs.CHECKOUTS:
-        first, second = (measure.senselib("demo", "--out", inputs.fresh("demo"), checkout=checkout) for _ in range(2))
-        yield {"release": measure.release(checkout), "first_run_s": first["seconds"]} | second
+        for at, work in enumerate(["The demo", *builds]):
+            measured = measure.senselib(*builds[work], "--out", inputs.fresh("small-build"), checkout=checkout)
+            if at:
+                yield {"work": work, "release": measure.release(checkout)} | measured

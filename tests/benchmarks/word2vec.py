@@ -66,8 +66,15 @@ def mllib():
 
 def shards():
     """The real stage on 20M tokens, at 96 dimensions."""
-    vocabulary = inputs.stage("medium", "vocabulary")
-    for count in (1, 2, 8, 32):
+    least = [
+        "topics.count=2",
+        "word2vec.epochs=1",
+        "word2vec.dimensions=8",
+        "learning.uses=0",
+    ]  # only its words are used
+    model, _ = inputs.kept("medium-words", "--corpus", inputs.corpus("medium"), *(f"--set={each}" for each in least))
+    vocabulary = inputs.stage_of(model.folder.location, "vocabulary")
+    for count in (1, 32):
         out = Location.of(inputs.fresh("shards"))
         facts, seconds = call(
             train_global, start_spark(), out, vocabulary, Word2VecSettings(shards=count, dimensions=96), 0

@@ -7,7 +7,7 @@ import numpy as np
 from senselib.match.candidates import Candidates
 from senselib.maths import learning, teaching
 from senselib.maths.vectors import offsets_of
-from tests.benchmarks import inputs, linking, scores
+from tests.benchmarks import inputs, scores, sets
 from tests.fitting import labelled, search, tuning
 from tests.fitting.relearning import Relearning
 from tests.fitting.search import Choices
@@ -19,7 +19,7 @@ _FEW = 6  # examples of a word
 def conditions():
     """(model, labels, relearning): the uses as they are, and twice as if one sense had nearly all, as in one field."""
     for gold in (None, labelled.lopsided("first"), labelled.lopsided("last")):
-        model = linking.coarsewsd_model()[2]
+        model = sets.COARSEWSD[0].model()
         yield model, labelled.coarsewsd(model, gold), Relearning(model, None if gold is None else gold["id"])
 
 
@@ -42,7 +42,7 @@ def _regularisation():
 
 def _teaching():
     """A word's corrections are fitted on a few of its labels, or on half, and scored on the other half."""
-    model = linking.coarsewsd_model()[2]
+    model = sets.COARSEWSD[0].model()
     evidence = list(labelled.scored(model, labelled.coarsewsd(model)))
     found = Candidates.join([each.features.found for each in evidence])
     odds = np.concatenate([each.totals for each in evidence])

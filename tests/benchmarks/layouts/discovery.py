@@ -29,7 +29,9 @@ def labels(records):
 
 
 def members(records):
-    yield "Ranked", "The hidden member's gloss", "Sense vectors", "Word vectors", "Gain (95% interval)"
-    for ranked in ("concepts", "words"):
-        for gloss in ("kept", "removed"):
-            yield ranked.title(), gloss, *cells(records.row("suggest", ranked=ranked, gloss=gloss), *COMPARED)
+    yield "Sought", "Word vectors", "Sense vectors", "Difference"
+    figures = "{words}", "{senses}", COMPARED[-1]
+    for row in records.rows("suggest-ambiguous"):
+        yield cells(row, "A file's concepts: {sought}", *figures)
+    for row in records.rows("suggest"):
+        yield cells(row, "Hidden leaves, as {ranked}; gloss {gloss}", *figures)
