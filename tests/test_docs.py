@@ -35,15 +35,15 @@ def test_tables_are_in_step_with_the_records(page):
 
 
 def test_a_table_gives_the_figures_of_its_record_and_their_origin(tmp_path):
-    row = {"set": "science", "score": 20.5, "baseline": 22.0, "difference": -1.5, "interval": [-3.0, 0.1]}
-    record = {"release": "abc", "models_built_by": ["abc"], "machine": "a laptop", "idle": False, "rows": [row]}
-    (tmp_path / "acronyms.json").write_text(json.dumps(record))
-    page = tables.in_step("Above\n<!-- table figures:acronyms -->\nstale\n<!-- end -->\nBelow", tmp_path)
+    row = {"task": "newsgroups", "feature": "embed", "measure": "accuracy", "score": 20.5, "baseline": 22.0}
+    rows = [row | {"difference": -1.5, "interval": [-3.0, 0.1]}]
+    (tmp_path / "classification.json").write_text(json.dumps({"rows": rows}))
+    page = tables.in_step("Above\n<!-- table figures:classification -->\nstale\n<!-- end -->\nBelow", tmp_path)
     assert page.splitlines()[4:] == [
-        "| Science | 20.5 | 22.0 | −1.5 (−3.0, 0.1) | |",
-        "| French | | | | |",
+        "| `newsgroups` | 20.5 | 22.0 | −1.5 (−3.0, 0.1) |",
+        "| `paraphrase` | | | |",
         "",
-        "`acronyms`: measured at abc, on a laptop, busy. `acronyms-encoder`: not measured.",
+        "<sub>From `classification`.</sub>",
         "<!-- end -->",
         "Below",
     ]

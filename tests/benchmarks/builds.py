@@ -10,10 +10,9 @@ from tests.benchmarks import inputs, measure
 
 
 def full():
-    """A tenth of Wikipedia's 64M tokens, then all of them with WordNet. Twenty topics."""
-    for size in ("small", "full"):
-        inputs.fresh(size)
-        yield {"corpus": size} | inputs.kept(size, *inputs.arguments(size))[1]
+    """Wikipedia's 64M tokens with WordNet, and twenty topics."""
+    inputs.fresh("full")
+    yield {"corpus": "full"} | inputs.kept("full", *inputs.arguments("full"))[1]
 
 
 def topics():

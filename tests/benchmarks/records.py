@@ -29,20 +29,5 @@ class Records:
         """The first that fits, or an empty one."""
         return next(iter(self.rows(name, **where)), {})
 
-    def origins(self):
-        """A sentence for each group of records that were measured alike."""
-        groups = {}
-        for name, record in self._read.items():
-            groups.setdefault(_origin(record), []).append(f"`{name}`")
-        return [f"{', '.join(names)}: {origin}." for origin, names in groups.items()]
-
-
-def _origin(record):
-    if not record:
-        return "not measured"
-    facts = [f"measured at {record['release']}"]
-    if others := [release for release in record["models_built_by"] if release != record["release"]]:
-        facts.append(f"with models built at {' and '.join(others)}")
-    if "encoder" in record:
-        facts.append(f"with {record['encoder']}")
-    return f"{' '.join(facts)}, on {record['machine']}, {'idle' if record['idle'] else 'busy'}"
+    def names(self):
+        return [f"`{name}`" + " (not measured)" * (not record) for name, record in self._read.items()]

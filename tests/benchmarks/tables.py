@@ -4,13 +4,12 @@ A page holds `<!-- table NAME -->` and `<!-- end -->`, where NAME is `module:fun
 """
 
 import re
-import textwrap
 from pkgutil import resolve_name
 
 from tests.benchmarks.records import FOLDER, ROOT, Records
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-_HEADLINES = "figures:headline", "naming:alone"
+_HEADLINES = ("figures:headline",)
 _MARKED = re.compile(r"(<!-- table ([\w:]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -21,7 +20,7 @@ def render(name, folder=FOLDER):
     table = "".join(f"| {' | '.join(line)} |\n".replace("|  ", "| ") for line in lines)
     if name in _HEADLINES:
         return table
-    return f"{table}\n{textwrap.fill(' '.join(records.origins()), 120, break_on_hyphens=False)}\n"
+    return f"{table}\n<sub>From {', '.join(records.names())}.</sub>\n"
 
 
 def in_step(text, folder=FOLDER):

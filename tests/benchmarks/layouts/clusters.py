@@ -23,10 +23,3 @@ def many_senses(records):
     for row in records.rows("many-senses"):
         sizes = (f"{{{name}_mb:,}} MB" for name in ("driver", "worker", "worker_peak", "mapped", "unshared"))
         yield cells(row, "{senses:,}", *sizes, "{cpu_s}")
-
-
-def link_command(records):
-    yield "Command", "Network", "Release", "Tokens", "Rows", "Seconds", "CPU seconds", "A worker's own memory"
-    for row in records.rows("link-command"):
-        costs = "{seconds}", "{cpu_s}", "{worker_peak_mb:,} MB"
-        yield cells(row, "`{job}`", "{network}", "{release}", "{tokens:,}", "{rows:,}", *costs)

@@ -10,12 +10,6 @@ def side_by_side(records):
         yield cells(row, "`{encoder}`", "{width}", "{file_mb} MB", "{mentions_a_second}", *scores)
 
 
-def link_speed(records):
-    yield "The encoder reads", "CPU seconds", "F1", "Core hours for a billion words"
-    for row in records.rows("speed-encoder"):
-        yield row["reads"].capitalize(), *cells(row, "{cpu_s}", "{F1}", "{hours_a_billion}")
-
-
 def gains(records):
     yield "Accuracy, mean over terms", "Finder alone", "Word vectors", "With MiniLM"
     for row in records.rows("ambiguous-encoder"):

@@ -15,90 +15,14 @@ def _scws(records, name, senses="all", measure="similarity", pairs="all", **wher
     return records.row(name, task="scws", table="results", senses=senses, measure=measure, pairs=pairs, **where)
 
 
-def headline(records):
-    yield "Measure", "senselib", "Baseline"
-    row = records.row("fields", set="Job adverts, ESCO", weights="left out")
-    yield (
-        "Job adverts and ESCO, links right, no examples",
-        *cells(row, "{links right[0]}", "{links right[1]}, finder alone"),
-    )
-    for given, title in (("taxonomy", "no examples"), ("examples", "60 labelled articles")):
-        row = records.row("craft", ontology="UBERON", given=given)
-        finder = max((each["baseline"] for each in records.rows("craft", ontology="UBERON")), default="")
-        yield f"Linking CRAFT to UBERON, F1, {title}", cell(row), f"{finder}, finder alone"
-    row = records.row("coarsewsd", given="glossary", vectors="own")
-    yield "Ten ambiguous nouns, from one-line definitions", *cells(row, "{score}", "{baseline}, finder alone")
-    shown = cells(_held_out(records, "scores"), "{score}", "{baseline}, first sense")
-    yield "WordNet senses, given SemCor's counts and each lemma, part of speech and span, held-out F1", *shown
-    yield "The same without counts", *cells(_held_out(records, "no-counts"), "{score}", "{baseline}, first sense")
-    row = _scws(records, "scores", pairs="odd")
-    yield "Similarity in context, held-out SCWS pairs", *cells(row, "{score}", "{baseline}, word vectors")
-    row = records.row("link-speed")
-    yield "`link`, words a CPU second", *cells(row, "{words_a_second:,}", "{spacy_words_a_second:,}, spaCy's matcher")
-
-
-def craft(records):
-    yield "Ontology", "Given", "Precision", "Recall", "F1", "Finder alone", "Difference", "F1 with an encoder"
-    for ontology in ("UBERON", "CL"):
-        for given, title in (("taxonomy", "The ontology"), ("examples", "and 60 labelled articles")):
-            row, encoder = (records.row(name, ontology=ontology, given=given) for name in ("craft", "craft-encoder"))
-            yield ontology, title, *cells(row, "{precision}", "{recall}", *COMPARED), cell(encoder)
-
-
-def _coarsewsd(records, given):
-    for vectors, title in (("own", "The set's own text"), ("wikipedia", "Wikipedia")):
-        yield title, records.row("coarsewsd", given=given, vectors=vectors)
-    yield "Its own text, and an encoder", records.row("coarsewsd-encoder", given=given, vectors="own")
-
-
-def coarsewsd(records):
-    yield "Given", "Vectors from", "Accuracy", "Finder alone", "Difference", "Calibration error"
-    for given, title in (("glossary", "The glossary"), ("examples", "and the training labels")):
-        for vectors, row in _coarsewsd(records, given):
-            yield title, vectors, *cells(row, *COMPARED, "{calibration_error}")
-
-
-def refusals(records):
-    yield "Vectors from", "Uses of the missing sense refused", "Other uses right", "Calibration error"
-    for vectors, row in _coarsewsd(records, "glossary without first senses"):
-        yield vectors, *cells(row, "{refused}", "{others_right}", "{calibration_error}")
-
-
-def acronyms(records):
-    yield "Set", "Accuracy", "Finder alone", "Difference", "With an encoder"
-    for name in ("science", "french"):
-        row, encoder = records.row("acronyms", set=name), records.row("acronyms-encoder", set=name)
-        yield name.capitalize(), *cells(row, *COMPARED), cell(encoder)
-
-
-def newsgroups(records):
-    yield "Word", "Tags", "Computing's sense, %", "Without the group, %"
-    for row in records.rows("newsgroups"):
-        yield cells(row, "*{word}*", "{uses:,}", "{with_group}", "{without_group}")
-
-
 def wsd(records):
     yield "Given", "Sets", "F1", "First sense", "Difference"
-    for name, title in {
-        "scores": "Counts",
-        "no-counts": "No counts",
-        "scores-encoder": "Counts and an encoder",
-        "semcor-encoder": "Counts, an encoder and SemCor as examples",
-        "semcor-exported": "The same, with mpnet as the encoder",
-    }.items():
+    for name, title in {"scores": "Counts", "no-counts": "No counts"}.items():
         yield f"{title}; lemma, part of speech and span", "Held out", *cells(_held_out(records, name), *COMPARED)
         yield "", "All three", *cells(_all_sets(records, name), *COMPARED)
     for instances, title in (("ambiguous", "Held out, lemmas with several senses"), ("all", "Held out")):
         row = records.row("scores", table="raw_text", set="held out", instances=instances)
         yield "Counts; only the text, to `tag`", title, *cells(row, *COMPARED)
-
-
-def wsd_parts(records):
-    yield "Instances", "F1", "First sense", "Difference", "A random sense"
-    for name in ("senseval2", "semeval2013", "semeval2007"):
-        yield name, *cells(records.row("scores", task="wsd", set=name, pos="all"), *COMPARED, "{random}")
-    for pos, title in zip("nvar", ("nouns", "verbs", "adjectives", "adverbs"), strict=True):
-        yield f"Held-out {title}", *cells(records.row("scores", table="held_out", pos=pos), *COMPARED, "{random}")
 
 
 def similarity(records):
@@ -137,45 +61,8 @@ def classification(records):
         yield f"`{task}`", *cells(row, *COMPARED)
 
 
-def ablations(records):
-    yield "Settings", "`wsd`", "`mix`", "`similarity`", "Network AvgSimC", "Topics AvgSimC", "Topics MaxSimC"
-    for row in records.rows("ablations"):
-        settings = ", ".join(f"`{setting}`" for setting in row["settings"]) or "Default"
-        yield settings, *(str(row[name]) for name in ("wsd", "mix", "similarity", "network", "topics", "topics_max"))
-
-
 def _pair(rows, template):
     return " / ".join(cell(row, template) for row in rows) if all(rows) else ""
-
-
-def paper_scws(records):
-    yield "SCWS, AvgSimC / MaxSimC", "Slides", "Paper preset", "Default"
-    for title, slides, senses, template in (
-        ("Global vectors (Global-DSM)", "67.6 / 67.6", "topic vectors", "{baseline}"),
-        ("Topic vectors (Unified-DSM)", "70.2 / 68.0", "topic vectors", "{score}"),
-        ("GMM senses (Unified-DSM + GMM)", "69.0 / 68.5", "GMM senses", "{score}"),
-    ):
-        ours = ([_scws(records, name, senses, m) for m in ("AvgSimC", "MaxSimC")] for name in ("paper", "scores"))
-        yield title, slides, *(_pair(rows, template) for rows in ours)
-
-
-def paper_classification(records):
-    yield "F1 / accuracy", "Features", "Slides", "Paper preset", "Default"
-    for task, slides in (
-        ("newsgroups", ["62.9 / 63.3", "64.5 / 65.5"]),
-        ("paraphrase", ["62.0 / 69.2", "64.0 / 69.4"]),
-    ):
-        for title, published, feature, template in (
-            ("Global vectors", slides[0], "posterior", "{baseline}"),
-            ("Topics by posterior", slides[1], "posterior", "{score}"),
-            ("Topics alike", "", "uniform", "{score}"),
-            ("Top topic", "", "top", "{score}"),
-        ):
-            ours = (
-                [records.row(name, task=task, feature=feature, measure=measure) for measure in ("F1", "accuracy")]
-                for name in ("paper", "classification")
-            )
-            yield f"`{task}`", title, published, *(_pair(rows, template) for rows in ours)
 
 
 def paper_baselines(records):
@@ -191,33 +78,6 @@ def paper_baselines(records):
         ("mix", "The heaviest sense is the most frequent, beside chance", {"pos": "all"}),
     ):
         yield f"`{task}`", title, *cells(records.row("paper", task=task, table="results", **where), *COMPARED)
-
-
-def link_speed(records):
-    yield "Taxonomy", "Words a CPU second", "spaCy's", "Times spaCy's", "Loading, CPU s", "Linking, GB", "Building"
-    speeds = "{words_a_second:,}", "{spacy_words_a_second:,}", "{ratio}", "{load_s}", "{link_gb}"
-    for row in records.rows("link-speed"):
-        way = {"batches": "in batches", "documents": "a document at a time"}[row["way"]]
-        yield f"UBERON, {way}, at {row['release']}", *cells(row, *speeds), ""
-    yield (
-        "A million labels, in batches",
-        *cells(records.row("million-labels"), *speeds, "{seconds:.0f} s, {total_gb} GB"),
-    )
-
-
-def rebuild(records):
-    yield "CRAFT with", "First build", "Again, with examples"
-    for ontology in ("UBERON", "CL"):
-        rows = (records.row("craft", ontology=ontology, given=given) for given in ("taxonomy", "examples"))
-        yield ontology, *(cell(row, "{build_s:.0f} s") for row in rows)
-
-
-def waiting(records):
-    yield "Work", "Release", "Time", "Times a read of `senses`", "GB"
-    for row in records.rows("cold-start"):
-        yield cells(row, "{work}", "{release}", "{cpu_s} s of CPU", "{times_read}", "{peak_gb}")
-    for row in records.rows("demo"):
-        yield "`senselib demo`", *cells(row, "{release}", "{seconds:.0f} s"), "", cell(row, "{total_gb}")
 
 
 def topics(records):
@@ -248,31 +108,79 @@ def kernels(records):
         yield cells(row, work, baseline, "{ours_s}", "{baseline_s}", "{ratio:g}×", "{peak_gb}", quality)
 
 
-def wordnet(records):
-    yield "The command", "Spark's start", "Its sweeps", "The sweeps in NumPy", "GB"
-    times = "{seconds:.0f} s", "{spark_start_s:.0f} s", "{stages[sweeps]:.0f} s", "{numpy_s} s"
-    yield cells(records.row("wordnet"), *times, "{total_gb}")
-
-
 def growth(records):
     yield "Input", "Seconds", "GB in all", "JVM", "Driver", "Largest worker"
     for title, row in (
-        ("6M tokens", records.row("full", corpus="small")),
+        *((row["work"], row) for row in _current(records, "small-builds")),
         ("64M tokens and WordNet", records.row("full", corpus="full")),
-        (f"The same at {records.row('full-earlier').get('release')}", records.row("full-earlier")),
         ("200,000 senses, 2M edges", records.row("graph", senses=200_000)),
         ("2M senses, 20M edges", records.row("graph", senses=2_000_000)),
     ):
         yield title, *cells(row, "{seconds:.0f}", "{total_gb}", "{jvm_gb}", "{driver_gb}", "{worker_gb}")
 
 
-def stages(records):
-    longest = {name: time for name, time in records.row("full", corpus="full")["stages"].items() if time >= 10}
-    yield list(longest)
-    yield [f"{seconds:.0f}" for seconds in longest.values()]
-
-
 def shards(records):
     rows = records.rows("shards")
     yield "Shards", *(str(row["shards"]) for row in rows)
     yield "Word similarity", *(str(row["wordsim"]) for row in rows)
+
+
+def headline(records):
+    """The peers' figures are from single runs of Gilda 1.6 and Annif 1.5, outside this repository."""
+    yield "Task, with no labels", "senselib", "Baseline", "Another tool"
+    for name, title, peer in (
+        ("BC5CDR", "Diseases in abstracts, F1", "65.6, Gilda"),
+        ("CRAFT, UBERON", "Anatomy in articles, F1", ""),
+    ):
+        yield (
+            title,
+            *cells(records.row("fields", set=name, weights="left out"), "{score}", "{baseline}, finder alone"),
+            peer,
+        )
+    for name, title, measure in (
+        ("Job adverts, ESCO", "Occupations in job adverts, links right", "links right"),
+        ("CoarseWSD", "Ten ambiguous nouns, mean accuracy", "accuracy, mean over terms"),
+    ):
+        ours, finder = records.row("fields", set=name, weights="left out").get(measure, ("", ""))
+        yield title, str(ours), f"{finder}, finder alone", ""
+    row = records.row("subjects", given="No labels; FAO left out of the fit")
+    yield (
+        "Subjects of FAO's documents, F1",
+        *cells(row, "{score}", "{baseline}, commonest links"),
+        "34.1, Annif with 50 labelled",
+    )
+    row = records.row("naming", set="MELO, English")
+    yield "Job titles, right first", *cells(row, "{score}", "{baseline}, character TF-IDF"), ""
+
+
+def _current(records, name):
+    """The rows of this release, which come before those of an earlier one."""
+    return records.rows(name, release=records.row(name).get("release"))
+
+
+def link_speed(records):
+    yield "Linking", "Words a CPU second", "spaCy's", "Times spaCy's", "Loading, CPU s", "GB"
+    for row in _current(records, "link-speed"):
+        way = {"batches": "In batches", "documents": "A document at a time"}[row["way"]]
+        yield cells(row, way, "{words_a_second:,}", "{spacy_words_a_second:,}", "{ratio}", "{load_s}", "{link_gb}")
+
+
+def waiting(records):
+    yield "With Wikipedia and WordNet", "CPU seconds", "GB"
+    for row in _current(records, "cold-start"):
+        yield cells(row, "{work}", "{cpu_s}", "{peak_gb}")
+
+
+def more_wiki(records):
+    yield "Build", "SCWS", "Global", "Difference", "Odd pairs' difference", "Newsgroups", "Global", "Difference"
+    for name, title in {
+        "more-paper": "Paper preset",
+        "more-paper-50": "Paper preset",
+        "more-default": "Default",
+    }.items():
+        scws, odd = (
+            records.row(name, senses="topic vectors", measure="AvgSimC", pairs=pairs) for pairs in ("all", "odd")
+        )
+        if scws:
+            texts = records.row(name, task="newsgroups", feature="posterior", measure="accuracy")
+            yield *cells(scws, f"{title}, K = {{topics}}", *COMPARED), cell(odd, GAIN), *cells(texts, *COMPARED)

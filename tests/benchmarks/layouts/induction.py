@@ -25,15 +25,19 @@ def semeval(records):
 
 
 def growth_points(records):
-    """The preset at each size. The largest is a whole build."""
-    whole = records.row("paper", task="scws", senses="topic vectors", measure="AvgSimC", pairs="all")
-    return [*records.rows("scws-small", topics={}), *records.rows("scws-growth"), whole | {"tokens": 64_000_000}]
+    """The preset at each size. The two largest are whole builds."""
+    where = {"task": "scws", "senses": "topic vectors", "measure": "AvgSimC", "pairs": "all"}
+    whole = [records.row("paper", **where) | {"tokens": 64_000_000}, *records.rows("more-paper", **where)]
+    return [
+        *records.rows("scws-small", topics={}),
+        *records.rows("scws-growth"),
+        *(row | {"topics": {}} for row in whole),
+    ]
 
 
 def growth(records):
     yield "Tokens", "Changed", "Tokens a topic", "Topics", "Global", "Difference", "Another's context", "Well seen only"
-    *smaller, whole = growth_points(records)
-    for row in (*smaller, whole, *(row for row in records.rows("scws-small") if row["topics"])):
+    for row in (*growth_points(records), *(row for row in records.rows("scws-small") if row["topics"])):
         changed = ", ".join(f"`{key}={value}`" for key, value in row.get("topics", {}).items())
         figures = cells(row, "{topic_tokens:,}", *COMPARED, "{other_context:+}", "{well_seen:+}")
         yield f"{row['tokens'] / 1e6:.0f}M", changed, *figures
