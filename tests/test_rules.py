@@ -101,16 +101,16 @@ def test_a_bad_rule_is_refused_with_its_line(ruled, rows, message):
 
 
 def test_later_sheets_add_to_earlier_rules_and_an_edited_sheet_replaces_itself(ruled):
-    first = ruled("cloud,block,,\nstar,block,,\n")
-    assert links(ruled("weather,block,,\n", first), "cloud, star, weather") == []
-    assert links(ruled("cloud,link,C9,\n", first, "other.csv"), "cloud, star") == [("cloud", "C9")]
-    assert links(ruled("cloud,block,,\n", first), "cloud, star") == [("star", "C3")]
+    first = ruled("cloud,block,,\nquasar,block,,\n")
+    assert links(ruled("weather,block,,\n", first), "cloud, quasar, weather") == []
+    assert links(ruled("cloud,link,C9,\n", first, "other.csv"), "cloud, quasar") == [("cloud", "C9")]
+    assert links(ruled("cloud,block,,\n", first), "cloud, quasar") == [("quasar", "C3")]
 
 
 def test_rules_hold_for_one_run_of_link_and_are_named_by_explain(cli, folder, ruled, tmp_path):
-    ruled("star,block,,\n").save(tmp_path / "model")
+    ruled("quasar,block,,\n").save(tmp_path / "model")
     (tmp_path / "run.csv").write_text("Rules for this week\n\nTERM;Action;Concept ID\nfog;Link;C8\n")
-    (corpus := tmp_path / "corpus.txt").write_text("a star in the fog\n")
+    (corpus := tmp_path / "corpus.txt").write_text("a quasar in the fog\n")
     assert (
         cli("link", tmp_path / "model", "--corpus", corpus, "--rules", tmp_path / "run.csv", "--out", tmp_path / "out")[
             0
@@ -118,14 +118,14 @@ def test_rules_hold_for_one_run_of_link_and_are_named_by_explain(cli, folder, ru
         == 0
     )
     assert pd.read_parquet(tmp_path / "out")["concept_id"].tolist() == ["C8"]
-    shown = cli("show", tmp_path / "model", "star", "--context", "a star", "--explain")[1]
-    assert "A rule decides this: block star (rules.csv, line 2)" in shown
+    shown = cli("show", tmp_path / "model", "quasar", "--context", "a quasar", "--explain")[1]
+    assert "A rule decides this: block quasar (rules.csv, line 2)" in shown
     assert str(tmp_path) not in json.dumps(pd.read_parquet(tmp_path / "model/rules").values.tolist())
 
 
 def test_a_sheet_of_terms_is_a_rules_file_once_it_has_verdicts(cli, folder, tmp_path):
     (corpus := tmp_path / "corpus.txt").write_text(
-        "".join(f"{n} clouds hide a cloud, a star, the weather and a medium\n" for n in range(5))
+        "".join(f"{n} clouds hide a cloud, a quasar, the weather and a medium\n" for n in range(5))
     )
     sheet, review = tmp_path / "terms.csv", ("review", "--by", "term", "--corpus", corpus, "--out")
     assert cli(review[0], folder / "model", *review[1:], sheet)[0] == 0
@@ -133,11 +133,11 @@ def test_a_sheet_of_terms_is_a_rules_file_once_it_has_verdicts(cli, folder, tmp_
     assert (rows["label"]["cloud"], rows["sentence_3"].notna().all()) == ("storm cloud", True)
     assert rows["errors"].astype(float).is_monotonic_decreasing
     assert int(rows["links"]["cloud"]) + int(rows["refused"]["cloud"]) == 10
-    rows["verdict"] = pd.Series({"cloud": "molecular cloud", "star": "Block", "weather": "keep"})
+    rows["verdict"] = pd.Series({"cloud": "molecular cloud", "quasar": "Block", "weather": "keep"})
     rows.to_csv(sheet, sep=";")
     assert "Give it as --rules" in cli("teach", folder / "model", "--examples", sheet, "--out", tmp_path / "new")[2]
     assert cli("teach", folder / "model", "--rules", sheet, "--out", tmp_path / "new")[0] == 0
-    found = SenseModel.load(tmp_path / "new").link("clouds, stars and weather")
+    found = SenseModel.load(tmp_path / "new").link("clouds, quasars and weather")
     assert [(link.concept_id, link.probability) for link in found] == [("C9", 1), ("C7", 1)]
     assert cli(review[0], tmp_path / "new", *review[1:], tmp_path / "next.csv")[0] == 0
     assert pd.read_csv(tmp_path / "next.csv")["term"].tolist() == ["medium"]

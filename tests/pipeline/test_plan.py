@@ -27,7 +27,13 @@ def build(cli, released, lexicon, tmp_path, monkeypatch):
     inputs = "--corpus", planted.write_corpus(tmp_path / "corpus.jsonl"), "--network", lexicon
 
     def run(*more, command="build"):
-        return cli(command, *inputs, *planted.set_flags(), *more, *([] if "--out" in more else ["--out", "model"]))
+        return cli(
+            command,
+            *inputs,
+            *planted.set_flags(planted.SETTINGS | {"network.max_sweeps": 30}),
+            *more,
+            *([] if "--out" in more else ["--out", "model"]),
+        )
 
     return run
 

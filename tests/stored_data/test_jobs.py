@@ -31,7 +31,7 @@ def test_a_small_corpus_is_linked_without_importing_spark(stored, tmp_path):
     job = ["link", stored, "--corpus", tmp_path / "c.txt", "--out", tmp_path / "t"]
     subprocess.run([sys.executable, "-c", program, *job], check=True)
     links = pd.read_parquet(tmp_path / "t")
-    assert " ".join(links) == "id start end token concept_id sense_id probability model_id"
+    assert " ".join(links) == "id start end token concept_id sense_id probability model_id label"
     assert links.set_index("token").loc["rock", ["id", "start", "end"]].tolist() == ["c.txt:1", 16, 20]
 
 
