@@ -145,3 +145,17 @@ def test_umls_takes_definitions_and_parents_from_beside_its_names(write, network
 def test_json_ld_fetches_no_context(write, network, context):
     with pytest.raises(InputError, match="fetches nothing"):
         network(write("games.jsonld", json.dumps({"@context": context, "@id": "x:1"})))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("paths.txt", "x:1\xa0–\xa0owls\n"),
+        ("annif.tsv", '"<x:1>"\t"owls"\n'),
+        ("annif.tsv", " <x:1> \t owls \t598.9\n"),
+    ],
+)
+def test_a_list_is_read_as_an_editor_saves_it(write, network, name, content):
+    assert network(write(name, content)).concepts.select(["concept_id", "label"]).to_pylist() == [
+        {"concept_id": "x:1", "label": "owls"}
+    ]

@@ -14,8 +14,9 @@ from senselib.readers.options import ReadOptions
 from senselib.readers.problems import Problems, quote, some
 from senselib.storage import Location
 
-_ANNIF = re.compile(r"<?(\w+://[^<>\s]+|(?<=<)[^<>\s]+)>?\t+([^\t]+)(?:\t[^\t]*)?")  # a notation may follow
-_NUMBERED = re.compile(r"(\S*\d\S*) - (.+)")
+# A notation may follow the label.
+_ANNIF = re.compile(r'"?<?(\w+://[^<>"\s]+|(?<=<)[^<>\s]+)>?"? *\t+ *(?:"([^\t]+)"|([^\t]+))(?:\t[^\t]*)?')
+_NUMBERED = re.compile(r"(\S*\d\S*) [-–] (.+)")
 _STEP, _COMMENT = " > ", "# "
 _WORDS_OF_TOKEN = ("ORTH", "TEXT", "LOWER", "NORM", "LEMMA")
 _JUDGED_LINES = 50
@@ -44,12 +45,12 @@ def read_list(file: Location, options: ReadOptions) -> Network:
     with Problems() as problems:
         for number, line in lines.items():
             if is_annif and (subject := _ANNIF.fullmatch(line)):
-                taxonomy.add_concept(subject[1], [subject[2]])
+                taxonomy.add_concept(subject[1], [subject[2] or subject[3]])
             elif is_annif or "\t" in line:
                 like = "<URI>, a tab and a label" if is_annif else "one term with no tab"
                 problems.add(f"{file}, line {number}: {quote(line)} is not {like}, as the first is. Correct it.")
     if not is_annif:
-        _add_paths(taxonomy, list(lines.values()))
+        _add_paths(taxonomy, [" ".join(line.split()) for line in lines.values()])
     return taxonomy.network([file], None)
 
 
