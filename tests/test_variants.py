@@ -17,6 +17,7 @@ whoop,Pertussis [whooping cough],,,
 span,span,,,
 beta,beta cell,,,
 neoplasm,neoplasm,,hepatoblastoma,growth anomaly
+testis,testis,,testes,
 """
 
 
@@ -64,6 +65,7 @@ def test_a_narrow_synonym_is_trusted_less_than_the_label(model):
         return link.probability if link.concept_id else 1 - link.probability
 
     assert chance("a hepatoblastoma") < chance("a neoplasm") - 0.2
+    assert [link.sense_id for link in model.link("both testes")] == ["testis#testis"]  # it is the label's plural too
 
 
 @pytest.mark.parametrize(

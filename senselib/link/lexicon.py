@@ -82,6 +82,10 @@ class Lexicon:
         scopes = self.tables.read("profiles", ["scope"])["scope"].fill_null("")
         return np.array([pc.equal(scopes, name).to_numpy() for name in ("narrow", "related")])
 
+    @shared_property
+    def _is_inexact(self) -> np.ndarray:
+        return self.scopes.any(axis=0)
+
     @cached_property
     def case_tells(self) -> bool:
         """A taxonomy that capitalises most of its terms says nothing by it."""
@@ -199,8 +203,9 @@ class Lexicon:
         found = self._finder.find(texts, self._agrees)
         is_spelt = (found["long_start"] < 0) & (found["form"][found.offsets[:-1]] != SHORTENED)
         multiword = np.where(is_spelt, self.space.analyzer.multiwords_in(found), -1)
+        labels, tables = found["label"].astype(np.int64), (self._label_offsets, self._label_senses)
         offsets, senses, pairs, terms = _senses_of_labels(
-            found.offsets, found["label"].astype(np.int64), self._label_offsets, self._label_senses, self.concepts
+            found.offsets, labels, *tables, self.concepts, self._is_inexact
         )
         columns = {name: found[name][pairs] for name in ("form", "recased")}
         columns["respelt"] = found["label"][pairs] >= self._listed_labels  # by a spelling that examples added
@@ -257,9 +262,17 @@ def _first_rows(values: pa.Array) -> np.ndarray:
 
 @kernel
 def _senses_of_labels(
-    offsets: np.ndarray, labels: np.ndarray, bounds: np.ndarray, entries: np.ndarray, concepts: np.ndarray
+    offsets: np.ndarray,
+    labels: np.ndarray,
+    bounds: np.ndarray,
+    entries: np.ndarray,
+    concepts: np.ndarray,
+    is_inexact: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """New offsets; for each new pair its sense and the old pair that it is from; and each span's term."""
+    """New offsets; for each new pair its sense and the old pair that it is from; and each span's term.
+
+    An exact synonym in any form goes before a related one: ontologies list "testes" as merely related to "testis".
+    """
     room, count = (bounds[labels + 1] - bounds[labels]).sum(), 0
     new, senses, pairs = np.zeros(len(offsets), np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     terms, last_seen = np.empty(len(offsets) - 1, np.int64), np.zeros(len(concepts), np.int32)
@@ -268,9 +281,13 @@ def _senses_of_labels(
         for pair in range(offsets[span], offsets[span + 1]):
             for entry in range(bounds[labels[pair]], bounds[labels[pair] + 1]):
                 sense = entries[0, entry]
-                if last_seen[concepts[sense]] != span + 1:
-                    last_seen[concepts[sense]], terms[span] = span + 1, min(terms[span], entries[1, entry])
-                    senses[count], pairs[count] = sense, pair
+                at = np.int64(last_seen[concepts[sense]]) - 1
+                if at < new[span]:
+                    at = count
                     count += 1
+                elif is_inexact[sense] or not is_inexact[senses[at]]:
+                    continue
+                last_seen[concepts[sense]], terms[span] = at + 1, min(terms[span], entries[1, entry])
+                senses[at], pairs[at] = sense, pair
         new[span + 1] = count
     return new, senses[:count], pairs[:count], terms

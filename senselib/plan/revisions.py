@@ -33,7 +33,7 @@ REVISIONS = {
     "encoder": 1,
     "signs": 1,
     "concept_words": 1,
-    "uses": 4,
+    "uses": 5,
     "example_texts": 4,
     "learn": 6,
     "illustrations": 2,
