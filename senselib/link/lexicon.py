@@ -84,7 +84,7 @@ class Lexicon:
 
     @shared_property
     def _is_inexact(self) -> np.ndarray:
-        return self.scopes.any(axis=0)
+        return self.scopes[0] | self.scopes[1]
 
     @cached_property
     def case_tells(self) -> bool:
@@ -281,7 +281,7 @@ def _senses_of_labels(
         for pair in range(offsets[span], offsets[span + 1]):
             for entry in range(bounds[labels[pair]], bounds[labels[pair] + 1]):
                 sense = entries[0, entry]
-                at = np.int64(last_seen[concepts[sense]]) - 1
+                at = int(last_seen[concepts[sense]]) - 1
                 if at < new[span]:
                     at = count
                     count += 1

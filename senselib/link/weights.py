@@ -19,8 +19,8 @@ FITTED = {
     "described*wide": 6.0,
     "breadth*preferred": -1.8,
     "described*breadth*rare": -1.7,
-    "breadth*uses": -3.5,
-    "described*breadth*wide": -3.9,
+    "breadth*uses": -3.6,
+    "described*breadth*wide": -3.8,
     "breadth*document": -5.6,
     "breadth*prior": 1.2,
     "breadth*near": 4.0,
@@ -29,23 +29,21 @@ FITTED = {
     "breadth*common_word_capitalised": -1.4,
     "verb_cue": 2.8,
     "narrow": -2.1,
-    "related": -1.4,
-    "nil": -1.3,
-    "nil*counted": 0.5,
-    "nil*narrow": 1.9,
-    "nil*related": 1.9,
-    "nil*reworded": 0.7,
-    "nil*substituted": 0.7,
-    "nil*breadth": -3.8,
-    "nil*candidates": -1.4,
-    "nil*commonness": 1.0,
-    "nil*part_of_label": 1.1,
+    "related": -1.6,
+    "nil": -1.2,
+    "nil*counted": 0.6,
+    "nil*reworded": 0.8,
+    "nil*substituted": 0.6,
+    "nil*breadth": -3.6,
+    "nil*candidates": -1.5,
+    "nil*commonness": 0.9,
+    "nil*part_of_label": 1.0,
     "nil*heads": -0.3,
     "nil*short_word": -1.1,
     "nil*recased": 0.8,
     "nil*hyphenated": 1.4,
-    "nil*overlap": -0.4,
-    "nil*away*stray": 7.7,
+    "nil*overlap": -0.5,
+    "nil*away*stray": 7.6,
 }
 FITTED_WITH_ENCODER = {
     "read*described*wide": -6.8,
@@ -65,6 +63,9 @@ UNFITTED = {"examples": 1.0, "nil*examples": 1.0, "topic": 0.7, "nil*topic": 0.7
 # In the tuning sets the exact spelling is always right, as in running text it is not, and a dozen terms would decide
 # what a preferred label is worth. It must not outweigh a plain context.
 UNFITTED |= _SPELLING | {"preferred": 1.5}
+# A fit gives 1.9 and 2.3, nearly all from CRAFT. With the log odds of `REFUSAL` added, such a synonym is linked only where
+# it is likelier right than wrong.
+UNFITTED |= {"nil*narrow": 2.7, "nil*related": 3.1}
 _UNFITTED_WITH_ENCODER = {"read*encoded_examples": 1.0}
 # Refusing a right link costs more F1 than keeping a wrong one. A round figure, chosen on the tuning sets.
 REFUSAL = 0.7
