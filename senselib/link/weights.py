@@ -63,8 +63,8 @@ UNFITTED = {"examples": 1.0, "nil*examples": 1.0, "topic": 0.7, "nil*topic": 0.7
 # In the tuning sets the exact spelling is always right, as in running text it is not, and a dozen terms would decide
 # what a preferred label is worth. It must not outweigh a plain context.
 UNFITTED |= _SPELLING | {"preferred": 1.5}
-# A fit gives 1.9 and 2.3, nearly all from CRAFT. With the log odds of `REFUSAL` added, such a synonym is linked only where
-# it is likelier right than wrong.
+# A fit gives 1.9 and 2.3, nearly all from CRAFT. With the log odds of `REFUSAL` added, such a synonym is linked only
+# where it is likelier right than wrong.
 UNFITTED |= {"nil*narrow": 2.7, "nil*related": 3.1}
 _UNFITTED_WITH_ENCODER = {"read*encoded_examples": 1.0}
 # Refusing a right link costs more F1 than keeping a wrong one. A round figure, chosen on the tuning sets.
