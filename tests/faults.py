@@ -11,6 +11,7 @@ import random
 import shutil
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -88,7 +89,8 @@ def before_each_step(call):
         step = getattr(owner, name)
 
         def watching(*arguments, **options):
-            if changes(*arguments):
+            # A lease is renewed by the clock, in another thread, which would shift the steps from run to run.
+            if threading.current_thread() is threading.main_thread() and changes(*arguments):
                 call("swap" if is_swap(name, *arguments) else name)
             return step(*arguments, **options)
 
