@@ -18,10 +18,3 @@ _NOT_BEFORE_VERBS = "a an the my your his its our their of in on at for with fro
 _BEFORE_VERBS = "i we he she they can could will would shall should may might must not don't didn't doesn't who"
 # 1 if a verb is likely to follow the word, -1 if it is unlikely to.
 VERB_CUES = dict.fromkeys(_NOT_BEFORE_VERBS.split(), -1) | dict.fromkeys(_BEFORE_VERBS.split(), 1)
-
-_ENDINGS = {"ed": "v", "ing": "v", "s": "nv", "er": "ar", "est": "ar"}
-
-
-def inflecting_pos(form: str) -> str:
-    """The parts of speech whose lemmas can have this inflected form: "rocked" is never the noun rock."""
-    return next((pos for ending, pos in _ENDINGS.items() if form.endswith(ending)), "nvar")

@@ -8,7 +8,7 @@ from typing import Any
 
 from senselib.errors import InputError
 from senselib.readers.files.columns import find_column
-from senselib.readers.files.json_files import JSON_SUFFIXES
+from senselib.readers.files.json_files import DECODER, JSON_SUFFIXES
 from senselib.readers.files.sheets import SHEET_SUFFIXES, Sheet
 from senselib.readers.files.streams import (
     PARQUET_SUFFIXES,
@@ -29,7 +29,6 @@ Record = tuple[int, dict[str, Any] | str]  # its line, and its fields or what is
 TABLE_SUFFIXES = (*SHEET_SUFFIXES, *JSON_SUFFIXES, *PARQUET_SUFFIXES)
 _OBJECT = re.compile(r'\{\s*["}]')
 _ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
-_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is not worth refusing
 
 
 def format_of(file: Location, options: ReadOptions) -> str:
@@ -76,7 +75,7 @@ def read_records(
             yield 1, str(error)
     elif kind == "json-file":
         try:
-            items = _DECODER.decode(read_text(file, options))
+            items = DECODER.decode(read_text(file, options))
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{file}: is not valid JSON ({error}). Write one JSON object a line.") from None
         for number, item in enumerate(items if isinstance(items, list) else [items], 1):
@@ -93,7 +92,7 @@ def read_records(
 
 def _parse(line: str, options: ReadOptions) -> dict[str, Any] | str:
     try:
-        return _fields(_DECODER.decode(line.removeprefix("\ufeff")), options)
+        return _fields(DECODER.decode(line.removeprefix("\ufeff")), options)
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg}: character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
         return f"{quote(line.strip())} is not valid JSON ({cause}). Write one JSON object a line."

@@ -11,7 +11,7 @@ from senselib.readers.problems import quote
 from senselib.storage import Location
 
 JSON_SUFFIXES = ("json", "jsonl", "ndjson")
-_DECODER = json.JSONDecoder(strict=False)
+DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is not worth refusing
 
 
 def json_records(file: Location, options: ReadOptions) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -19,7 +19,7 @@ def json_records(file: Location, options: ReadOptions) -> Iterator[tuple[str, di
     text, done, values = read_text(file, options.in_utf8()), 0, []
     while (done := json.decoder.WHITESPACE.match(text, done).end()) < len(text):  # type: ignore[attr-defined]
         try:
-            value, done = _DECODER.raw_decode(text, done)
+            value, done = DECODER.raw_decode(text, done)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{file}: is not valid JSON ({error}). Check that it is whole.") from None
         values += value if isinstance(value, list) else [value]

@@ -61,10 +61,6 @@ def classification(records):
         yield f"`{task}`", *cells(row, *COMPARED)
 
 
-def _pair(rows, template):
-    return " / ".join(cell(row, template) for row in rows) if all(rows) else ""
-
-
 def paper_baselines(records):
     yield "Task", "Measure", "Score", "Baseline", "Difference"
     for senses in ("topic vectors", "GMM senses", "network senses"):
