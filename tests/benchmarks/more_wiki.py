@@ -44,7 +44,7 @@ def paper():
 
 
 def paper_fifty():
-    """The paper preset with its own 50 topics. Its global vectors are those of the build with 20."""
+    """The paper preset with its own 50 topics. It reuses what stages it can of the build with 20."""
     inputs.kept("more-paper", *corpora(), *inputs.PAPER)
     model, measured = inputs.rebuilt("more-paper", *corpora(), "--preset", "paper")
     return _rows(model, measured["seconds"])
