@@ -29,7 +29,6 @@ _SCANNED = 4_000  # names that a search looks at, or the root of their number ti
 _PROBES = 16
 _ACRONYM, _WORD = re.compile(r"\b[A-Z]{2,6}(?=s?\b)"), re.compile(r"[^\W_]+")
 _MOST_LONG_FORMS = 8
-_ALL = 0.85  # of a name's words, give or take their endings
 _MODEL_IN_EXAMPLES = 0.1  # the score's own answer counts as so many labels of the string
 
 
@@ -189,12 +188,6 @@ class NameFeatures:
     def same_words(self) -> np.ndarray:
         """How far the string and one of the concept's names each say the other's words."""
         return self._covered.prod(axis=0).reshape(-1, _COMPARED).max(axis=1)
-
-    @property
-    def holds_name(self) -> np.ndarray:
-        """The string has all the words of one of the concept's names, and more."""
-        said, says = (side.reshape(-1, _COMPARED) for side in self._covered)
-        return ((says > _ALL) & (said < _ALL)).any(axis=1)
 
     exact = property(lambda self: self.name > 0.9999)
 

@@ -19,12 +19,12 @@ class Taxonomy:
 
     linker: Linker
     senses: pd.DataFrame  # written and concept_id, indexed by row of `profiles`
-    concepts: pd.DataFrame  # gloss, indexed by concept_id
+    concepts: pd.DataFrame  # gloss and parents, indexed by concept_id
 
     @classmethod
     def of(cls, linker: Linker) -> "Taxonomy":
         senses = {"written": linker.lexicon.written.to_pandas(), "concept_id": linker.lexicon.concept_ids.to_pandas()}
-        concepts = linker.tables.read("concepts", ["concept_id", "gloss"]).to_pandas()
+        concepts = linker.tables.read("concepts", ["concept_id", "gloss", "parents"]).to_pandas()
         return cls(linker, pd.DataFrame(senses), concepts.set_index("concept_id"))
 
     def read(self, texts: Sequence[str]) -> Wordings:
@@ -37,6 +37,12 @@ class Taxonomy:
     @cached_property
     def label_concepts(self) -> np.ndarray:
         return self.concepts.index.get_indexer(self.senses["concept_id"])
+
+    @cached_property
+    def parents(self) -> sparse.csr_matrix:
+        """1 at (child, parent)."""
+        links = self.concepts["parents"].reset_index(drop=True).explode().dropna()
+        return ones(links.index, self.concepts.index.get_indexer(links), (len(self.concepts),) * 2)
 
     def concepts_named(self, terms: Sequence[str]) -> np.ndarray:
         """For each term a concept that has it as a label, in any case or any spelling that `link` finds; or -1."""
@@ -67,6 +73,9 @@ class Taxonomy:
     def vectors_of(self, phrases: Wordings) -> np.ndarray:
         """From their words, since only a phrase that is a label already has a vector of its own."""
         return unit(self._bags(phrases) @ self.linker.space.vectors.whole())
+
+    def concept_vectors(self) -> np.ndarray:
+        return unit((self._owners.T @ self._bags(self.labels)).tocsr() @ self.linker.space.vectors.whole())
 
     def _bags(self, phrases: Wordings) -> sparse.csr_matrix:
         space = self.linker.space

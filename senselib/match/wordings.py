@@ -78,6 +78,9 @@ class Wordings:
             keys = keys[inside] * _MULTIPLIER + self._hashes[first + length - 1]
             yield keys, text, first == self.offsets[text], first + length == self.offsets[text + 1]
 
+    def stemmed(self) -> list[str]:
+        return [" ".join(stems) for stems in np.split(self.stems[self.word], self.offsets[1:-1])]
+
     def bags(self) -> sparse.csr_matrix:
         """(texts, stems): 1 where the text has the word."""
         texts = np.repeat(np.arange(len(self.lengths)), self.lengths)

@@ -4,10 +4,12 @@ Shapes: n items, f features and d dimensions.
 """
 
 import numpy as np
+from scipy import sparse
 
 from senselib.maths.regression import fit_classes
 from senselib.maths.vectors import unit
 
+_PRODUCTS_AT_ONCE = 1 << 23
 _SHRINKAGE = 1.0  # `python -m tests.fitting suggesting` tries others
 _FREE_BIAS = 10.0  # a prior variance that hardly holds it
 _SAMPLE, _FEW = 20_000, 10
@@ -28,6 +30,19 @@ def membership(features: np.ndarray, known: np.ndarray, prior: np.ndarray, holds
     outside, inside = fit_classes(inputs, np.column_stack([0 * known, inputs @ start]), known, variance, 1e-7)
     weights = start + inside - outside
     return np.append(weights[:-1], weights[-1] - mean @ weights[:-1])
+
+
+def nearest(left: np.ndarray, right: np.ndarray, count: int) -> sparse.csr_matrix:
+    """(left, right): each row's `count` largest products, if positive. Both sides are dense, or both sparse."""
+    count, blocks, rows = min(count, right.shape[0]), [], 1 + _PRODUCTS_AT_ONCE // right.shape[0]
+    columns = sparse.csr_matrix(right.T) if sparse.issparse(right) else right.T
+    for start in range(0, left.shape[0], rows):
+        products = left[start : start + rows] @ columns
+        products = products.toarray() if sparse.issparse(products) else products
+        best = np.argpartition(-products, count - 1, axis=1)[:, :count]
+        values, bounds = np.take_along_axis(products, best, axis=1).clip(min=0), np.arange(len(best) + 1) * count
+        blocks.append(sparse.csr_matrix((values.ravel(), best.ravel(), bounds), products.shape))
+    return sparse.vstack(blocks, "csr")
 
 
 def whitened(vectors: np.ndarray, shrinkage: float = _SHRINKAGE) -> np.ndarray:

@@ -30,7 +30,7 @@ from senselib.pipeline.network.steps import (
     solve_senses,
     train_pieces,
 )
-from senselib.pipeline.proposals.steps import proposal_tables
+from senselib.pipeline.proposals.steps import find_phrases, find_proposals
 from senselib.pipeline.senses.steps import induced_tables
 from senselib.pipeline.topics.steps import Induced, Topics, find_topics, topic_method
 from senselib.storage import Location
@@ -74,16 +74,19 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
     is_small = corpus and corpus.vocabulary["tokens"] < ONE_SHARD_TOKENS
 
     def both(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
-        return work.side_by_side(first, second) if is_small else (first(), second())
+        if not is_small:
+            return first(), second()
+        work.session()  # in this thread, since Spark keeps the active session for each thread
+        return work.side_by_side(first, second)
 
     training, earlier_topics = None if kept else corpus, lineage.previous_topics(work, plan)
 
-    def beside_words() -> tuple[Topics | None, Stage | None, Stage | None]:
-        found = find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)
-        return *found, pieces or train_pieces(work, plan, network)
+    def beside_words() -> tuple[Topics | None, Stage | None, Stage | None, Stage | None]:
+        topics, sample = find_topics(work, plan, training, earlier_topics), sample_corpus(work, plan, corpus)
+        return topics, sample, find_phrases(work, plan, sample), pieces or train_pieces(work, plan, network)
 
     found, space = both(beside_words, partial(word_space, work, plan, training, given))
-    topics, sample, pieces = found
+    topics, sample, phrases, pieces = found
     space, same_space = lineage.in_previous_space(work, plan, space, earlier)
 
     def induce() -> tuple[Induced | None, dict[str, Stage]]:
@@ -102,12 +105,14 @@ def run_stages(work: Work, plan: BuildPlan) -> Built:
         staged = learnt.staged.plus(solved.published, "profiles", "senses").plus(network, "edges")
         return solved, teach(work, plan, staged.plus(pieces, "pieces") if pieces else staged, examples, same_space)
 
-    (induced, of_topics), (solved, staged) = both(induce, network_method)
+    def beside_network() -> tuple[Stage | None, tuple[Induced | None, dict[str, Stage]]]:
+        return find_proposals(work, plan, network, keys, lemmas, space.words, phrases), induce()
 
-    tables = [("words", space.words)]
-    if network and solved and staged:
-        tables = list(staged.tables.items())
-        tables += proposal_tables(work, plan, staged, sample, pieces).items()
+    (proposals, (induced, of_topics)), (solved, staged) = both(beside_network, network_method)
+
+    tables = list(staged.tables.items()) if staged else [("words", space.words)]
+    if proposals:
+        tables.append(("proposals", proposals))
     if induced:
         of_topics |= induced_tables(work, plan, space.words, induced, solved)
     tables += lineage.with_lineage(work, plan, solved.published if solved else None, of_topics, same_space).items()

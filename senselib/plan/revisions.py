@@ -41,7 +41,7 @@ REVISIONS = {
     "network_senses": 1,
     "examples": 4,
     "phrases": 3,
-    "proposals": 3,
+    "proposals": 4,
     "join": 2,
     "topic_senses": 1,
     "sense_ids": 2,

@@ -143,7 +143,6 @@ class Work:
                 self._failed = True
                 raise
 
-        self.session()  # in the caller's thread, since Spark keeps the active session for each thread
         with ThreadPoolExecutor(1) as thread:
             other = thread.submit(guarded, second)
             return guarded(first), other.result()

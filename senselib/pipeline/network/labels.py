@@ -15,18 +15,18 @@ from senselib.store.schema import TABLES
 from senselib.text.labels import analyzer_keys
 
 LABEL_TABLES = ("keys", "labels", "terms")
-_LABELS_A_TASK = 80_000
+LABELS_A_TASK = 80_000
 
 
 def index_labels(
-    spark: SparkSession, out: Location, labels: pa.Table, language: str, substitutions: Substitutions
+    spark: SparkSession | None, out: Location, labels: pa.Table, language: str, substitutions: Substitutions
 ) -> Summary:
     """A stage of its own, so that editing edges or glosses does not analyse the corpus again."""
     keys = analyzer_keys(labels)
     write_here(out / "keys", TABLES["keys"], [keys])
-    starts = range(0, len(labels), _LABELS_A_TASK)
+    starts = range(0, len(labels), LABELS_A_TASK)
     for number, start in enumerate(starts):
-        rows = labels.slice(start, _LABELS_A_TASK)
+        rows = labels.slice(start, LABELS_A_TASK)
         write_file(part(out / "labels", number), TABLES["labels"], [rows.append_column("senses", pa.nulls(len(rows)))])
 
     def write(number: int) -> int:

@@ -1,18 +1,20 @@
 """The stages of the network method, before and after its senses are learnt from use."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from senselib.link.weights import PAPER
 from senselib.pipeline.corpus.analysis import Analysis
 from senselib.pipeline.corpus.steps import BuildPlan
 from senselib.pipeline.network.blocks import cut_blocks
-from senselib.pipeline.network.labels import index_labels
+from senselib.pipeline.network.labels import LABELS_A_TASK, index_labels
 from senselib.pipeline.network.lemmas import match_lemmas
 from senselib.pipeline.network.load import import_network
 from senselib.pipeline.network.pieces import find_pieces
 from senselib.pipeline.network.profiles import find_profiles
 from senselib.pipeline.network.publish import publish_network
 from senselib.pipeline.network.sweeps import run_sweeps
+from senselib.pipeline.runtime.tables import run_tasks
 from senselib.plan.lemmas import named_senses, substitutions_in
 from senselib.readers import network_warnings
 from senselib.store.fingerprints import fingerprint, fingerprint_table
@@ -43,18 +45,25 @@ def load_network(work: Work, plan: BuildPlan) -> Stage | None:
 
 
 def load_labels(work: Work, plan: BuildPlan) -> Stage | None:
-    if not plan.network:
+    """The driver indexes as many labels as one task would, and meanwhile Spark starts its workers."""
+    if not (network := plan.network):
         return None
-    labels = distinct_labels(named_senses(plan.network)).drop_columns("senses")
-    labelled = Input(labels, fingerprint_table(labels))
-    substitutions = substitutions_in(plan.network, language := plan.settings.text.language)
-    return work.run(
-        "keys",
-        index_labels,
-        labels=labelled,
-        language=language,
-        substitutions=Input(substitutions, fingerprint(substitutions)),
-    )
+    labels, language = distinct_labels(named_senses(network)).drop_columns("senses"), plan.settings.text.language
+
+    def arguments() -> dict[str, Any]:
+        substitutions = substitutions_in(network, language)
+        return {
+            "labels": Input(labels, fingerprint_table(labels)),
+            "language": language,
+            "substitutions": Input(substitutions, fingerprint(substitutions)),
+        }
+
+    if len(labels) > LABELS_A_TASK:
+        return work.run("keys", index_labels, **arguments())
+    return work.side_by_side(
+        lambda: run_tasks(work.session(), 1, int),
+        lambda: work.run_here("keys", partial(index_labels, None), **arguments()),
+    )[1]
 
 
 def train_pieces(work: Work, plan: BuildPlan, network: Stage | None) -> Stage | None:

@@ -31,5 +31,6 @@ def propose_terms(spark: SparkSession, out: Location, phrases: Stage, staged: St
 
 
 def propose(linker: Linker, phrases: pd.DataFrame) -> pd.DataFrame:
-    chosen = most_like_labels(Taxonomy.of(linker), phrases).head(MOST_PROPOSALS).reset_index(drop=True)
-    return chosen.assign(**place(linker, chosen)) if len(chosen) else chosen
+    taxonomy = Taxonomy.of(linker)
+    chosen = most_like_labels(taxonomy, phrases).head(MOST_PROPOSALS).reset_index(drop=True)
+    return chosen.assign(**place(taxonomy, chosen)) if len(chosen) else chosen

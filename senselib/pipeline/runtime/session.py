@@ -19,8 +19,9 @@ from senselib.store import s3a
 
 _JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _STAGE_CONF = {"spark.sql.parquet.columnarReaderBatchSize": "512"}  # a row may hold a whole passage
-# A small job ends before compiled code, the JVM's or Spark's own, has paid for compiling it.
-_SMALL_JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1"]
+# A small job ends before compiled code, the JVM's or Spark's own, has paid for compiling it. With room for
+# Spark's classes from the start, loading them sets off no collection.
+_SMALL_JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:MetaspaceSize=256m"]
 _SMALL_CONF = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.shuffle.partitions": "2",
