@@ -48,11 +48,19 @@ def test_only_what_a_spreadsheet_would_change_is_guarded():
     assert [unguarded(guarded(cell)) for cell in CHANGED + KEPT] == CHANGED + KEPT
 
 
-def test_a_terms_most_doubtful_mentions_come_first_and_other_terms_get_their_turn(stored):
-    model, texts = Model.open(stored), ["rock rock", "rock", "bank", "rock"]
-    found = model.link(texts).assign(probability=np.array([0.5, 0.55, 0.6, 0.5, 0.99]))
-    chosen = reviewing.most_doubtful(model, texts, found, 4)
-    assert [(mention.row, mention.start) for mention in chosen] == [(0, 0), (1, 0), (2, 0), (0, 5)]
+def test_other_terms_and_documents_get_their_turn(stored):
+    model, texts = Model.open(stored), ["rock rock", "rock", "bank"]
+    found = model.link(texts).assign(probability=np.array([0.5, 0.5, 0.5, 0.45]))
+    chosen = reviewing.drawn_by_doubt(model, texts, found, 4)
+    assert {mention.row for mention in chosen[:2]} == {0, 1}
+    assert [mention.row for mention in chosen[2:]] == [2, 0]
+
+
+def test_a_terms_mentions_are_drawn_in_proportion_to_their_doubt(stored):
+    model, texts = Model.open(stored), ["rock"] * 3000
+    found = model.link(texts).assign(probability=np.tile([0.42, 0.72, 0.92], 1000))
+    rows = [mention.row for mention in reviewing.drawn_by_doubt(model, texts, found, 300)]
+    assert np.bincount(np.array(rows) % 3) / 300 == pytest.approx([0.6, 0.3, 0.1], abs=0.07)
 
 
 def test_a_sheet_is_examples_as_written_and_as_a_workbook(cli, stored, tmp_path):

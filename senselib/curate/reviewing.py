@@ -90,7 +90,7 @@ def sample_corpus(model: Model, corpus: Corpus, characters: int = _SAMPLED) -> D
 
 def worth_reviewing(model: Model, texts: Sequence[str], topics: Sequence[str | None], count: int) -> list[Doubtful]:
     """At most `count` mentions that no example has labelled, the most useful first."""
-    mentions = [*most_doubtful(model, texts, linked(model, texts, topics), count), *unlisted_mentions(model, texts)]
+    mentions = [*drawn_by_doubt(model, texts, linked(model, texts, topics), count), *unlisted_mentions(model, texts)]
     return heapq.nlargest(count, mentions, key=lambda mention: mention.worth)
 
 
@@ -118,15 +118,21 @@ def linked(model: Model, texts: Sequence[str], topics: Sequence[str | None]) -> 
     return Candidates.join([found.assign(text=rows.start + found.text) for rows, found in slices])
 
 
-def most_doubtful(model: Model, texts: Sequence[str], found: Candidates, count: int) -> list[Doubtful]:
-    """The same, of the network's own terms: each term's most doubtful mentions, and more of a term with more doubt."""
+def drawn_by_doubt(model: Model, texts: Sequence[str], found: Candidates, count: int) -> list[Doubtful]:
+    """The same, of the network's own terms. A term with more doubt gets more rows.
+
+    Its mentions are drawn in proportion to their doubt. The most doubtful alone are all alike, and teach less than
+    random ones.
+    """
     rows = pd.DataFrame({name: found[name] for name in ("text", "term", "example", "rule", "long_start")})
     rows = rows.assign(doubt=1 - found["probability"] + _LEAST_DOUBT).query("example < 0 and rule < 0")
     rows["total"] = rows.groupby("term")["doubt"].transform("sum")
-    # An abbreviation follows its long form. A term's rows come from different documents where they can.
-    rows = rows.query("long_start < 0").sort_values("doubt", ascending=False, kind="stable")
+    rows = rows.query("long_start < 0")  # an abbreviation follows its long form
+    rows = rows.iloc[np.argsort(np.random.default_rng(0).exponential(size=len(rows)) / rows["doubt"].to_numpy())]
+    # A term's rows come from different documents where they can.
     rows = rows.iloc[np.argsort(rows.groupby(["term", "text"]).cumcount(), kind="stable")]
-    worth = _SETTLED * rows["total"] * np.sqrt(rows["doubt"]) / (1 + rows.groupby("term").cumcount())
+    terms = rows.groupby("term")
+    worth = _SETTLED * rows["total"] * np.sqrt(terms["doubt"].transform("mean")) / (1 + terms.cumcount())
     worth = worth.nlargest(count)
     return [
         replace(one, worth=each) for one, each in zip(described(model, texts, found, worth.index), worth, strict=True)

@@ -11,9 +11,10 @@ from senselib.match.candidates import Candidates
 from senselib.match.finder import Finder
 from senselib.match.index import index_spellings
 from senselib.text.batches import in_slices
+from senselib.text.frequencies import commonness
 
 # For the log odds that a proposed term names a concept. From `python -m tests.fitting reviewing`.
-WEIGHTS = {"like_labels": 0.51, "frequency": -0.64, "bias": -0.85}
+WEIGHTS = {"like_labels": 0.58, "frequency": -0.29, "commonness": -0.81, "bias": -0.81}
 
 
 def unlisted_terms(model: Model, texts: Sequence[str]) -> pd.DataFrame:
@@ -36,6 +37,8 @@ def proposed_uses(model: Model, texts: Sequence[str]) -> tuple[pd.DataFrame, pd.
     proposals["uses"] = uses["proposal"].value_counts()
     proposals["like_labels"] = logit(proposals["score"].clip(0.001, 0.999))
     proposals["frequency"] = np.log(proposals["uses"] * 1e6 / sum(map(len, texts)))
+    words = proposals["term"].str.casefold().str.split().explode()
+    proposals["commonness"] = commonness(words, model.space.language)
     return proposals.assign(bias=1.0), uses
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from senselib.curate.quoting import quote
-from senselib.curate.reviewing import linked, most_doubtful, sample_corpus
+from senselib.curate.reviewing import drawn_by_doubt, linked, sample_corpus
 from senselib.curate.terms import doubtful_terms
 from senselib.link.model import Model
 from senselib.readers import Corpus
@@ -93,7 +93,7 @@ class Uses:
     @cached_property
     def _to_correct(self) -> dict[int, dict[str, float]]:
         """The mentions that are most worth a label, each with the probabilities of its candidates and of none."""
-        doubtful = most_doubtful(self._model, self._sample.texts, self._found, _TO_CORRECT)
+        doubtful = drawn_by_doubt(self._model, self._sample.texts, self._found, _TO_CORRECT)
         places = pd.MultiIndex.from_frame(self._mentions[["row", "start", "end"]])
         return {
             int(places.get_loc((mention.row, mention.start, mention.end))): {

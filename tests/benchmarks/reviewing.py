@@ -123,7 +123,7 @@ def simulated():
             }
 
 
-_BY_TERM = {name: TASKS[name] for name in ("CRAFT UBERON", "CRAFT CL")} | {
+BY_TERM = {name: TASKS[name] for name in ("CRAFT UBERON", "CRAFT CL")} | {
     "BC5CDR": Task("bc5cdr", inputs.DATA / "bc5cdr-disease/glossary.csv.gz", "", "F1"),
     "AnnoCTR": Task("annoctr", inputs.DATA / "annoctr/glossary.csv", "", "F1"),
 }
@@ -152,7 +152,7 @@ def verdicts():
     The training labels stand in for the person. A term's verdict is the commonest label of its matches there, which is
     surer than three sentences would make a person. Scored on the test documents, from raw text.
     """
-    for name, task in _BY_TERM.items():
+    for name, task in BY_TERM.items():
         model, (ids, texts) = task.model(), task.training()
         terms = worth_ruling(model, texts, linked(model, texts, [None] * len(texts)), 60)
         listed, unlisted = ([term for term in terms if (term.errors is None) == wanted] for wanted in (False, True))

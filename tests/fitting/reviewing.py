@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from senselib.curate import unlisted
-from tests.benchmarks.reviewing import TASKS
+from tests.benchmarks.reviewing import BY_TERM, TASKS
 from tests.fitting import search
 
 
@@ -18,7 +18,7 @@ def _proposals(task):
 
 def fit():
     """A term counts by the root of its uses, lest a handful decide everything."""
-    terms = pd.concat(map(_proposals, TASKS.values()))
+    terms = pd.concat(map(_proposals, (TASKS | BY_TERM).values()))
     is_named = np.repeat([True, False], len(terms))
     shares = np.append(terms["labelled"], 1 - terms["labelled"]) * np.tile(np.sqrt(terms["uses"]), 2)
     right = np.column_stack([~is_named, is_named]).ravel()

@@ -1,7 +1,6 @@
 """What a network and the general language say of each label, before any corpus is read."""
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from senselib.link.taxonomy import Taxonomy
@@ -11,11 +10,9 @@ from senselib.storage import Location
 from senselib.store.manifest import Summary
 from senselib.store.parquet import write_here
 from senselib.store.schema import TABLES
-from senselib.text.frequencies import frequencies_in
+from senselib.text.frequencies import commonness, frequencies_in
 
 _COMMON_WORDS = 5_000
-_UNKNOWN = 1e-8  # the frequency of a word that is too rare to be listed
-_RARE, _COMMONEST = 2, 6  # on the Zipf scale: the log of a word's uses in a billion
 _AT_ONCE = 20_000
 
 
@@ -24,17 +21,16 @@ def find_signs(out: Location, staged: StagedLinker) -> Summary:
     taxonomy = Taxonomy.of(staged.open())
     frequencies = frequencies_in(taxonomy.linker.space.language)
     breadth, senses = _breadth(taxonomy, frequencies), len(taxonomy.senses)
-    signs = {"commonness": _commonness(taxonomy, frequencies), "heads": _heads(taxonomy)}
+    signs = {"commonness": _commonness(taxonomy), "heads": _heads(taxonomy)}
     signs |= {"part_of_label": _is_part_of_label(taxonomy), "breadth": np.full(senses, breadth)}
     write_here(out / "signs", TABLES["signs"], [{name: values.astype(np.float32) for name, values in signs.items()}])
     return {"breadth": round(breadth, 3), "general_words": len(frequencies)}
 
 
-def _commonness(taxonomy: Taxonomy, frequencies: dict[str, float]) -> np.ndarray:
-    """From 0 to 4. A common word has meanings beside the network's. A phrase is as likely as its words by chance."""
+def _commonness(taxonomy: Taxonomy) -> np.ndarray:
+    """A common word has meanings beside the network's."""
     words = taxonomy.linker.tables.read("profiles", ["key"])["key"].to_pandas().str.casefold().str.split("_").explode()
-    logs = np.log10(words.map(pd.Series(frequencies, dtype=float)).fillna(_UNKNOWN))
-    return np.clip(9 + logs.groupby(level=0).sum().to_numpy(), _RARE, _COMMONEST) - _RARE
+    return commonness(words, taxonomy.linker.space.language)
 
 
 def _breadth(taxonomy: Taxonomy, frequencies: dict[str, float]) -> float:
