@@ -1,10 +1,8 @@
-"""What an encoder costs and gains: in `link`, with SemCor as examples, and beside other encoders."""
+"""Encoders beside each other: what each costs, and how well it tells senses apart."""
 
 import os
-import re
 import time
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,9 +12,8 @@ from senselib.evaluation import datasets
 from senselib.maths.contexts import use_vectors
 from senselib.maths.vectors import offsets_of, unit
 from senselib.storage import Location
-from tests.benchmarks import inputs, linking, scores
+from tests.benchmarks import inputs
 
-_CRAFT = inputs.DATA / "craft"
 _MENTIONS, _WORDS, _USES = 300, 20, 40  # few enough for the slowest encoder
 
 
@@ -34,34 +31,6 @@ def _texts(folder):
     return pd.read_json(folder / "corpus.jsonl", lines=True, dtype={"id": str}).set_index("id")["text"]
 
 
-def link_speed(encoder):
-    """CRAFT's 30 test articles and UBERON, with no examples, on one thread.
-
-    The time of `link` is that of `evaluate links`, from opening the model, with the glosses that it encodes. Hours are
-    extrapolated from it.
-    """
-    articles = _texts(_CRAFT)[pd.read_csv(_CRAFT / "UBERON.test.csv", dtype=str)["id"].unique()]
-    words = sum(len(text.split()) for text in articles)
-
-    def cost(reads, seconds):
-        return {
-            "reads": reads,
-            "words": words,
-            "cpu_s": seconds,
-            "hours_a_billion": round(seconds / words * 1e9 / 3600),
-        }
-
-    for reads, name in (("nothing", None), ("doubtful mentions", encoder), ("all mentions", encoder)):
-        model = linking.craft_model("UBERON", name)[2]
-        if reads == "all mentions":
-            model.settings = replace(model.settings, encoder_doubt=-1)
-        (measures, _), seconds = _cpu(linking.craft_scores, model, "UBERON")
-        yield cost(reads, seconds) | {"F1": measures["F1"]["score"]}
-    sentences = [part for text in articles for part in re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n+", text) if part]
-    rows = np.arange(len(sentences))
-    yield cost("all text", _cpu(_load(encoder).encode, sentences, rows, 0 * rows, 0 * rows + 1, None)[1])
-
-
 def _semcor():
     """Each document's text; and the tags that have one sense, with their places."""
     texts, tags = {}, []
@@ -71,35 +40,6 @@ def _semcor():
         single = (tag for tag in instances if len(tag.gold) == 1)
         tags += [(name, starts[tag.index], starts[tag.index + 1] - 1, tag.lemma, tag.pos, *tag.gold) for tag in single]
     return pd.Series(texts).sort_index(), pd.DataFrame(tags, columns=["id", "start", "end", "lemma", "pos", "sense_id"])
-
-
-def semcor_examples(encoder):
-    """As `scores-encoder`, with SemCor's tags as `--examples` and `learning.uses=0`.
-
-    Only the tags of the test sets' ambiguous lemmas are given, and 100 of each at most, since terms are taught apart.
-    """
-    untaught, (texts, tags) = scores.encoder_model(encoder), _semcor()
-    network = untaught.lexicon
-    tested = (each for _, instances in datasets.wsd_sets(Location.of(inputs.DATA / "wsd-eval")) for each in instances)
-    lemmas = {(each.lemma, each.pos) for each in tested if len(network.senses_of(each.lemma, each.pos)) > 1}
-    tags = tags[pd.MultiIndex.from_frame(tags[["lemma", "pos"]]).isin(lemmas)]
-    tags = tags.sample(frac=1, random_state=0).groupby(["lemma", "pos"]).head(100)
-    concepts = pd.Series(network.concept_ids.to_pylist(), network.sense_ids.to_pylist())
-    examples = tags.assign(concept_id=tags["sense_id"].map(concepts))[["id", "start", "end", "concept_id"]].dropna()
-
-    (folder := inputs.fresh("semcor")).mkdir()
-    texts.rename_axis("id").reset_index(name="text").to_parquet(folder / "corpus.parquet")
-    examples.to_parquet(folder / "examples.parquet", index=False)
-    flags = "--corpus", folder / "corpus.parquet", "--examples", folder / "examples.parquet"
-    flags += "--set", "learning.uses=0"
-    model, _ = inputs.rebuilt(untaught.folder.location.name, *scores.encoder_arguments(encoder), *flags)
-    return (row | {"examples": len(examples)} for row in scores.rows_of(model, ["wsd"]))
-
-
-def semcor_examples_exported():
-    """As `semcor-encoder`, with an exported encoder and the weights that were fitted for the default one."""
-    folder = os.environ["SENSELIB_EXPORTED"].split()[0]
-    return (row | {"encoder": folder.rpartition("/")[2]} for row in semcor_examples(folder))
 
 
 def _encoded(encoder, texts, mentions):

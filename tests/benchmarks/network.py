@@ -1,61 +1,14 @@
-"""The network method: WordNet beside plain NumPy, and generated graphs for scale."""
+"""The network method on generated graphs, for scale."""
 
-import json
 import os
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from scipy import sparse
 
-from senselib.pipeline.network.blocks import load_block, load_links
 from senselib.store.arrays import to_lists
 from tests.benchmarks import inputs, measure
-
-
-def _numpy_sweeps(block, links, mix, sweeps, gloss_weight=3):
-    (source, target, weight), lemma = links, np.repeat(np.arange(len(block.lemmas)), np.diff(block.offsets))
-    edges = sparse.csr_matrix((weight, (source, target)), (len(lemma),) * 2)
-    members = sparse.csr_matrix((mix, (lemma, np.arange(len(lemma)))))
-    vectors, has_word = block.words(), block.lemmas.any(axis=1)[lemma]
-    for _ in range(sweeps):
-        weights = np.maximum(edges @ vectors.any(axis=1) + gloss_weight * block.glosses.any(axis=1), 1e-9).astype("f4")
-        centroids = (edges @ vectors + gloss_weight * block.glosses) / weights[:, None]
-        residuals = (members @ centroids - block.lemmas) / (members @ (mix / weights))[:, None]
-        senses = centroids - (has_word * mix / weights)[:, None] * residuals[lemma]
-        vectors += np.where(vectors.any(axis=1), 0.7, 1).astype("f4")[:, None] * (senses - vectors)
-    return senses
-
-
-def wordnet():
-    """WordNet and vectors of 300 dimensions. NumPy does only the sweeps, and is handed their arrays and mix."""
-    out, words = inputs.fresh("wordnet"), inputs.model("full").folder.location / "words"
-    ours = measure.build(out, "--network", inputs.WORDNET, "--vectors", words)
-    facts = json.loads((out / "manifest.json").read_text())["stages"]
-    blocks, swept = inputs.stage_of(out, "blocks"), inputs.stage_of(out, "sweeps")
-    solved = pq.read_table((swept / "solved").uri, columns=["index", "weight", "vector"]).sort_by("index")
-    arguments = (
-        load_block(blocks, 0),
-        load_links(blocks, 0)[0],
-        solved["weight"].to_numpy().astype("f4"),
-        len(facts["sweeps"]["sweeps"]),
-    )
-    senses, seconds = measure.call(_numpy_sweeps, *arguments)
-    gaps = np.abs(senses - np.frombuffer(b"".join(solved["vector"].to_pylist()), "f4").reshape(senses.shape)).max(
-        axis=1
-    )
-    first_result = (
-        "from senselib.pipeline.runtime import session, tables; tables.run_tasks(session.start_spark(), 2, int)"
-    )
-    start = measure.python("-c", first_result)["seconds"]
-    ratio = round((ours["seconds"] - start) / seconds, 1)
-    yield ours | {
-        "numpy_s": round(seconds, 1),
-        "spark_start_s": start,
-        "times_numpy": ratio,
-        "agreeing": float(np.mean(gaps < 1e-4)),
-    }
 
 
 def _generate(folder, senses):

@@ -1,7 +1,6 @@
-"""`link` on Spark: with a very large network, and beside an earlier release."""
+"""`link` on Spark: with a very large network, and on much text."""
 
 import json
-import os
 import subprocess
 import time
 from contextlib import suppress
@@ -25,9 +24,9 @@ _SENSES_AT_ONCE = 250_000
 _ON_SPARK = "--master", "local[2]"
 
 
-def _run(*arguments, checkout=ROOT):
+def _run(*arguments):
     """CPU seconds of all of a command's processes, and the megabytes of its Python ones that are not mapped files."""
-    driver = measure.start(checkout, ["-m", "senselib", *arguments], subprocess.PIPE)
+    driver = measure.start(ROOT, ["-m", "senselib", *arguments], subprocess.PIPE)
     started, cpu, own, mapped = time.monotonic(), {}, {}, 0
     while driver.status() != psutil.STATUS_ZOMBIE:
         with suppress(psutil.Error):
@@ -125,16 +124,14 @@ def many_senses(counts=(50_000, 5_000_000)):
 
 
 def link_command():
-    """Compressed JSON lines of Wikipedia, in two tasks at a time. The model of WordNet is each release's own build.
+    """20M tokens of Wikipedia as compressed JSON lines, in two tasks at a time.
 
     Tokens are counted between spaces. CPU seconds are of all processes, from the command's start to its table on disk.
     """
-    size = os.environ.get("SENSELIB_LINKED", "full")
-    tokens = sum(len(text.split()) for text in inputs.texts(size))
-    runs = [("link", "UBERON", linking.craft_model("UBERON")[2].folder.location, ROOT)]
-    runs += [(job, "WordNet", inputs.full_model_of(at), at) for job in ("link", "tag") for at in inputs.CHECKOUTS]
-    for job, network, model, checkout in runs:
-        arguments = model, "--corpus", inputs.corpus(size), "--out", inputs.fresh("linked")
-        run = _run(job, *arguments, *_ON_SPARK, checkout=checkout)
-        yield {"job": job, "network": network, "release": measure.release(checkout), "tokens": tokens} | run
+    tokens = sum(len(text.split()) for text in inputs.texts("medium"))
+    models = {"UBERON": linking.craft_model("UBERON")[2], "WordNet": inputs.model("full")}
+    for job, network in (("link", "UBERON"), ("link", "WordNet"), ("tag", "WordNet")):
+        arguments = models[network].folder.location, "--corpus", inputs.corpus("medium")
+        run = _run(job, *arguments, "--out", inputs.fresh("linked"), *_ON_SPARK)
+        yield {"job": job, "network": network, "tokens": tokens, "tokens_a_second": tokens // run["cpu_s"]} | run
     inputs.fresh("linked")

@@ -1,5 +1,7 @@
 """The tables of the score on sets that it was not fitted to."""
 
+from itertools import product
+
 from tests.benchmarks.layouts.cells import COMPARED, GAIN, cell, cells
 
 _RANKING = "{auc:.2f}", "{calibration_error:.2f}", "{after_labels:.2f}"
@@ -37,9 +39,11 @@ def ambiguous(records):
 
 
 def features(records):
-    yield "For", "Evidence", "In the score", "Gain in log loss"
-    for row in records.rows("features"):
-        yield row["of"].capitalize(), f"`{row['evidence']}`", "Yes" if row["kept"] else "No", cell(row, "{gain:+.3f}")
+    yield "For", "In the score", "Gain in log loss"
+    for of, is_kept in product(("choice", "none"), (True, False)):
+        rows = sorted(records.rows("features", of=of, kept=is_kept), key=lambda row: -row["gain"])
+        gains = ", ".join(cell(row, "`{evidence}` {gain:.3f}") for row in rows)
+        yield of.capitalize(), "Yes" if is_kept else "No", gains
 
 
 def curves(records):

@@ -77,9 +77,16 @@ def paper_baselines(records):
 
 
 def topics(records):
-    yield "Pipeline", "Seconds", "GB", "SCWS AvgSimC"
-    for side, title in (("ours", "`--preset paper`"), ("baseline", "A plain script")):
-        yield title, *cells(records.row("topics", side=side), "{seconds:.0f}", "{total_gb}", "{scws}")
+    yield "Tokens", "`--preset paper`, s", "The script, s", "Faster by", "SCWS AvgSimC", "The script's"
+    for ours, plain in zip(*(records.rows("topics", side=side) for side in ("ours", "baseline")), strict=True):
+        seconds, scores = ((cell(ours, template), cell(plain, template)) for template in ("{seconds:.0f}", "{scws}"))
+        yield f"{ours.get('tokens', 0) / 1e6:.1f}M", *seconds, cell(plain, "{ratio}×"), *scores
+
+
+def link_command(records):
+    yield "Job", "Network", "Rows", "Seconds", "Tokens a CPU second"
+    for row in records.rows("link-command"):
+        yield cells(row, "`{job}`", "{network}", "{rows:,}", "{seconds}", "{tokens_a_second:,}")
 
 
 def kernels(records):
@@ -165,6 +172,8 @@ def waiting(records):
     yield "With Wikipedia and WordNet", "CPU seconds", "GB"
     for row in _current(records, "cold-start"):
         yield cells(row, "{work}", "{cpu_s}", "{peak_gb}")
+    for row in _current(records, "report"):
+        yield cells(row, f"`senselib report{' --corpus' * row['corpus']}`, {{megabytes}} MB", "{cpu_s}", "{peak_gb}")
 
 
 def more_wiki(records):

@@ -1,13 +1,12 @@
-"""The tables of docs/induction.md, and of why the topic paper's gain is not reproduced."""
+"""The tables of docs/induction.md, and of how the topic paper's gain grows with the corpus."""
 
 from tests.benchmarks.layouts.cells import COMPARED, GAIN, cell, cells
 
 
 def coarsewsd(records):
-    yield "Word", "True senses", "Induced", "Adjusted Rand index", "k-means", "With an encoder"
-    for row in records.rows("induction"):
-        encoder = cell(records.row("induction-encoder", word=row["word"]), "{score:.2f}")
-        yield row["word"], *cells(row, "{true}", "{induced}", "{score:.2f}", "{baseline:.2f}"), encoder
+    yield "Mean of ten nouns", "Senses", "Adjusted Rand index", "k-means"
+    for name, title in {"induction": "Word vectors", "induction-encoder": "With an encoder"}.items():
+        yield cells(records.row(name, word="mean"), title, "{induced} of {true}", "{score:.2f}", "{baseline:.2f}")
 
 
 def splits(records):
