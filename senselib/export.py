@@ -125,9 +125,7 @@ def _synonyms(senses: pd.DataFrame) -> list[str]:
     is_misread = _is_misread(senses)
     if left_out := sorted(set(senses["term"][is_misread])):
         log.warning("Left out terms that the standard analyzer would take for other words: %s.", some(left_out))
-    senses = senses[~is_misread]
-    if "hidden" in senses:
-        senses = senses[~senses["hidden"].isin([True])]
+    senses = senses[~is_misread & ~senses["hidden"].isin([True])]
     terms = senses.groupby("concept_id")["term"].agg(list)
     dominant = senses[senses["weight"] > _DOMINANT_WEIGHT].sort_values("term")
     rules = []

@@ -62,7 +62,7 @@ class Word2VecSettings(_Section):
     shards: int = Field(0, ge=0, description="Tasks that train the global model; 0 chooses from the corpus size.")
     adapt: bool = Field(
         True,
-        description="Under 5M tokens, train longer on wider windows; off if you set how.",
+        description="Under 5M tokens, train longer on wider windows; off if you set what it would change.",
     )
 
     def for_corpus(self, tokens: int) -> "Word2VecSettings":

@@ -94,6 +94,12 @@ def test_terms_that_never_occur_and_ordinary_words_are_named(check):
     assert "found in the corpus: 3 of 5" in format_check(result)
 
 
+def test_a_term_counts_as_found_if_link_would_find_it_by_a_word_that_synonyms_exchange(check):
+    rows = "".join(f"renal {noun},kidney {noun}\n" for noun in ("vein", "cyst", "pelvis", "cortex", "stone", "tubule"))
+    result = check({"n.csv": f"term,synonyms\n{rows}renal artery,\n", "c.txt": "the kidney artery was cut\n"})
+    assert result["terms"]["terms_found"] == 1
+
+
 def test_words_with_everyday_meanings_come_before_commoner_technical_ones(check):
     taxonomy = "term,parent\nembryo,\nsegment,\nsegments,\narm,\nPython,\nforebrain segment,\n"
     corpus = "embryo, " * 5 + "a segment, " * 3 + "an arm, " * 2 + "in Python, " + "the forebrain segment, " * 9

@@ -160,6 +160,7 @@ def test_the_shared_model_is_as_a_build_would_write_it(stored):
 def test_misuse_is_named(model):
     for call, message in [
         (lambda: model.embed("one text"), "list of texts"),
+        (lambda: model.embed(pd.DataFrame({"text": ["rock"]})), "not a DataFrame"),
         (lambda: model.link(["one text", "another"]), "several texts"),
         (lambda: model.link(pd.Series(["one text", "another"])), "several texts"),
         (lambda: model.disambiguate("one text", 0), "list of strings"),

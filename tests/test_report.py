@@ -315,6 +315,15 @@ def page_data(file):
     return json.loads(re.search('type="application/json">(.*?)</script>', file.read_text())[1])
 
 
+def test_a_mention_with_two_concepts_leaves_the_others_to_correct(cli, released, tmp_path):
+    corpus, examples, page = tmp_path / "c.csv", tmp_path / "e.csv", tmp_path / "report.html"
+    corpus.write_text("id,text\na,the rock is here\nb,a rock and a guitar\nc,granite rock\n")
+    examples.write_text("id,start,end,concept_id\na,4,8,rock-music|stone\n")
+    SenseModel.load(released / "79b858a/model").teach(examples=examples, corpus=corpus).save(tmp_path / "model")
+    assert cli("report", tmp_path / "model", "--corpus", corpus, "--out", page)[0] == 0
+    assert "and a guitar" in page.read_text()
+
+
 @pytest.mark.parametrize("with_corpus", [False, True])
 def test_the_ids_of_the_builds_documents_are_not_on_the_page(cli, stored, corpus, tmp_path, with_corpus):
     model, out = (stored.with_name("stored") / "format-2"), tmp_path / "report.html"

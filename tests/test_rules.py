@@ -62,6 +62,14 @@ def test_a_term_that_is_blocked_for_one_concept_goes_to_the_other_and_so_does_it
     assert "C41" not in [row.concept_id for row in model.normalise("medium")]
 
 
+def test_a_term_that_is_linked_to_a_third_concept_favours_neither_of_its_own(ruled, folder):
+    before, after = (
+        {sense.concept_id: sense.weight for sense in model.senses("medium")}
+        for model in (SenseModel.load(folder / "model"), ruled("medium,link,C12,\n"))
+    )
+    assert after == pytest.approx(before, abs=0.01)
+
+
 def test_a_blocked_branch_takes_all_below_it(ruled):
     model = ruled(",block,C7,\n")
     assert links(model, "weather, a storm cloud and a molecular cloud") == [("molecular cloud", "C9")]

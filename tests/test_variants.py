@@ -82,6 +82,11 @@ def test_a_language_is_matched_by_its_own_data(tmp_path, language, label, text, 
     assert matched(model_of(tmp_path, f"id,term\n1,{label}\n", language), text) == [token]
 
 
+@pytest.mark.parametrize("language", ["de", "fr", "es", "nl"])
+def test_numbers_beside_a_slash_are_not_two_genders(tmp_path, language):
+    assert matched(model_of(tmp_path, "id,term\n1,24/7\n", language), "24 Autos, 7 Autos, 24/7") == ["24/7"]
+
+
 def test_a_substitution_is_learnt_only_if_it_keeps_the_concept():
     heads = ("failure", "stone", "cyst", "artery")
     alike = [(f"{word} {head}", head) for word in ("renal", "kidney") for head in heads]

@@ -214,6 +214,8 @@ class SenseModel:
         """A unit float32 row for each text or list of tokens. A text with no known word gets zeros."""
         if isinstance(texts, str):
             raise InputError("`texts` must be a list of texts, not one string. Write embed([text]).")
+        if isinstance(texts, pd.DataFrame):
+            raise InputError("`texts` must be a list of texts, not a DataFrame. Give its column of texts.")
         return self._model.embed(list(map(as_text, texts)))
 
 

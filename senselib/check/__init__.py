@@ -17,7 +17,7 @@ from senselib.link.weights import PAPER
 from senselib.match.index import index_terms
 from senselib.plan import Plan, make_plan
 from senselib.plan.inputs import CorpusFiles
-from senselib.plan.lemmas import ONE_BLOCK_FLOATS, named_senses
+from senselib.plan.lemmas import ONE_BLOCK_FLOATS, named_senses, substitutions_in
 from senselib.readers import ReadOptions, network_warnings
 from senselib.readers.corpus.survey import survey_corpus
 from senselib.settings import Settings
@@ -110,8 +110,9 @@ def _read_corpus(plan: Plan, files: CorpusFiles, senses: pa.Table | None, result
 
 
 def _label_tables(senses: pa.Table, plan: Plan) -> dict[str, pa.Table]:
-    labels = distinct_labels(senses)
-    return {"labels": labels, "keys": analyzer_keys(labels), "terms": index_terms(labels, plan.settings.text.language)}
+    labels, language = distinct_labels(senses), plan.settings.text.language
+    terms = index_terms(labels, language, 0, substitutions_in(plan.network, language) if plan.network else {})
+    return {"labels": labels, "keys": analyzer_keys(labels), "terms": terms}
 
 
 def _needs(result: Result, settings: Settings) -> Result:

@@ -1,6 +1,5 @@
 """The commands that check inputs and build models. Spark is imported inside them, so that the others start quickly."""
 
-import json
 import logging
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from senselib.cli import options as o
-from senselib.cli.printing import build_summary, printable_lines
+from senselib.cli.printing import build_summary, print_json, printable_lines
 from senselib.readers import ReadOptions
 from senselib.readers.options import parse_columns
 from senselib.settings import Settings
@@ -172,7 +171,10 @@ def check(
         keep,
         rules,
     )
-    print(json.dumps(result, indent=1, ensure_ascii=False) if as_json else printable_lines(format_check(result)))
+    if as_json:
+        print_json(result)
+    else:
+        print(printable_lines(format_check(result)))
     raise Exit(2 if result["problems"] else 0)
 
 

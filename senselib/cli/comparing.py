@@ -9,8 +9,8 @@ from typer import Argument
 
 from senselib.cli import options as o
 from senselib.cli.printing import print_json, table
+from senselib.cli.showing import opened_corpus
 from senselib.readers import ReadOptions
-from senselib.storage import Location
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -44,10 +44,7 @@ def diff(
 def _documents(old: "Model", new: "Model", places: list[str], reading: ReadOptions) -> "Iterator[pa.RecordBatch]":
     import pyarrow.compute as pc
 
-    from senselib.link.rows import open_for_model
-
-    folder = (new if new.manifest.topic_column else old).folder
-    corpus = open_for_model(folder, list(map(Location.of, places)), reading)
+    corpus = opened_corpus(new if new.manifest.topic_column else old, places, reading)
     return (batch.filter(pc.invert(batch["skipped"])) for piece in corpus.pieces() for batch in piece.read())
 
 

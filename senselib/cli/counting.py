@@ -7,7 +7,7 @@ from typer import Argument, Option
 from senselib.cli import options as o
 from senselib.errors import InputError
 from senselib.readers import ReadOptions
-from senselib.storage import Location, is_in_catalog
+from senselib.storage import is_in_catalog
 
 if TYPE_CHECKING:
     from senselib.curate.counting import Links
@@ -68,7 +68,7 @@ def _open_links(place: str, master: str | None, verbose: bool) -> "Links":
     spark = start_spark(master, verbose, metastore=is_in_catalog(place))
     if is_in_catalog(place):
         return LinksOnSpark.of_table(CatalogTable.named(spark, place))
-    return LinksOnSpark.of_folder(spark, Location.of(folder))
+    return LinksOnSpark.of_folder(spark, folder)
 
 
 COMMANDS = {count: "count model mentions --by month --audit audit.csv --out counts.csv"}

@@ -42,8 +42,7 @@ def export(
         raise InputError(f"--out {file} would replace or alter the corpus. Give another.")
     sample = sample_corpus(opened, opened_corpus(opened, corpus, reading))
     write_files(opened, file, {file: [json.dumps(label_studio_tasks(opened, sample)).encode()]}, overwrite)
-    documents = f"{'' if sample.whole else 'a sample of '}{len(sample.ids):,} documents"
-    print(f"Wrote {documents} to {file}. Import it into a project with this labelling interface:\n{INTERFACE}")
+    print(f"Wrote {sample} to {file}. Import it into a project with this labelling interface:\n{INTERFACE}")
 
 
 COMMANDS = {export: "export model --format word2vec --out senses.txt"}

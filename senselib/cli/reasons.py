@@ -28,7 +28,6 @@ _FEATURES = {
     "inflected": "the form differs from the label's",
     "reworded": "the label in another order, or with another numeral or article",
     "substituted": "the label with a word that the taxonomy uses alike",
-    "shortened": "the label shares a word with the next",
     "narrow": "a narrow synonym",
     "related": "a related synonym",
     "counted": "the overlap is known",

@@ -64,12 +64,11 @@ def review(
         mentions = worth_reviewing(model, sample.texts, sample.topics, count)
         header, advice = sheets.OF_MENTIONS, _ON_MENTIONS
         rows = [sheets.mention_row(sample.ids[mention.row], mention) for mention in mentions]
-    documents = f"{'' if sample.whole else 'a sample of '}{len(sample.ids):,} documents"
     if not rows:
-        return print(f"Wrote nothing: there is no unlabelled mention in {documents}.")
+        return print(f"Wrote nothing: there is no unlabelled mention in {sample}.")
     write_sheet(sheet, header, rows, False)
     kind, order = ("link", "in random order") if by == "random" else (by, "the most useful first")
-    print(f"Wrote {len(rows):,} {kind}s from {documents} to {out}, {order}.\n{advice.format(out=out)}")
+    print(f"Wrote {len(rows):,} {kind}s from {sample} to {out}, {order}.\n{advice.format(out=out)}")
 
 
 COMMANDS = {review: "review model --corpus tickets.jsonl --out terms.csv --by term"}

@@ -73,8 +73,7 @@ def _concepts(model: Model) -> dict[str, Result]:
     rows = model.tables.read("concepts", ["concept_id", "label", "gloss", "parents"]).to_pylist()
     labels = defaultdict(set)
     if NETWORK in model.sources:
-        of_labels = model.lexicon.concept_ids.take(model.lexicon.labels["sense"])
-        for concept_id, written in zip(*_lists(of_labels, model.lexicon.labels["written"]), strict=True):
+        for written, concept_id in model.lexicon.named_concepts():
             labels[concept_id].add(written)
     return {
         row["concept_id"]: {"labels": sorted(labels[row["concept_id"]]), "gloss": row["gloss"] or None}

@@ -50,7 +50,7 @@ def rows_of(model: Model, word: str) -> np.ndarray:
     if len(rows) or NETWORK not in model.sources or len(_rows_of_concept(model, word)):
         return rows
     matches = model.lexicon.find([word.strip()])
-    senses = matches.take(matches.end - matches.start == len(word.strip()))["sense"]
+    senses = matches.take(matches.are_whole([word.strip()]))["sense"]
     return pc.index_in(model.lexicon.sense_ids.take(senses), model.senses["sense_id"]).to_numpy()
 
 

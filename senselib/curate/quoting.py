@@ -39,7 +39,7 @@ def quote(text: str, start: int, end: int, words: int = _WORDS) -> Quote:
     return Quote(*(_SPACES.sub(" ", part) for part in (text[first:start], text[start:end], text[end:last])))
 
 
-def read_quotes(corpus: Corpus, places: Iterable[Place], words: int = _WORDS) -> dict[Place, Quote]:
+def read_quotes(corpus: Corpus, places: Iterable[Place]) -> dict[Place, Quote]:
     """One pass, which ends when all are found. Places that the corpus does not have are left out, with a warning."""
     wanted: dict[str, set[Place]] = defaultdict(set)
     for place in places:
@@ -48,7 +48,7 @@ def read_quotes(corpus: Corpus, places: Iterable[Place], words: int = _WORDS) ->
     quotes: dict[Place, Quote] = {}
     for name, text in _documents(corpus, wanted):
         found = {place for place in wanted.get(name, ()) if _fits(text, place)}
-        quotes |= {place: quote(text, place.start, place.end, words) for place in found}
+        quotes |= {place: quote(text, place.start, place.end) for place in found}
         wanted[name] -= found
         if len(quotes) == total:
             break

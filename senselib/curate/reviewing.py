@@ -37,6 +37,9 @@ class Documents:
     topics: list[str | None]
     whole: bool  # no document was left out, not even a copy
 
+    def __str__(self) -> str:
+        return f"{'' if self.whole else 'a sample of '}{len(self.ids):,} documents"
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -119,7 +122,7 @@ def linked(model: Model, texts: Sequence[str], topics: Sequence[str | None]) -> 
 
 
 def drawn_by_doubt(model: Model, texts: Sequence[str], found: Candidates, count: int) -> list[Doubtful]:
-    """The same, of the network's own terms. A term with more doubt gets more rows.
+    """Mentions of the network's own terms. A term with more doubt gets more rows.
 
     Its mentions are drawn in proportion to their doubt. The most doubtful alone are all alike, and teach less than
     random ones.
@@ -142,9 +145,7 @@ def drawn_by_doubt(model: Model, texts: Sequence[str], found: Candidates, count:
 def described(model: Model, texts: Sequence[str], found: Candidates, spans: Sequence[int]) -> list[Doubtful]:
     found = found.take(np.asarray(spans, int))
     names, doubtful = names_of(model, [*found["sense"], *found["answer"][found["answer"] != NIL]]), []
-    for at, (row, start, end) in enumerate(
-        zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
-    ):
+    for at, (row, start, end) in enumerate(found.triples()):
         own, nil = slice(*found.offsets[at : at + 2]), float(found["nil"][at])
         ranked = sorted(zip(found["sense"][own], found["chance"][own].tolist(), strict=True), key=lambda pair: -pair[1])
         candidates = [Candidate(**names[sense], probability=(1 - nil) * chance) for sense, chance in ranked]

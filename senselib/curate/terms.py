@@ -54,7 +54,7 @@ def _usual_spelling(texts: Sequence[str], found: Candidates) -> str:
     """One that is not inflected if there is any, so that a rule on it holds for all the term's forms."""
     is_plain = found["form"][found.offsets[:-1]] < INFLECTED
     found = found.take(is_plain) if is_plain.any() else found
-    spans = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
+    spans = found.triples()
     return pd.Series([" ".join(texts[row][start:end].split()) for row, start, end in spans]).mode().iloc[-1]
 
 

@@ -13,7 +13,7 @@ from senselib.link.induced import InducedLexicon
 from senselib.link.learnt import Learnt
 from senselib.link.lexicon import Lexicon
 from senselib.match.candidates import Candidates, place
-from senselib.match.spellings import INFLECTED, REWORDED, SHORTENED, SUBSTITUTED
+from senselib.match.spellings import INFLECTED, REWORDED, SUBSTITUTED
 from senselib.maths.contexts import centred, cosine_with_sum, mean_of_others, paired_products, use_vectors
 from senselib.maths.learning import NIL
 from senselib.maths.nil import away_from, nearest_clusters, shortness, straying
@@ -111,7 +111,6 @@ class Features:
     inflected = property(lambda self: self.found["form"] == INFLECTED)
     reworded = property(lambda self: self.found["form"] == REWORDED)
     substituted = property(lambda self: self.found["form"] == SUBSTITUTED)
-    shortened = property(lambda self: self.found["form"] == SHORTENED)
     narrow = property(lambda self: self.lexicon.scopes[0, self.senses] & ~self.found["respelt"])
     related = property(lambda self: self.lexicon.scopes[1, self.senses] & ~self.found["respelt"])
     preferred = property(lambda self: self.lexicon.preferred[self.senses] & ~self.found["respelt"])

@@ -83,7 +83,7 @@ class Lexicon:
         return np.array([pc.equal(scopes, name).to_numpy() for name in ("narrow", "related")])
 
     @shared_property
-    def _is_inexact(self) -> np.ndarray:
+    def is_inexact(self) -> np.ndarray:
         return self.scopes[0] | self.scopes[1]
 
     @cached_property
@@ -205,7 +205,7 @@ class Lexicon:
         multiword = np.where(is_spelt, self.space.analyzer.multiwords_in(found), -1)
         labels, tables = found["label"].astype(np.int64), (self._label_offsets, self._label_senses)
         offsets, senses, pairs, terms = _senses_of_labels(
-            found.offsets, labels, *tables, self.concepts, self._is_inexact
+            found.offsets, labels, *tables, self.concepts, self.is_inexact
         )
         columns = {name: found[name][pairs] for name in ("form", "recased")}
         columns["respelt"] = found["label"][pairs] >= self._listed_labels  # by a spelling that examples added

@@ -56,8 +56,8 @@ class Job:
             "nested": self.nested,
             "top": self.top,
             "rules": self.rules and fingerprint_table(self.rules),
+            "keep": self.keep,
         }
-        later |= {"keep": self.keep}
         return [self.source, self.with_none, *([name, value] for name, value in later.items() if value)]
 
     def check(self, folder: ModelFolder, id_column: str) -> None:
@@ -168,7 +168,7 @@ def _mentions(
     chance: np.ndarray,
     lemmas: bool = False,
 ) -> Columns:
-    spans = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
+    spans = found.triples()
     columns = {"row": found.text, "start": found.start, "end": found.end, "token": [texts[t][a:b] for t, a, b in spans]}
     named = {"concept_id": lexicon.concept_ids, "sense_id": lexicon.sense_ids}
     named |= {"lemma": lexicon.lemmas} if lemmas else {"label": lexicon.concept_labels}

@@ -95,7 +95,7 @@ class Rules:
             found.offsets, **found.pairs, chance=1.0 + 0 * found["sense"]
         )
         ruled = self.apply(even, terms, whole=True)
-        is_out[ruled["sense"][ruled["chance"] == 0]] = True
+        is_out[np.setdiff1d(found["sense"], ruled["sense"][ruled["chance"] > 0])] = True
         return is_out
 
     def _deciding(self, matched: Candidates) -> np.ndarray:

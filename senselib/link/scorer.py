@@ -34,7 +34,7 @@ class Scores:
     The candidates' scores are shifted so that their odds sum to 1. So what tells them apart need not bear on NIL.
     """
 
-    features: Any  # `Features`, or `NameFeatures`
+    features: Any  # `Features`, `NameFeatures` or `SubjectFeatures`
     weights: Weights
 
     def column(self, name: str) -> np.ndarray:

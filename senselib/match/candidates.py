@@ -86,6 +86,10 @@ class Candidates:
         is_first = (np.diff(place(found.text, found.start), prepend=-1) != 0) | (np.diff(found.end, prepend=-1) != 0)
         return Candidates(found.offsets[np.append(is_first, True)], _rows(found.spans, is_first), found.pairs)
 
+    def triples(self) -> list[tuple[int, int, int]]:
+        """Each span's text, start and end."""
+        return list(zip(self.text.tolist(), self.start.tolist(), self.end.tolist(), strict=True))
+
     def are_whole(self, texts: Sequence[str]) -> np.ndarray:
         """Which spans are all of their text."""
         return self.end - self.start == np.fromiter(map(len, texts), np.int64, len(texts))[self.text]

@@ -34,7 +34,7 @@ def listed_wordings(label: str, code: str) -> list[str]:
         marked = ending_marks(code, "/")
         found += [marked.sub(form, found[-1]) for form in ("", r"\g<ending>") if marked.search(found[-1])]
         sides = [side.strip() for side in found[-1].split("/")]
-        if len(sides) == 2 and _opening(sides[0]) == _opening(sides[1]):
+        if len(sides) == 2 and _opening(sides[0]) and _opening(sides[0]) == _opening(sides[1]):
             found += _both_genders(*sides)
     if language.transliterations:
         table = {cased(old): cased(new) for old, new in language.transliterations.items() for cased in (str, str.title)}

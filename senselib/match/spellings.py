@@ -74,9 +74,7 @@ def spellings_of(
     for spelling in plain:
         for form in (*_forms(spelling, pos, language), *prefixed(spelling, language)):
             found.setdefault(form, INFLECTED)
-    for spelling in (
-        () if pos else sorted((each for each in dict.fromkeys(plain) if "," not in each), key=len)[:_MOST_REWORDED]
-    ):
+    for spelling in () if pos else sorted((each for each in plain if "," not in each), key=len)[:_MOST_REWORDED]:
         for other in rewordings(spelling, language):
             found |= {form: REWORDED for form in (other, *_forms(other, pos, language)) if form not in found}
         for other in substituted(spelling, substitutions or {}, language):

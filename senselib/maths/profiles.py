@@ -6,7 +6,7 @@ The numbers are round figures near those that `python -m tests.fitting profiles`
 import numpy as np
 from scipy import sparse
 
-from senselib.maths.vectors import unit
+from senselib.maths.vectors import offsets_of, unit
 
 _RARITY = 3e-4  # not fitted: the middle of the range that Arora et al. recommend
 _GLOSS_TO_WORD = 1.5
@@ -30,7 +30,7 @@ def rarity(shares: np.ndarray) -> np.ndarray:
 def bags(rows: np.ndarray, offsets: np.ndarray, weights: np.ndarray) -> sparse.csr_matrix:
     """A matrix (texts, V) that sums weighted word vectors. Text i is rows[offsets[i]:offsets[i + 1]]; -1 is no word."""
     known = rows >= 0
-    bounds = np.append(0, np.cumsum(known))[offsets]
+    bounds = offsets_of(known)[offsets]
     return sparse.csr_matrix((weights[rows[known]], rows[known], bounds), (len(offsets) - 1, len(weights)))
 
 

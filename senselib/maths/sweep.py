@@ -19,7 +19,7 @@ _CHANCE_OF_TURN = 0.6
 _PLAIN_SWEEPS, _MOST_MOMENTUM = 4, 0.75
 
 Edges = tuple[np.ndarray, np.ndarray, np.ndarray]  # a block's senses, their neighbours, and the weights
-# Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Model and the edges of each
+# Edges from a block's senses into `vectors`: senses, rows of `vectors`, weights, vectors. Parts, and the edges of each
 # sense come in the order of their targets, so that sums round the same way however the graph is cut into blocks.
 Inbox = Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
 

@@ -17,7 +17,7 @@ from senselib.pipeline.corpus.documents import Documents, FileDocuments, FrameDo
 from senselib.pipeline.corpus.steps import BuildPlan
 from senselib.pipeline.runtime import compat
 from senselib.pipeline.runtime.failures import explained
-from senselib.pipeline.runtime.progress import log, task_status
+from senselib.pipeline.runtime.progress import task_status
 from senselib.pipeline.runtime.session import check_spark_reaches, stage_conf
 from senselib.pipeline.stages import Built, run_stages
 from senselib.plan import make_plan
@@ -33,7 +33,7 @@ from senselib.store.lock import locked
 from senselib.store.manifest import Manifest, without_local_folders
 from senselib.store.parquet import parquet_files
 from senselib.store.schema import FORMAT_VERSION, MANIFEST, NETWORK, TOPICS, WORK
-from senselib.store.work import STAGES, Work, discard_stages
+from senselib.store.work import STAGES, Work, discard_stages, log
 from senselib.version import __version__
 
 _LIBRARIES = ("pyspark", "numpy", "scipy", "pandas", "pyarrow", "numba", "gensim", "scikit-learn", "simplemma")

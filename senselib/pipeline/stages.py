@@ -1,13 +1,7 @@
 """The order of a build's stages. Each branch has a package, whose `steps` says which settings its stages see.
 
-corpus ─┬─ sentences ─ vocabulary ─┬─ word2vec ─ words ◄─ or vectors
-        │                          └─ lda ─ assign ─ topic_word2vec ─ align ─ gmm ─┬─ join ─ topic_senses
-        └─ sample ─ uses ──────────────┐                                           │
-network ─ lemmas ─ blocks ─ profiles ─ learn ─ sweeps ─────────────────────────────┴─ network_senses ─ examples
-       └─ pieces, which give the words their vectors if there is no corpus
-
-With --previous, `lineage` either stands in for the stages from `sentences` to `gmm`, or steers them and renames their
-senses.
+docs/architecture.md draws the main ones. With --previous, `lineage` either stands in for the stages from `sentences`
+to `topics`, or steers them and renames their senses.
 """
 
 from collections.abc import Callable
@@ -52,7 +46,7 @@ class Built(NamedTuple):
 
 
 def run_stages(work: Work, plan: BuildPlan) -> Built:
-    """A step gives None if the build lacks its input. Those that can refuse an input come before the slow ones."""
+    """A step gives None if the build lacks its input. Those that check an input come early."""
     network = load_network(work, plan)
     examples = load_examples(work, plan)
     encoder = load_encoder(work, plan)

@@ -1,9 +1,9 @@
-"""The stages of a build in their order, each with the revision of its code."""
+"""The stages of a build in the manifest's order, each with the revision of its code."""
 
 # Raise a stage's number when it gives other results or files for the same arguments. Those after it then run again.
 REVISIONS = {
     "network": 5,
-    "keys": 4,
+    "keys": 5,
     "pieces": 2,
     "vectors": 2,
     "previous_words": 1,

@@ -65,7 +65,7 @@ def read_annotated(file: Location, options: ReadOptions) -> list[Annotated] | No
 def _brat(file: Location, options: ReadOptions) -> Annotated:
     if not (source := file.parent / f"{file.name.rpartition('.')[0]}.txt").exists():
         raise InputError(f"{file}: its text, {source.name}, is not beside it.")
-    lines = [line.rstrip("\r\n") for _, line in read_lines(file, options)]
+    lines = [line for _, line in read_lines(file, options)]
     concepts: dict[str, list[str]] = {}
     for reference in filter(None, map(_REFERENCE.fullmatch, lines)):
         concepts.setdefault(reference[1], []).append(reference[2])
@@ -84,10 +84,10 @@ def _pubtator(file: Location, options: ReadOptions) -> Iterator[Annotated]:
     passages: dict[str, list[str]] = {}
     labels: dict[str, list[Label | None]] = {}
     for number, line in read_lines(file, options):
-        name, *cells = (line := line.rstrip("\r\n")).split("\t")
+        name, *cells = line.split("\t")
         if passage := _PASSAGE.fullmatch(line):
             passages.setdefault(passage[1], []).append(passage[2])
-        elif line.strip() and (name not in passages or len(cells) < 3):
+        elif name not in passages or len(cells) < 3:
             raise InputError(f"{file}, line {number}: {quote(line)} is no PubTator line of a document above it.")
         elif len(cells) > 2 and cells[0].isdigit() and cells[1].isdigit():  # the others are relations
             # -1 says that the vocabulary has no such concept.

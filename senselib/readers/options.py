@@ -19,7 +19,7 @@ class ReadOptions:
     bad_bytes: str = "strict"
     skip_malformed: bool = False
     documents: str = "line"  # what a document is in plain text
-    wordnet: Location | None = None  # supplies the relations of an Open Multilingual Wordnet tab file
+    wordnet: Location | None = None  # supplies the relations of a wordnet that has none of its own
     language: str | None = None  # which labels of a multilingual network to use
     columns: tuple[tuple[str, str], ...] = ()  # a role, and the header that it has in the network's tables
     network_encoding: str | None = None  # None, here and below: `encoding`

@@ -25,7 +25,7 @@ _MOST_SENTENCES = 6000
 _TO_CORRECT = 100
 _DOUBTFUL_TERMS = 50
 _SPELLINGS = 5000
-_COLUMNS = ("start", "end", "best", "example", "probability")
+_COLUMNS = ("start", "end", "example", "probability")
 
 
 class Uses:
@@ -94,9 +94,10 @@ class Uses:
     def _to_correct(self) -> dict[int, dict[str, float]]:
         """The mentions that are most worth a label, each with the probabilities of its candidates and of none."""
         doubtful = drawn_by_doubt(self._model, self._sample.texts, self._found, _TO_CORRECT)
-        places = pd.MultiIndex.from_frame(self._mentions[["row", "start", "end"]])
+        # Not an index, since examples may give one span several concepts.
+        places = {span: at for at, span in enumerate(self._mentions[["row", "start", "end"]].itertuples(False, None))}
         return {
-            int(places.get_loc((mention.row, mention.start, mention.end))): {
+            places[mention.row, mention.start, mention.end]: {
                 candidate.concept_id: round(candidate.probability or 0, 2) for candidate in mention.candidates
             }
             | {"": round(mention.none or 0, 2)}

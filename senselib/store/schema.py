@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from senselib.match.index import TERM_INDEX
+from senselib.readers.network.hierarchy import CONCEPTS
 from senselib.readers.rules import RULES
 from senselib.text.labels import OTHER_LABELS
 
@@ -46,15 +47,7 @@ TABLES: dict[str, pa.Schema] = {
             "other_labels": OTHER_LABELS,
         }
     ),
-    "concepts": pa.schema(
-        {
-            "concept_id": pa.string(),
-            "label": pa.string(),
-            "gloss": pa.string(),
-            "parents": pa.list_(pa.string()),
-            "ancestors": pa.list_(pa.string()),  # nearest first
-        }
-    ),
+    "concepts": CONCEPTS,
     "topics": pa.schema(
         {
             "topic": pa.int32(),

@@ -29,7 +29,7 @@ _DONE, _PROGRESS, _RECORD = "_done.json", "_progress.json", "_record.json"
 _STAGE_FOLDER = re.compile(r"(\w+)-[0-9a-f]{16}")
 _REPORT_SECONDS = 20
 _REVISION = "its revision"
-_PLAIN_WORDS = {"keys": "the network's labels"}
+_PLAIN_WORDS = dict.fromkeys(("analysis.keys", "glosses.keys"), "the network's labels")
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -145,7 +145,7 @@ class Work:
 
         with ThreadPoolExecutor(1) as thread:
             other = thread.submit(guarded, second)
-            return guarded(first), other.result()
+            return guarded(first), guarded(other.result)
 
     def warn(self, warning: str) -> None:
         log.warning(warning)

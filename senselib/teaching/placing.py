@@ -97,13 +97,9 @@ def place_examples(linker: Linker, corrections: Corrections, texts: pa.Table, co
     return {"spellings": spellings, "examples": table.sort_by([(name, "ascending") for name in table.column_names[:4]])}
 
 
-def _spans(found: Candidates) -> list[tuple[int, int, int]]:
-    return list(zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True))
-
-
 def _choose_senses(lexicon: Lexicon, matches: Candidates, listed: dict[tuple, Row]) -> None:
     """Give each example the sense of its concept that is `spelt` there or, failing that, the preferred label's."""
-    concept_ids, match_at = lexicon.concept_ids.to_pylist(), {span: at for at, span in enumerate(_spans(matches))}
+    concept_ids, match_at = lexicon.concept_ids.to_pylist(), {span: at for at, span in enumerate(matches.triples())}
     preferred = {concept_ids[sense]: sense for sense in np.argsort(lexicon.preferred, kind="stable").tolist()}
     for span, example in listed.items():
         at = match_at.get(span[:3])
@@ -124,7 +120,7 @@ def _new_spellings(texts: list[str], listed: dict[tuple, Row], language: str) ->
     }
     written = sorted({spelling for spelling, _ in unspelt.values()})
     finder = Finder(index_spellings(written, language), language)
-    whole = set(_spans(finder.find(texts)))
+    whole = set(finder.find(texts).triples())
     return [
         {"written": w, "sense": s} for w, s in sorted({pair for span, pair in unspelt.items() if span[:3] in whole})
     ]
@@ -134,4 +130,4 @@ def _left_out(matches: Candidates, listed: dict[tuple, Row]) -> list[tuple]:
     """The matches that complete examples do not list, but for those inside a labelled mention."""
     meant = np.array([span[:3] for span, example in listed.items() if example["sense"] != NIL], np.int64).reshape(-1, 3)
     reach = Candidates.at(*meant.T).in_order().reach(place(matches.text, matches.start) + 1)
-    return _spans(matches.take(reach < place(matches.text, matches.end)))
+    return matches.take(reach < place(matches.text, matches.end)).triples()

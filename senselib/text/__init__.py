@@ -1,1 +1,1 @@
-"""Turning text into words: the analyzer, and matching lemmas to vectors."""
+"""Plain text: tokens, sentences, markup, languages, and matching lemmas to vectors."""

@@ -1,4 +1,4 @@
-"""Model of speech as WordNet's four letters."""
+"""Parts of speech as WordNet's four letters."""
 
 # Each with its names in English, in Universal Dependencies and in the Penn Treebank.
 _NAMES = {

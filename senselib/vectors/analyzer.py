@@ -38,7 +38,7 @@ class Tokens:
     written: list[str]  # the distinct ones
     offsets: np.ndarray  # part i has the tokens offsets[i]:offsets[i + 1]
     token: np.ndarray  # this and the rest have an entry for each token: its index into `written`
-    start: np.ndarray  # its `place`
+    start: np.ndarray  # this and `end` are `place`s
     end: np.ndarray
     capital: np.ndarray  # it starts with a capital letter
     after_stop: np.ndarray  # it is the first of a sentence

@@ -20,6 +20,8 @@ from senselib.vectors.analyzer import Analyzer, Tokens, WordRows
 
 Topics = Sequence[str | None]  # each text's value of the topic column
 
+_FREQUENT = 30_000  # words that `nearest_words` looks among
+
 
 @dataclass(frozen=True)
 class Doc:
@@ -131,9 +133,9 @@ class WordSpace:
         seen = doc.rows[max(0, places[0, 0] - WIDE) : places[:, 1].max() + WIDE] if len(places) else doc.rows[:0]
         return context_vectors(self.vectors.with_rows(seen), self.rarities, doc.rows, places)
 
-    def nearest_words(self, vectors: np.ndarray, count: int, but: list[str], among: int = 30_000) -> list[list[str]]:
-        """For each vector, the nearest of the `among` most frequent words. Rarer ones are mostly noise to a reader."""
-        matrix = self.vectors.with_rows(np.arange(min(among, len(self.words))))[:among]
+    def nearest_words(self, vectors: np.ndarray, count: int, but: list[str]) -> list[list[str]]:
+        """For each vector, the nearest of the most frequent words. Rarer ones are mostly noise to a reader."""
+        matrix = self.vectors.with_rows(np.arange(min(_FREQUENT, len(self.words))))[:_FREQUENT]
         nearest = np.empty((len(vectors), min(count + 1, len(matrix))), np.int64)
         for first in range(0, len(vectors), 256):
             cosines = vectors[first : first + 256].astype(np.float32) @ matrix.T

@@ -1,6 +1,8 @@
 """Which stages run again. Stubs stand in for them, so no Spark is needed."""
 
 import logging
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -86,6 +88,18 @@ def test_branches_run_at_once_and_either_ones_error_is_raised(tmp_path):
     for branches in ((refuse, int), (int, refuse)):
         with pytest.raises(InputError, match="too small"):
             work.side_by_side(*branches)
+
+
+def test_what_is_logged_while_java_starts_is_seen_and_what_java_writes_is_not():
+    program = """
+import os, sys
+from senselib.pipeline.runtime.session import _muted_stderr
+with _muted_stderr(True):
+    os.write(2, b"notice")
+    print("keys ...", file=sys.stderr)
+os.write(2, b"after")
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).stderr == b"keys ...\nafter"
 
 
 def test_an_edit_that_keeps_the_size_changes_the_fingerprint(tmp_path):

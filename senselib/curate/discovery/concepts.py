@@ -36,16 +36,16 @@ def unused_concepts(model: Model, count: int) -> Findings:
 
 
 def _used(model: Model) -> pd.DataFrame | None:
-    """The term, sense and uses of each sense that was matched or, failing that, whose lemma is a word of the corpus."""
+    """The row and the uses of each sense that was matched or, failing that, whose lemma is a word of the corpus."""
     folder, network = model.folder, model.lexicon
     if uses_share(model) is not None:
-        return folder.read("learnt", ["term", "sense", "uses"]).to_pandas()
+        return folder.read("learnt", ["sense", "uses"]).to_pandas()
     words = folder.read("words", ["word", "count"])
     if words["count"].null_count or not folder.manifest.settings.text.multiwords:
         return None
     counts = words["count"].take(pc.index_in(network.lemmas, words["word"])).fill_null(0).to_numpy()
     uses = counts * folder.read("profiles", ["prior"])["prior"].to_numpy()
-    return pd.DataFrame({"term": network.terms, "sense": np.arange(len(uses)), "uses": uses})[counts > 0]
+    return pd.DataFrame({"sense": np.arange(len(uses)), "uses": uses})[counts > 0]
 
 
 def _uses_below(model: Model, uses: np.ndarray) -> np.ndarray:

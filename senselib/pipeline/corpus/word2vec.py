@@ -16,13 +16,12 @@ from senselib.maths.lanes import padded_zeros
 from senselib.maths.word2vec import Sampling, curvatures, initial_weights, merge_changes
 from senselib.pipeline.corpus.trainers import spooled, train_gensim, train_kernel
 from senselib.pipeline.corpus.vocabulary import drawn, read_counts, read_passages
-from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.runtime.tables import Batches, run_on_all, run_on_groups, run_tasks
 from senselib.settings import Word2VecSettings
 from senselib.storage import Location
 from senselib.store.manifest import Summary
 from senselib.store.parquet import read_floats, write_floats
-from senselib.store.work import Stage, read_progress, write_progress
+from senselib.store.work import Stage, log, read_progress, write_progress
 
 ONE_SHARD_TOKENS = 3_000_000  # below this, merging costs more than a second task saves
 _TOKENS_A_SHARD = 40_000_000

@@ -22,7 +22,7 @@ def write_means(file: Location, uses: pd.DataFrame, lexicon: Lexicon, space: str
     """The mean of each term's uses that can mean one concept only. Returns the count and the sum of all the uses."""
     senses, offsets = unpacked_runs(uses["senses"].to_numpy(), np.int32)
     vectors = whole_numbers(uses[space].to_numpy(), width)
-    is_sure = (np.diff(offsets) == 1) & ~lexicon.scopes[:, senses[offsets[:-1]]].any(axis=0)
+    is_sure = (np.diff(offsets) == 1) & ~lexicon.is_inexact[senses[offsets[:-1]]]
     concepts, present = np.where(is_sure, lexicon.concepts[senses[offsets[:-1]]], -1), vectors.any(axis=1)
     sure = np.flatnonzero((concepts >= 0) & present)
     pairs, pair, counts = np.unique(

@@ -18,10 +18,9 @@ from senselib.pipeline.learning.signs import find_signs
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.uses import CUES, gather_term_uses
 from senselib.pipeline.network.steps import Profiled
-from senselib.pipeline.runtime.progress import log
 from senselib.settings import Settings
 from senselib.store.manifest import Scoring
-from senselib.store.work import Input, Stage, Work
+from senselib.store.work import Input, Stage, Work, log
 
 
 class Learnt(NamedTuple):

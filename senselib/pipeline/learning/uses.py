@@ -172,7 +172,7 @@ def _words_around(doc: Doc, found: Candidates) -> pa.Array:
 
 
 def _sentences(doc: Doc, found: Candidates) -> dict[str, list]:
-    places = zip(found.text.tolist(), found.start.tolist(), found.end.tolist(), strict=True)
+    places = found.triples()
     bounds = [(row, *passage_of(doc.texts[row], start, end, WINDOW)) for row, start, end in places]
     # Arrow cannot hold half a character. Its stand-in has the same length.
     sentences = [doc.texts[row][first:last].encode(errors="replace").decode() for row, first, last in bounds]
@@ -187,13 +187,13 @@ def packed_runs(values: np.ndarray, offsets: np.ndarray) -> pa.Array:
 
 def quantised(vectors: np.ndarray, present: np.ndarray) -> pa.Array:
     whole = np.rint(vectors[present] * _SCALE).astype(np.int16)
-    return packed_runs(whole.ravel(), np.append(0, np.cumsum(present)) * vectors.shape[1])
+    return packed_runs(whole.ravel(), offsets_of(present) * vectors.shape[1])
 
 
 def unpacked_runs(rows: np.ndarray, kind: type) -> tuple[np.ndarray, np.ndarray]:
     """The inverse of `packed_runs`."""
     sizes = np.fromiter(map(len, rows), np.int64, len(rows)) // np.dtype(kind).itemsize
-    return np.frombuffer(b"".join(rows), kind), np.append(0, np.cumsum(sizes))
+    return np.frombuffer(b"".join(rows), kind), offsets_of(sizes)
 
 
 def whole_numbers(rows: np.ndarray, width: int) -> np.ndarray:

@@ -23,7 +23,7 @@ from senselib.pipeline.runtime.tables import (
     run_tasks,
 )
 from senselib.storage import Location
-from senselib.store.arrays import to_matrix, unpack
+from senselib.store.arrays import columns_of, to_matrix, unpack
 from senselib.store.folder import ModelFolder
 from senselib.store.manifest import Summary
 from senselib.store.parquet import QUERIED_ROWS, parquet_files, part, read_batches, read_here, to_table, write_file
@@ -86,7 +86,7 @@ def inherit_ids(
 
 def _dealt(groups: Iterable[pa.Table], age: int, width: int) -> Frames:
     for rows in groups:
-        columns = dict.fromkeys(_DEALT.names) | dict(zip(rows.column_names, rows.columns, strict=True))
+        columns = dict.fromkeys(_DEALT.names) | columns_of(rows)
         for name in set(_VECTORS) & set(rows.column_names):
             columns[name] = None if age == SPENT else to_matrix(rows[name], width)
         yield to_table(columns | {"lemma": words_of(rows), "age": np.full(len(rows), age)}, _DEALT).to_pandas()

@@ -15,13 +15,12 @@ from senselib.pipeline.lineage.space import extend_words, import_words, rotate_w
 from senselib.pipeline.lineage.table import write_lineage
 from senselib.pipeline.lineage.topics import deal_uses, import_induced, import_topics
 from senselib.pipeline.network.labels import LABEL_TABLES
-from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.topics.steps import Induced, sample_words
 from senselib.store.fingerprints import fingerprint
 from senselib.store.folder import ModelFolder
 from senselib.store.parquet import read_here
 from senselib.store.schema import TABLES, TOPICS
-from senselib.store.work import Input, Stage, Work
+from senselib.store.work import Input, Stage, Work, log
 
 _WORD_STAGES = ("vectors", "word2vec", "words")
 _CORPUS_STAGES = ("sentences", "vocabulary")

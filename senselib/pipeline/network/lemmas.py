@@ -33,7 +33,7 @@ PLACES = pa.schema({"index": pa.int32(), "word_id": pa.int32()})  # of each sens
 
 
 def match_lemmas(out: Location, network: Stage, words: Stage, dimensions: int, partitions: int, given: bool) -> Summary:
-    """Writes `lemmas`, a file for each block, and `labels`. `words` are `given` vectors, or a vocabulary."""
+    """Writes `lemmas` by block, `places` and `labels`. `words` are `given` vectors, or a vocabulary."""
     senses = read_here(network / "named", NAMED_SENSES, ["sense_id", "written", "key", "pos"])
     listed, warnings = read_words(words), []
     lemmas, word_ids = match_words(senses, listed)

@@ -9,7 +9,7 @@ from senselib.pipeline.network.blocks import load_block
 from senselib.pipeline.network.exchange import exchange
 from senselib.pipeline.network.lemmas import read_lemmas
 from senselib.storage import Location
-from senselib.store.arrays import to_matrix
+from senselib.store.arrays import columns_of, to_matrix
 from senselib.store.manifest import Summary
 from senselib.store.parquet import QUERIED_ROWS, parquet_files, part, read_file, write_file
 from senselib.store.schema import TABLES
@@ -22,7 +22,7 @@ def find_profiles(spark: SparkSession, out: Location, blocks: Stage, lemmas: Sta
 
     def update(number: int, inbox: Inbox) -> None:
         profiles, senses = introduce(load_block(blocks, number), inbox, neighbours), read_lemmas(lemmas, number)
-        rows = {name: senses[name] for name in senses.column_names} | {"weight": None, "centroid": None}
+        rows = columns_of(senses) | {"weight": None, "centroid": None}
         rows |= {"profile": profiles.vectors, "prior": profiles.priors}
         write_file(part(out / "profiles", number), TABLES["profiles"], [rows], QUERIED_ROWS)
 

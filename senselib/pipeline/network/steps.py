@@ -45,7 +45,7 @@ def load_network(work: Work, plan: BuildPlan) -> Stage | None:
 
 
 def load_labels(work: Work, plan: BuildPlan) -> Stage | None:
-    """The driver indexes as many labels as one task would, and meanwhile Spark starts its workers."""
+    """Labels that fit one task are indexed here, while Spark and its workers start."""
     if not (network := plan.network):
         return None
     labels, language = distinct_labels(named_senses(network)).drop_columns("senses"), plan.settings.text.language

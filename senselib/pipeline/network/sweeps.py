@@ -17,16 +17,14 @@ from senselib.maths.sweep import Block, Inbox, Profiles, Swept, Totals
 from senselib.pipeline.network.blocks import load_block, load_links
 from senselib.pipeline.network.exchange import exchange
 from senselib.pipeline.network.profiles import load_learnt, load_profiles
-from senselib.pipeline.runtime.progress import log
 from senselib.pipeline.runtime.tables import run_tasks
 from senselib.storage import Location
 from senselib.store.manifest import Summary
 from senselib.store.parquet import part, read_file, read_matrix, write_file
-from senselib.store.work import Stage, clear_progress, read_progress, write_progress
+from senselib.store.work import Stage, clear_progress, log, read_progress, write_progress
 
 SOLVED = pa.schema(
     {
-        "index": pa.int32(),
         "vector": pa.binary(),
         "profile": pa.binary(),
         "centroid": pa.binary(),
@@ -143,7 +141,6 @@ class _Tasks:
     def _write_solved(self, number: int, block: Block, swept: Swept) -> dict[str, Any]:
         profiles = sweep.for_tagging(block, swept, self._profiles(number))
         rows = {
-            "index": block.start + np.arange(len(swept.mix)),
             "vector": swept.senses,
             "profile": profiles.vectors,
             "centroid": sweep.ambiguous_centroids(block, swept),

@@ -18,10 +18,8 @@ LEAST_USES = 4
 _EXAMPLES = 3
 _LONGEST_WORD = 40  # letters
 _JOINING, _OF_AN_ADDRESS = " \n\xa0-‐‑/", ".@_=\\"
-_COMMON_WORDS, _COMMON_LETTERS = (
-    60,
-    4,
-)  # in a language with no list, the commonest short words stand in for function words
+# In a language with no list, the commonest short words stand in for function words.
+_COMMON_WORDS, _COMMON_LETTERS = 60, 4
 
 
 @dataclass(frozen=True)
@@ -154,7 +152,6 @@ def _describe(tokens: _Tokens, first: np.ndarray, phrase: np.ndarray, length: in
         "after_commonest": share(tokens.joined[first] & (tokens.word[before] == np.bincount(tokens.word).argmax())),
         "before_pause": share(~tokens.joined[last + 1]),
         "capitalised": share(tokens.capital[first]),
-        "inflected": share(tokens.inflected[last]),
     }
     order = np.lexsort((led.astype(int) + followed, ~is_new, phrase))  # in several documents, and standing alone
     places = first[order[offsets_of(uses)[:-1, None] + np.arange(_EXAMPLES)]]

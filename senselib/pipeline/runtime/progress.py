@@ -5,9 +5,7 @@ from contextlib import AbstractContextManager
 from pyspark.sql import SparkSession
 
 from senselib.pipeline.runtime import compat
-from senselib.store.work import log, logged
-
-__all__ = ["log", "reported", "task_status"]
+from senselib.store.work import logged
 
 
 def task_status(spark: SparkSession) -> str:

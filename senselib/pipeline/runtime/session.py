@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
 from functools import partial
 from importlib import resources
 
@@ -86,15 +86,15 @@ def _local_conf() -> dict[str, str]:
 @contextmanager
 def _muted_stderr(muted: bool) -> Iterator[None]:
     """The JVM and its Python workers inherit stderr, and write notices there that no log setting reaches."""
-    saved = os.dup(2)
-    try:
-        if muted:
-            with open(os.devnull, "wb") as nowhere:
+    # Meanwhile another thread may log a stage. It may still be writing afterwards, so this copy is never closed.
+    saved = open(os.dup(2), "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    with redirect_stderr(saved if sys.stderr is sys.__stderr__ else sys.stderr), open(os.devnull, "wb") as nowhere:
+        try:
+            if muted:
                 os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
+            yield
+        finally:
+            os.dup2(saved.fileno(), 2)
 
 
 @contextmanager

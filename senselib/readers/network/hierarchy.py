@@ -19,7 +19,7 @@ CONCEPTS = pa.schema(
         "label": pa.string(),
         "gloss": pa.string(),
         "parents": pa.list_(pa.string()),
-        "ancestors": pa.list_(pa.string()),
+        "ancestors": pa.list_(pa.string()),  # nearest first
     }
 )
 UPWARD = ("hypernym", "instance_hypernym")

@@ -40,7 +40,7 @@ def is_list(file: Location, options: ReadOptions) -> bool:
 
 def read_list(file: Location, options: ReadOptions) -> Network:
     lines = {number: line.strip() for number, line in read_lines(file, options)}
-    lines = {number: line for number, line in lines.items() if line and not line.startswith(_COMMENT)}
+    lines = {number: line for number, line in lines.items() if not line.startswith(_COMMENT)}
     taxonomy, is_annif = Taxonomy(file), _ANNIF.fullmatch(next(iter(lines.values())))
     with Problems() as problems:
         for number, line in lines.items():

@@ -30,7 +30,7 @@ def read_umls(path: Location, files: list[DataFile], options: ReadOptions) -> Ne
         for number, line in read_lines(tables[name], options.in_utf8()) if name in tables else ():
             if len(cells := line.split("|")) > _FIELDS[name]:
                 yield cells
-            elif line.strip():
+            else:
                 raise InputError(f"{tables[name]}, line {number}: has too few fields. Check that the file is whole.")
 
     code = langcodes.get(language)
