@@ -31,7 +31,7 @@ def shrink(
     counts: np.ndarray,
     direction: np.ndarray,
     among_neighbours: np.ndarray,
-    own_weight: float = 0.1,
+    own_weight: float = 0.2,
     topic_weight: float = 0.05,
     neighbour_weight: float = 0.5,
 ) -> np.ndarray:

@@ -6,7 +6,7 @@ from senselib.maths.compiled import kernel
 from senselib.maths.vectors import unit
 
 POOL_WORDS = 20_000  # neighbours are drawn from the most frequent words, so the work grows with V and not with V x V
-_EACH_ROUND = 64  # a round figure; the soft mean gives those further off almost no weight
+_EACH_ROUND = 64  # a round figure; the soft mean gives those further off little weight
 
 
 def neighbours_of(vectors: np.ndarray, rows: np.ndarray, pool: np.ndarray) -> np.ndarray:
@@ -43,12 +43,12 @@ def _highest(scores: np.ndarray, count: int, barred: np.ndarray) -> np.ndarray:
 
 
 def drift_among(
-    moved: np.ndarray, homes: np.ndarray, neighbours: np.ndarray, pool: np.ndarray, temperature: float = 0.045
+    moved: np.ndarray, homes: np.ndarray, neighbours: np.ndarray, pool: np.ndarray, temperature: float = 0.1
 ) -> np.ndarray:
     """(n, d): the soft mean of each word's nearest `neighbours` as seen from `moved`, less that as seen from `homes`.
 
     Every word drifts toward its topic, but only an ambiguous one has neighbours far enough apart for this to be long.
-    The `temperature` is not fitted: at 0.045, a neighbour whose cosine is 0.1 higher counts nine times as much.
+    The `temperature` is from `tests.fitting drift`.
     """
     return _drift_among(moved, homes, neighbours, pool, temperature)
 

@@ -22,7 +22,7 @@ REVISIONS = {
     "lda": 1,
     "assign": 1,
     "topic_word2vec": 1,
-    "align": 1,
+    "align": 2,
     "gmm": 1,
     "word_uses": 2,
     "induce": 3,

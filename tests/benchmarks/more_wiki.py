@@ -30,27 +30,26 @@ def corpora():
     return "--corpus", inputs.corpus("full"), "--corpus", folder
 
 
-def _rows(model, seconds):
-    tokens, topics = model.manifest.stages["sentences"]["tokens"], model.manifest.settings.topics.count
+def _rows(name, flags, *changed):
+    """The kept model takes long to train, so it is built again by the present code from the stages that still hold."""
+    inputs.kept(name, *corpora(), *flags)
+    model, _ = inputs.rebuilt(name, *corpora(), *(changed or flags))
+    size = {"tokens": model.manifest.stages["sentences"]["tokens"], "topics": model.manifest.settings.topics.count}
     for task, folder in (("scws", "scws"), ("newsgroups", "20newsgroups")):
         for row in evaluation.evaluate(task, model, Location.of(inputs.DATA / folder))["results"]:
-            yield {"tokens": tokens, "topics": topics, "build_s": round(seconds), "task": task} | row
+            yield size | {"task": task} | row
 
 
 def paper():
     """The paper preset with 20 topics, and no network."""
-    model, measured = inputs.kept("more-paper", *corpora(), *inputs.PAPER)
-    return _rows(model, measured["seconds"])
+    return _rows("more-paper", inputs.PAPER)
 
 
 def paper_fifty():
     """The paper preset with its own 50 topics. It reuses what stages it can of the build with 20."""
-    inputs.kept("more-paper", *corpora(), *inputs.PAPER)
-    model, measured = inputs.rebuilt("more-paper", *corpora(), "--preset", "paper")
-    return _rows(model, measured["seconds"])
+    return _rows("more-paper", inputs.PAPER, "--preset", "paper")
 
 
 def default():
     """The default settings with no network, and so 20 topics."""
-    model, measured = inputs.kept("more-default", *corpora())
-    return _rows(model, measured["seconds"])
+    return _rows("more-default", ())

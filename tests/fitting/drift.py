@@ -44,7 +44,7 @@ def fit():
     alike = np.full(len(model.topics.topics), 1 / len(model.topics.topics))
     posteriors = np.array([model.topics.around(one.doc, one.span)[0] if len(one.span) else alike for one in tokens])
     current = search.defaults_of(drift_among) | search.defaults_of(shrink)
-    temperatures = 0.02, current["temperature"], 0.1
+    temperatures = 0.05, current["temperature"], 0.2
     plain, topics = tuning.word_vectors(model, rows), list(_topics(model, np.unique(rows[rows >= 0]), temperatures))
 
     def similarity(temperature, *shares):
@@ -55,4 +55,4 @@ def fit():
             expected[has] += posterior[has, None] * (vectors - plain[has])
         return tuning.avg_sim_c(ratings, expected)
 
-    return search.on_grid(similarity, current, [temperatures, (0.05, 0.1, 0.2), (0, 0.05, 0.1), (0, 0.25, 0.5, 1)])
+    return search.on_grid(similarity, current, [temperatures, (0.1, 0.2, 0.3), (0, 0.05, 0.1), (0, 0.25, 0.5, 1)])

@@ -34,5 +34,7 @@ def test_shrinking_evens_out_counts_but_keeps_a_word_that_drifts_more_than_its_p
     world, counts = unit_rows(0, dimensions=200), np.repeat([20, 2000], 200)
     drifts = unit_rows(1, dimensions=200) * counts[:, None] / 2000
     drifts[0] *= 3
-    distances = np.linalg.norm(shrink(world, drifts, counts, np.zeros(200), np.zeros(200)) - world, axis=1)
+    distances = np.linalg.norm(
+        shrink(world, drifts, counts, np.zeros(200), np.zeros(200), own_weight=0.1) - world, axis=1
+    )
     assert_allclose(distances, [0.3] + [0.1] * 399, rtol=0.1)
