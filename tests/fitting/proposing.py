@@ -33,8 +33,8 @@ def fit_on(taxonomy, phrases, labels):
     right = []
     for fold in folds:
         odds = np.logaddexp(*(fold[names].to_numpy() @ _fit(options[~options["key"].isin(fold["key"])], names)).T)
-        best = fold.iloc[np.argsort(-odds)].groupby("key").head(5)
-        right += (best["is_parent"] | best["is_synonym"]).groupby(best["key"]).any().tolist()
+        best = fold.assign(offered=odds > placing.LEAST_ODDS).iloc[np.argsort(-odds)].groupby("key").head(5)
+        right += ((best["is_parent"] | best["is_synonym"]) & best["offered"]).groupby(best["key"]).any().tolist()
     fitted = dict(zip(names, _fit(options, names).round(1).tolist(), strict=True))
     yield {"placing": fitted, "in the code": placing.WEIGHTS, "top five, cross-validated": round(np.mean(right), 2)}
 

@@ -10,6 +10,8 @@ import senselib.spark
 from senselib.curate.discovery.meanings import read_clusters, scored_clusters
 from senselib.curate.discovery.rows import taxonomy_rows
 from senselib.link.model import Model
+from senselib.link.taxonomy import Taxonomy
+from senselib.pipeline.proposals.placing import place
 from senselib.readers import ReadOptions, read_network
 from senselib.storage import Location
 from senselib.store.sheets import write_sheet
@@ -87,6 +89,14 @@ def test_review_asks_once_about_a_term_that_the_taxonomy_lacks_and_the_answer_li
     senselib.spark.build(corpus, **inputs, out=model, settings=SETTINGS, overwrite=True)
     assert [link.concept_id for link in senselib.SenseModel.load(model).link("a cliff of granite")] == ["004", "002"]
     assert set(first.index) - set(unlisted("2.csv").index) == {"granite", other}
+
+
+def test_a_term_goes_below_its_head_and_one_that_is_like_nothing_gets_no_guess(folder):
+    model = Model.open(folder / "model")
+    phrases = pd.DataFrame({"term": ["steep cliff", "Qwxzy"], "long_form": None})
+    below, nothing = place(Taxonomy.of(model), phrases)["senses"]
+    assert "cliff" in model.lexicon.written.take(below).to_pylist()
+    assert nothing == []
 
 
 def pasted_together(taxonomy, sheet):

@@ -11,27 +11,29 @@ from senselib.maths.proposing import nearest
 _NEAREST, _CONCEPTS = 30, 5
 # For a parent, and for a synonym. From `python -m tests.fitting proposing`.
 WEIGHTS = {
-    "abbreviates": (-0.3, 2.7),
-    "head_is_label": (-0.1, 0.0),
-    "tail_is_label": (1.6, -0.4),
-    "same_head": (-0.9, 0.0),
-    "ends_label": (-1.3, -1.7),
-    "in_label": (-1.1, 2.3),
-    "in_gloss": (1.9, 0.7),
-    "meaning": (-1.1, 1.6),
-    "letters": (-0.3, 5.2),
-    "child_abbreviates": (0.0, 0.0),
-    "child_head_is_label": (-0.8, 0.0),
-    "child_tail_is_label": (-0.8, 0.0),
-    "child_same_head": (0.2, 1.1),
-    "child_ends_label": (0.8, 1.2),
-    "child_in_label": (0.4, -0.4),
-    "child_in_gloss": (1.0, 0.7),
-    "child_meaning": (1.1, 0.7),
-    "child_letters": (3.0, 1.8),
-    "children": (0.1, -0.7),
-    "bias": (0.2, -0.2),
+    "abbreviates": (-0.1, 5.4),
+    "head_is_label": (-0.5, -0.4),
+    "tail_is_label": (0.9, -0.9),
+    "same_head": (-0.5, -0.3),
+    "ends_label": (-1.3, -1.0),
+    "in_label": (-0.8, 2.2),
+    "in_gloss": (1.4, 0.4),
+    "meaning": (-0.3, 1.0),
+    "letters": (-1.1, 5.5),
+    "child_abbreviates": (-0.1, -0.1),
+    "child_head_is_label": (-0.2, -0.1),
+    "child_tail_is_label": (-0.3, -0.1),
+    "child_same_head": (0.0, 0.5),
+    "child_ends_label": (1.3, 0.6),
+    "child_in_label": (-1.4, -0.3),
+    "child_in_gloss": (1.8, 0.2),
+    "child_meaning": (1.0, 0.4),
+    "child_letters": (3.0, 2.2),
+    "children": (0.1, -0.4),
+    "bias": (0.0, 0.0),
 }
+# A concept that no sign points to has log odds of 0.7. This cut loses under 1% of the tuning labels' right places.
+LEAST_ODDS = 1.5
 
 
 def place(taxonomy: Taxonomy, phrases: pd.DataFrame) -> dict[str, list[list]]:
@@ -41,7 +43,12 @@ def place(taxonomy: Taxonomy, phrases: pd.DataFrame) -> dict[str, list[list]]:
     ranked = features.index.to_frame(index=False).assign(odds=np.logaddexp(as_parent, as_synonym))
     senses = taxonomy.linker.lexicon.preferred_senses[ranked["concept"]]
     ranked = ranked.assign(senses=senses, synonyms=as_synonym > as_parent)
-    best = ranked.sort_values("odds", ascending=False, kind="stable").groupby("phrase").head(_CONCEPTS)
+    best = (
+        ranked[ranked["odds"] > LEAST_ODDS]
+        .sort_values("odds", ascending=False, kind="stable")
+        .groupby("phrase")
+        .head(_CONCEPTS)
+    )
     lists = best.groupby("phrase")[["senses", "synonyms"]].agg(list).to_dict()
     return {name: [column.get(row, []) for row in range(len(phrases))] for name, column in lists.items()}
 
