@@ -23,9 +23,8 @@ from senselib.text.sampling import Sample
 
 # In characters. The encoder is far slower than word vectors.
 _READ, _SAMPLED, _SAMPLED_FOR_ENCODER = 1_000_000_000, 20_000_000, 5_000_000
-# Round figures, not fitted.
 _LEAST_DOUBT = 0.02  # a sure answer is wrong now and then, and a frequent term's is worth one look
-_SETTLED = 0.05  # the share of a term's doubt that its first label settles
+SETTLED = 0.2  # the share of a term's doubt that its first label settles, from `python -m tests.fitting reviewing`
 
 _log = logging.getLogger("senselib")
 
@@ -135,7 +134,7 @@ def drawn_by_doubt(model: Model, texts: Sequence[str], found: Candidates, count:
     # A term's rows come from different documents where they can.
     rows = rows.iloc[np.argsort(rows.groupby(["term", "text"]).cumcount(), kind="stable")]
     terms = rows.groupby("term")
-    worth = _SETTLED * rows["total"] * np.sqrt(terms["doubt"].transform("mean")) / (1 + terms.cumcount())
+    worth = SETTLED * rows["total"] * np.sqrt(terms["doubt"].transform("mean")) / (1 + terms.cumcount())
     worth = worth.nlargest(count)
     return [
         replace(one, worth=each) for one, each in zip(described(model, texts, found, worth.index), worth, strict=True)

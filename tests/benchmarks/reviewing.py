@@ -69,8 +69,8 @@ class Task:
             rows = rows[~rows["concept_id"].isin(self.unused_ids)]
         return rows.drop(columns="concept_id").merge(self.gold(), how="left").fillna({"concept_id": ""})
 
-    def score(self, model):
-        test = Location.of(self.network.parent / f"{self.labels}test.csv")
+    def score(self, model, file=None):
+        test = Location.of(file or self.network.parent / f"{self.labels}test.csv")
         tables = links(model, test, self.corpus, ReadOptions(), self.unused and Location.of(self.unused))
         return next(
             row["score"] for row in tables["results"] + tables["labelled_spans"] if row["measure"] == self.measure
@@ -89,15 +89,15 @@ TASKS = {
 }
 
 
-def _taught(task, model, rows, count):
+def score_taught(task, model, rows, count, file=None):
     examples = task.corrected(rows)[:count]
     assert len(examples) == count
     examples = examples.assign(verdict=np.where(examples["concept_id"] == "", "none", "yes"))
     examples[[*SPAN, "concept_id", "verdict"]].to_csv(sheet := inputs.fresh("reviewed.csv"), index=False)
-    return task.score(taught(model, Location.of(sheet), None, task.corpus, ReadOptions(), {}))
+    return task.score(taught(model, Location.of(sheet), None, task.corpus, ReadOptions(), {}), file)
 
 
-def _chosen(model, ids, texts, count):
+def chosen_rows(model, ids, texts, count):
     rows = pd.DataFrame(map(vars, worth_reviewing(model, texts, [None] * len(texts), 3 * count)))
     return rows.assign(id=ids[rows["row"]])
 
@@ -110,14 +110,14 @@ def simulated():
     """
     for name, task in TASKS.items():
         model, (ids, texts) = task.model(), task.training()
-        chosen = _chosen(model, ids, texts, max(LABELS))
+        chosen = chosen_rows(model, ids, texts, max(LABELS))
         rows = pa.concat_tables(map(pa.table, answers(Job("link", with_none=True), model, texts))).to_pandas()
         rows = rows.assign(id=ids[rows["row"]])
         before = task.score(model)
         for count in LABELS:
-            random = [_taught(task, model, rows.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
+            random = [score_taught(task, model, rows.sample(frac=1, random_state=seed), count) for seed in range(SEEDS)]
             yield {"set": name, "measure": task.measure, "labels": count, "before": before} | {
-                "review": _taught(task, model, chosen, count),
+                "review": score_taught(task, model, chosen, count),
                 "random": round(float(np.mean(random)), 1),
                 "seeds": random,
             }
@@ -161,5 +161,5 @@ def verdicts():
         pd.DataFrame(filter(None, rules)).to_csv(sheet := inputs.fresh("rules.csv"), index=False)
         yield {"set": name, "before": task.score(model)} | {
             "by_term": task.score(taught(model, None, Location.of(sheet), [], ReadOptions(), {})),
-            "by_mention": _taught(task, model, _chosen(model, ids, texts, 100), 100),
+            "by_mention": score_taught(task, model, chosen_rows(model, ids, texts, 100), 100),
         }

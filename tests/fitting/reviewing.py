@@ -1,10 +1,13 @@
-"""The weights by which `review` tells whether a proposed term names a concept."""
+"""How `review` tells whether a proposed term names a concept, and weighs that against the network's own terms."""
+
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from senselib.curate import unlisted
-from tests.benchmarks.reviewing import BY_TERM, TASKS
+from senselib.curate import reviewing, unlisted
+from tests.benchmarks import inputs
+from tests.benchmarks.reviewing import BY_TERM, TASKS, chosen_rows, score_taught
 from tests.fitting import search
 
 
@@ -16,7 +19,25 @@ def _proposals(task):
     return proposals.assign(labelled=uses["concept_id"].notna().groupby(uses["proposal"]).mean()).dropna()
 
 
+def _settled():
+    """Half of each set's training documents are reviewed, and the other half scored after 30 and after 150 labels."""
+    for task in (TASKS | BY_TERM).values():
+        model, (ids, texts), gold = task.model(), task.training(), task.gold()
+        gold[gold["id"].isin(ids[1::2][:: 1 + len(ids) // 3000])].to_csv(held := inputs.fresh("held.csv"), index=False)
+        scores = {}
+        for share in (0.05, 0.2, 0.6):
+            with patch.object(reviewing, "SETTLED", share):
+                rows = chosen_rows(model, ids[::2], texts[::2], 300)
+            scores[share] = [score_taught(task, model, rows, count, held) for count in (30, 150)]
+        yield {"set": task.name, "untaught": task.score(model, held), "in the code": reviewing.SETTLED} | scores
+
+
 def fit():
+    yield from _weights()
+    yield from _settled()
+
+
+def _weights():
     """A term counts by the root of its uses, lest a handful decide everything."""
     terms = pd.concat(map(_proposals, (TASKS | BY_TERM).values()))
     is_named = np.repeat([True, False], len(terms))
