@@ -2,7 +2,7 @@
 
 # Raise a stage's number when it gives other results or files for the same arguments. Those after it then run again.
 REVISIONS = {
-    "network": 5,
+    "network": 6,
     "keys": 5,
     "pieces": 2,
     "vectors": 2,

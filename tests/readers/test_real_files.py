@@ -101,6 +101,9 @@ def test_a_fasttext_model_matches_its_own_export(vectors, data):
 
 def test_newsgroups_test_set(documents, data, tmp_path):
     with tarfile.open(data / "20newsgroups" / "20news-bydate.tar.gz") as archive:
-        archive.extractall(tmp_path, (member for member in archive if "-test/" in member.name), filter="data")
+        for member in (member for member in archive if member.isfile() and "-test/" in member.name):
+            file = tmp_path.joinpath(*member.name.split("/")[-2:])
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(archive.extractfile(member).read())
     topics = pa.array(documents(tmp_path, documents="file", encoding="latin-1", topic_column="folder", column="topic"))
     assert (len(topics), len(topics.unique())) == (7532, 20)

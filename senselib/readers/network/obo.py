@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+import regex
+
 from senselib.errors import InputError
 from senselib.readers.files.streams import read_lines
 from senselib.readers.network.neutral import Network
@@ -14,9 +16,10 @@ from senselib.storage import Location
 
 _STANZA = re.compile(r"\[\s*(\w+)\s*\]\s*(!.*)?")
 _TAG = re.compile(r"([^\s:]+)\s*:\s*(.*)")
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
+# Before Python 3.11.5, `re` misreads a possessive group.
+_QUOTED = regex.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
 # A value ends at its modifiers or its comment. Without a space before it, either mark is part of a name.
-_PLAIN = re.compile(r"(?:[^\\\s]|\\.|\s++(?!!|\{[^{}=]*=))*+")
+_PLAIN = regex.compile(r"(?:[^\\\s]|\\.|\s++(?!!|\{[^{}=]*=))*+")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 _SCOPES = ("exact", *INEXACT_SCOPES)
