@@ -9,6 +9,7 @@ from scipy import sparse
 from senselib.link.linker import Linker
 from senselib.maths.nil import overlaps
 from senselib.maths.profiles import bags
+from senselib.maths.vectors import offsets_of
 from senselib.pipeline.learning.staged import StagedLinker
 from senselib.pipeline.learning.uses import unpacked_runs
 from senselib.storage import Location
@@ -42,7 +43,7 @@ def read_concepts(out: Location, staged: StagedLinker) -> Summary:
 class Company:
     def __init__(self, linker: Linker, concept_words: pa.Table) -> None:
         self._linker, self._concepts, words = linker, concept_words["concept"].to_numpy(), concept_words["words"]
-        offsets = np.append(0, np.cumsum(pc.list_value_length(words)))
+        offsets = offsets_of(pc.list_value_length(words).to_numpy())
         counts = self._counts(pc.list_flatten(words).to_numpy(), offsets)
         rarity = np.log((len(self._concepts) + 1) / (1 + counts.getnnz(axis=0))) * linker.space.rarities
         self._rarity = sparse.diags(rarity.astype(np.float32))

@@ -43,12 +43,8 @@ def place(taxonomy: Taxonomy, phrases: pd.DataFrame) -> dict[str, list[list]]:
     ranked = features.index.to_frame(index=False).assign(odds=np.logaddexp(as_parent, as_synonym))
     senses = taxonomy.linker.lexicon.preferred_senses[ranked["concept"]]
     ranked = ranked.assign(senses=senses, synonyms=as_synonym > as_parent)
-    best = (
-        ranked[ranked["odds"] > LEAST_ODDS]
-        .sort_values("odds", ascending=False, kind="stable")
-        .groupby("phrase")
-        .head(_CONCEPTS)
-    )
+    offered = ranked[ranked["odds"] > LEAST_ODDS]
+    best = offered.sort_values("odds", ascending=False, kind="stable").groupby("phrase").head(_CONCEPTS)
     lists = best.groupby("phrase")[["senses", "synonyms"]].agg(list).to_dict()
     return {name: [column.get(row, []) for row in range(len(phrases))] for name, column in lists.items()}
 

@@ -16,7 +16,7 @@ from senselib.storage import Location
 
 _STANZA = re.compile(r"\[\s*(\w+)\s*\]\s*(!.*)?")
 _TAG = re.compile(r"([^\s:]+)\s*:\s*(.*)")
-# Before Python 3.11.5, `re` misreads a possessive group.
+# The `re` of Python 3.11.2 misreads a possessive group.
 _QUOTED = regex.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
 # A value ends at its modifiers or its comment. Without a space before it, either mark is part of a name.
 _PLAIN = regex.compile(r"(?:[^\\\s]|\\.|\s++(?!!|\{[^{}=]*=))*+")
