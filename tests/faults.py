@@ -89,8 +89,8 @@ def before_each_step(call):
         step = getattr(owner, name)
 
         def watching(*arguments, **options):
-            # A lease is renewed by the clock, in another thread, which would shift the steps from run to run.
-            if threading.current_thread() is threading.main_thread() and changes(*arguments):
+            # A lease is renewed by the clock, in a daemon thread, which would shift the steps from run to run.
+            if not threading.current_thread().daemon and changes(*arguments):
                 call("swap" if is_swap(name, *arguments) else name)
             return step(*arguments, **options)
 
